@@ -1,0 +1,115 @@
+//! Finds a Rust toolchain that has the Wasm target, and builds components with it. `cargo xtask` shares this file.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::Value;
+
+/// The Rust version that builds the bundled components. Another would give other bytes.
+const PINNED: &str = "1.96.0";
+const TARGET: &str = "wasm32-unknown-unknown";
+/// The default of 1 MiB makes every fresh instance slower to reset.
+const STACK_BYTES: u32 = 128 * 1024;
+
+/// A Rust installation with the Wasm target.
+pub struct Toolchain {
+    sysroot: PathBuf,
+}
+
+impl Toolchain {
+    /// The pinned version: rustup's if it has it, else the one that [`Self::install`] left.
+    pub fn pinned() -> Result<Self> {
+        let from_rustup = sysroot_of(Command::new("rustup").args(["run", PINNED, "rustc"]));
+        from_rustup.into_iter().chain(own_folder().ok()).find_map(Self::at).ok_or_else(|| {
+            anyhow!("no Rust toolchain has the Wasm target; run `rustup toolchain install {PINNED} --target {TARGET}`")
+        })
+    }
+
+    /// Installs the pinned version from conda-forge into the user's cache folder.
+    pub fn install() -> Result<Self> {
+        let folder = own_folder()?;
+        let host = host_target().context("cannot ask rustc for its host target")?;
+        let packages = ["rust".into(), format!("rust-std-{TARGET}"), format!("rust-std-{host}")];
+        let mut micromamba = Command::new("micromamba");
+        micromamba.args(["create", "--quiet", "-y", "-c", "conda-forge", "--no-deps", "-p"]).arg(&folder);
+        match micromamba.args(packages.map(|package| format!("{package}={PINNED}"))).status() {
+            Ok(status) => ensure!(status.success(), "micromamba could not install Rust {PINNED}"),
+            Err(_) => return Self::pinned(),
+        }
+        Self::pinned()
+    }
+
+    fn at(sysroot: PathBuf) -> Option<Self> {
+        sysroot.join("lib/rustlib").join(TARGET).is_dir().then_some(Self { sysroot })
+    }
+
+    /// Builds a library of the workspace in `root` and encodes it as a component. No path of this machine ends up in it.
+    pub fn build_component(&self, root: &Path, cargo_arguments: &[&str]) -> Result<Vec<u8>> {
+        // Fetching first makes the registry's folder exist, so that it can be remapped below.
+        ensure!(
+            self.cargo(root).args(["fetch", "--quiet"]).status().context("cannot run cargo")?.success(),
+            "cargo cannot fetch the dependencies"
+        );
+        let cargo_home =
+            env::var_os("CARGO_HOME").map(PathBuf::from).or(env::home_dir().map(|home| home.join(".cargo")));
+        let registries = cargo_home.and_then(|home| fs::read_dir(home.join("registry/src")).ok());
+        let mut flags = vec![format!("-Clink-arg=-zstack-size={STACK_BYTES}")];
+        flags.push(format!("--remap-path-prefix={}=", root.display()));
+        flags.push(format!("--remap-path-prefix={}=/rust", self.sysroot.display()));
+        for registry in registries.into_iter().flatten().flatten() {
+            flags.push(format!("--remap-path-prefix={}=/crates", registry.path().display()));
+        }
+        let output = self
+            .cargo(root)
+            .args(["rustc", "--lib", "--crate-type=cdylib", "--target", TARGET])
+            .arg("--message-format=json-render-diagnostics")
+            .args(cargo_arguments)
+            .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
+            .stderr(Stdio::inherit())
+            .output()
+            .context("cannot run cargo")?;
+        ensure!(output.status.success(), "the build failed");
+        let module = built_module(&output.stdout).context("cargo built no Wasm module")?;
+        let module = fs::read(&module).with_context(|| format!("cannot read {}", module.display()))?;
+        wit_component::ComponentEncoder::default().validate(true).module(&module)?.encode()
+    }
+
+    fn cargo(&self, root: &Path) -> Command {
+        let mut cargo = Command::new(self.sysroot.join("bin/cargo"));
+        cargo.current_dir(root).env("RUSTC", self.sysroot.join("bin/rustc"));
+        // An outer cargo points these at its own toolchain.
+        cargo.env_remove("RUSTUP_TOOLCHAIN").env_remove("LD_LIBRARY_PATH").env_remove("RUSTC_WORKSPACE_WRAPPER");
+        cargo
+    }
+}
+
+fn built_module(cargo_messages: &[u8]) -> Option<PathBuf> {
+    serde_json::Deserializer::from_slice(cargo_messages)
+        .into_iter::<Value>()
+        .map_while(Result::ok)
+        .filter_map(|message| Some(PathBuf::from(message.pointer("/filenames/0")?.as_str()?)))
+        .filter(|file| file.extension().is_some_and(|extension| extension == "wasm"))
+        .last()
+}
+
+fn own_folder() -> Result<PathBuf> {
+    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or(env::home_dir().map(|home| home.join(".cache")));
+    Ok(cache.context("there is no home folder")?.join(format!("plimsoll/rust-{PINNED}")))
+}
+
+fn sysroot_of(rustc: &mut Command) -> Option<PathBuf> {
+    printed(rustc, "sysroot").map(PathBuf::from)
+}
+
+fn host_target() -> Option<String> {
+    printed(&mut Command::new("rustc"), "host-tuple")
+}
+
+fn printed(rustc: &mut Command, what: &str) -> Option<String> {
+    let output = rustc.args(["--print", what]).env("RUSTUP_AUTO_INSTALL", "0").output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}

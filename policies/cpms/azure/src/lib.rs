@@ -1,0 +1,1 @@
+//! What a ControlPlaneMachineSet will do on Azure.

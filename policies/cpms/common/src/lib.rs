@@ -1,0 +1,1 @@
+//! ControlPlaneMachineSet rules that hold on every platform.

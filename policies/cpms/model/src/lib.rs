@@ -1,0 +1,1 @@
+//! How the ControlPlaneMachineSet operator decides, for every provider to build on.

@@ -1,0 +1,1 @@
+//! OLM's upgrade gate.

@@ -1,0 +1,1 @@
+//! OpenShift kinds that several policies read.

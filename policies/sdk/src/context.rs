@@ -1,0 +1,182 @@
+use std::{fmt::Display, str::FromStr, time::Duration};
+
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::{
+    Api, Cause, Finding, Object, Occasion, Outcome, Parameter, Reference, Resource, Result, Rule, Stop, Table, Time,
+    Unknown, event::Event, object::Raw, time::parse_duration,
+};
+
+/// The host, or a test that plays it.
+pub(crate) trait Host {
+    fn get(&self, api: &Api, namespace: Option<&str>, name: &str, fresh: bool) -> Result<Option<Raw>, Unknown>;
+    fn select(&self, api: &Api, namespace: Option<&str>, labels: &str, fresh: bool) -> Result<Vec<Raw>, Unknown>;
+    fn parameter(&self, name: &str) -> Option<String>;
+    fn is_covered(&self, rule: &str) -> bool;
+    fn log(&self, line: &str);
+}
+
+/// One evaluation: what the policy can ask, and where it answers.
+pub struct Context<'host> {
+    host: &'host dyn Host,
+    pub(crate) event: Event,
+    pub(crate) outcome: Outcome,
+}
+
+/// The event.
+impl<'host> Context<'host> {
+    pub(crate) fn new(host: &'host dyn Host, event: Event) -> Self {
+        Self { host, event, outcome: Outcome::default() }
+    }
+
+    /// Why the policy is being called.
+    pub fn occasion(&self) -> Occasion {
+        self.event.occasion
+    }
+
+    /// What the event is about. A survey has no subject.
+    pub fn subject(&self) -> Option<&Reference> {
+        self.event.subject.as_ref()
+    }
+
+    /// The subject before this change. Its uid differs if it was recreated unseen.
+    pub fn old<T: Resource>(&self) -> Result<Option<Object<T>>> {
+        self.event.old.clone().map(Object::parse).transpose().map_err(Stop::Failed)
+    }
+
+    /// The input's own time: the clock on a cluster, an archive's timestamp, a log line's. Plain files and bare
+    /// watch streams have none.
+    pub fn time(&self) -> Option<Time> {
+        self.event.time
+    }
+
+    /// A time that has certainly been reached: [`time`](Self::time), or else the newest status time in the input.
+    pub fn time_reached(&self) -> Option<Time> {
+        self.event.time_reached
+    }
+
+    /// A watch reported the subject as added. A bare stream opens by so reporting all that exist.
+    pub fn is_creation(&self) -> bool {
+        self.event.creation
+    }
+
+    /// Changes to the subject, or to what it looked up, may have been missed since the last call.
+    pub fn follows_gap(&self) -> bool {
+        self.event.gap
+    }
+
+    /// The order of events across kinds is a guess, so a conclusion drawn from it is not proof.
+    pub fn order_is_guessed(&self) -> bool {
+        self.event.order_guessed
+    }
+
+    /// Another loaded policy declares this rule and has been given the same object to judge.
+    pub fn is_covered(&self, rule: &Rule) -> bool {
+        self.host.is_covered(rule.name)
+    }
+
+    /// A parameter's value or default. One that does not parse fails the evaluation.
+    pub fn parameter<T: FromStr<Err: Display>>(&self, parameter: &Parameter) -> Result<Option<T>> {
+        let parse = |text: String| {
+            text.parse().map_err(|cause| Stop::Failed(format!("`{}` cannot be `{text}`: {cause}", parameter.name)))
+        };
+        self.host.parameter(parameter.name).map(parse).transpose()
+    }
+
+    /// A parameter such as `90s` or `1h30m`. Give it a default.
+    pub fn duration(&self, parameter: &Parameter) -> Result<Duration> {
+        let text = self.host.parameter(parameter.name).unwrap_or_default();
+        parse_duration(&text).ok_or_else(|| {
+            Stop::Failed(format!("`{}` cannot be `{text}`: expected a duration such as `90s`", parameter.name))
+        })
+    }
+}
+
+/// Lookups. The policy is called again when an answer changes. A namespace of `None` means the one in the kind's
+/// [`Api`] if it has one, and otherwise all.
+impl Context<'_> {
+    /// One object by name; `None` if it does not exist.
+    pub fn get<T: Resource>(&self, namespace: Option<&str>, name: &str) -> Result<Option<Object<T>>, Unknown> {
+        self.host.get(&T::API, namespace.or(T::API.namespace), name, false)?.map(typed).transpose()
+    }
+
+    /// As [`get`](Self::get), but from the API server, uncached, when there is one. See [`Object::is_fresh`].
+    pub fn get_fresh<T: Resource>(&self, namespace: Option<&str>, name: &str) -> Result<Option<Object<T>>, Unknown> {
+        self.host.get(&T::API, namespace.or(T::API.namespace), name, true)?.map(typed).transpose()
+    }
+
+    /// The objects that match a label selector, by namespace and name. An empty selector matches all.
+    pub fn select<T: Resource>(&self, namespace: Option<&str>, labels: &str) -> Result<Vec<Object<T>>, Unknown> {
+        self.host.select(&T::API, namespace.or(T::API.namespace), labels, false)?.into_iter().map(typed).collect()
+    }
+
+    /// As [`select`](Self::select), but from the API server, uncached, when there is one.
+    pub fn select_fresh<T: Resource>(&self, namespace: Option<&str>, labels: &str) -> Result<Vec<Object<T>>, Unknown> {
+        self.host.select(&T::API, namespace.or(T::API.namespace), labels, true)?.into_iter().map(typed).collect()
+    }
+}
+
+fn typed<T: Resource>(raw: Raw) -> Result<Object<T>, Unknown> {
+    Object::parse(raw).map_err(|message| Unknown { cause: Cause::Failed, message })
+}
+
+/// Memory: one value for each kind, namespace and name, which outlives a delete.
+impl Context<'_> {
+    /// What was last remembered. Memory that another version of the policy wrote and this one cannot read is
+    /// dropped, and counts as a [gap](Self::follows_gap).
+    pub fn recall<M: DeserializeOwned>(&mut self) -> Option<M> {
+        let memory = serde_json::from_slice(self.event.memory.as_deref()?).ok();
+        if memory.is_none() {
+            self.event.gap = true;
+            self.outcome.memory.get_or_insert_default();
+        }
+        memory
+    }
+
+    /// Keeps a value for the subject's next evaluation. At admission nothing is kept.
+    pub fn remember(&mut self, memory: &impl Serialize) -> Result {
+        let bytes = serde_json::to_vec(memory).map_err(|cause| Stop::Failed(format!("cannot remember: {cause}")))?;
+        self.outcome.memory = Some(bytes);
+        Ok(())
+    }
+
+    /// Drops the subject's memory.
+    pub fn forget(&mut self) {
+        self.outcome.memory = Some(Vec::new());
+    }
+}
+
+/// Answers.
+impl Context<'_> {
+    /// Reports a finding.
+    pub fn report(&mut self, finding: Finding) {
+        self.outcome.findings.push(finding);
+    }
+
+    /// Takes back a finding that had [happened](Finding::happened).
+    pub fn withdraw(&mut self, rule: &Rule, key: impl Into<String>) {
+        self.outcome.withdrawn.push((rule.name, key.into()));
+    }
+
+    /// Says that a rule cannot be decided, and carries on. Say what is missing and how to get it.
+    pub fn undecided(&mut self, rule: &Rule, reason: impl Display) {
+        self.outcome.undecided.push((Some(rule.name), reason.to_string()));
+    }
+
+    /// Asks to be called again after this long or at the end of the input, unless something else calls first.
+    /// Of several requests the soonest counts.
+    pub fn recheck_after(&mut self, delay: Duration) {
+        self.outcome.recheck = Some(self.outcome.recheck.map_or(delay, |other| other.min(delay)));
+    }
+
+    /// Answers `plimsoll normalize`: JSON for programs, tables for people.
+    pub fn normal_form(&mut self, json: Value, tables: Vec<Table>) {
+        self.outcome.normal_form = Some((json, tables));
+    }
+
+    /// Writes a line that `--trace` and `policy test` show.
+    pub fn log(&self, line: impl Display) {
+        self.host.log(&line.to_string());
+    }
+}

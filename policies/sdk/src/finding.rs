@@ -1,0 +1,238 @@
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::{Reference, Rule, Severity};
+
+/// Something that a rule found. Start one with [`Rule::finding`]. The fields are public for tests to read.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use = "give the finding to `Context::report`"]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the method that sets each field describes it")]
+pub struct Finding {
+    pub rule: &'static str,
+    pub key: String,
+    pub severity: Severity,
+    pub message: String,
+    pub about: Option<Reference>,
+    pub path: Option<String>,
+    pub label: String,
+    pub related: Vec<Related>,
+    pub notes: Vec<String>,
+    pub help: Vec<String>,
+    pub data: Value,
+    pub tables: Vec<Table>,
+    pub timeline: Vec<Step>,
+    pub extent: u32,
+    pub happened: bool,
+    pub denies: bool,
+    pub fixes: Vec<Fix>,
+}
+
+impl Finding {
+    pub(crate) fn new(rule: &Rule, message: String) -> Self {
+        Self {
+            rule: rule.name,
+            key: String::new(),
+            severity: rule.severity,
+            message,
+            about: None,
+            path: None,
+            label: String::new(),
+            related: Vec::new(),
+            notes: Vec::new(),
+            help: Vec::new(),
+            data: Value::Null,
+            tables: Vec::new(),
+            timeline: Vec::new(),
+            extent: 1,
+            happened: false,
+            denies: false,
+            fixes: Vec::new(),
+        }
+    }
+
+    /// Tells apart several findings of one rule on one object.
+    pub fn key(self, key: impl Into<String>) -> Self {
+        Self { key: key.into(), ..self }
+    }
+
+    /// Overrides the rule's severity.
+    pub fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    /// Names the object at fault, when that is not the one being judged. A survey must.
+    pub fn about(self, object: &Reference) -> Self {
+        Self { about: Some(object.clone()), ..self }
+    }
+
+    /// The JSON Pointer of the field at fault, and a few words to print under it.
+    pub fn at(self, path: impl Into<String>, label: impl Into<String>) -> Self {
+        Self { path: Some(path.into()), label: label.into(), ..self }
+    }
+
+    /// Another field, of this or another object, that explains the finding.
+    pub fn related(mut self, object: &Reference, path: impl Into<String>, label: impl Into<String>) -> Self {
+        self.related.push(Related { object: object.clone(), path: path.into(), label: label.into() });
+        self
+    }
+
+    /// A fact that the message leaves out.
+    pub fn note(mut self, text: impl Into<String>) -> Self {
+        self.notes.push(text.into());
+        self
+    }
+
+    /// What to do next. A denial quotes it.
+    pub fn help(mut self, text: impl Into<String>) -> Self {
+        self.help.push(text.into());
+        self
+    }
+
+    /// A JSON object with the details, for programs.
+    pub fn data(self, data: Value) -> Self {
+        Self { data, ..self }
+    }
+
+    /// Details, for people.
+    pub fn table(mut self, table: Table) -> Self {
+        self.tables.push(table);
+        self
+    }
+
+    /// Adds a line to the timeline. `when` is any short label, such as a time or a generation.
+    pub fn step(mut self, when: impl Into<String>, what: impl Into<String>) -> Self {
+        self.timeline.push(Step { when: when.into(), what: what.into(), at_fault: false });
+        self
+    }
+
+    /// Adds the write that broke the rule to the timeline.
+    pub fn faulty_step(mut self, when: impl Into<String>, what: impl Into<String>) -> Self {
+        self.timeline.push(Step { when: when.into(), what: what.into(), at_fault: true });
+        self
+    }
+
+    /// How many things are affected. No step of a fix may raise it.
+    pub fn extent(self, count: usize) -> Self {
+        Self { extent: count.try_into().unwrap_or(u32::MAX), ..self }
+    }
+
+    /// It is about something that happened, and stays until it is reported again under its key or withdrawn.
+    /// Other findings last until the object is next judged.
+    pub fn happened(self) -> Self {
+        Self { happened: true, ..self }
+    }
+
+    /// Denies the request under review, which the rule must [allow](Rule::may_deny). Outside admission it does nothing.
+    pub fn deny(self) -> Self {
+        Self { denies: true, ..self }
+    }
+
+    /// Proposes a fix. Of several, the host offers the first that it can verify.
+    pub fn fix(mut self, fix: Fix) -> Self {
+        self.fixes.push(fix);
+        self
+    }
+}
+
+/// A field that helps to explain a finding.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the arguments of `Finding::related`")]
+pub struct Related {
+    pub object: Reference,
+    pub path: String,
+    pub label: String,
+}
+
+/// A line of a finding's timeline.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the arguments of `Finding::step`")]
+pub struct Step {
+    pub when: String,
+    pub what: String,
+    pub at_fault: bool,
+}
+
+/// A way to clear a finding. The host offers it only if the finding ends up gone and no step makes anything worse.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Fix {
+    /// What it does.
+    pub description: String,
+    /// Its steps, in order.
+    pub patches: Vec<(Reference, Value)>,
+}
+
+impl Fix {
+    /// A fix with no steps yet.
+    pub fn new(description: impl Into<String>) -> Self {
+        Self { description: description.into(), patches: Vec::new() }
+    }
+
+    /// Adds a step: an RFC 6902 patch to declared fields of one object.
+    pub fn patch(mut self, target: &Reference, patch: Value) -> Self {
+        self.patches.push((target.clone(), patch));
+        self
+    }
+}
+
+/// Rows of plain text for a person to read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    /// What it shows.
+    pub title: String,
+    /// The column headings.
+    pub columns: Vec<String>,
+    /// One cell for each column, row by row.
+    pub rows: Vec<Vec<String>>,
+    /// The indexes of the rows that deserve attention.
+    pub marked: Vec<u32>,
+}
+
+impl Table {
+    /// A table with no rows yet.
+    pub fn new(title: impl Into<String>, columns: &[&str]) -> Self {
+        let columns = columns.iter().map(|&column| column.into()).collect();
+        Self { title: title.into(), columns, rows: Vec::new(), marked: Vec::new() }
+    }
+
+    /// Adds a row, marked if it deserves attention.
+    pub fn push(&mut self, cells: impl Into<Vec<String>>, marked: bool) {
+        if marked {
+            self.marked.extend(u32::try_from(self.rows.len()));
+        }
+        self.rows.push(cells.into());
+    }
+}
+
+/// All that one evaluation answered.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// What it reported.
+    pub findings: Vec<Finding>,
+    /// The rule and key of each finding that it took back.
+    pub withdrawn: Vec<(&'static str, String)>,
+    /// What it could not decide: the rule, if it named one, and the reason.
+    pub undecided: Vec<(Option<&'static str>, String)>,
+    /// When it wants to be called again.
+    pub recheck: Option<Duration>,
+    /// The object as its operator sees it.
+    pub normal_form: Option<(Value, Vec<Table>)>,
+    /// Why it failed.
+    pub failure: Option<String>,
+    pub(crate) memory: Option<Vec<u8>>,
+}
+
+impl Outcome {
+    /// The rule of each finding, in order.
+    pub fn rules(&self) -> Vec<&'static str> {
+        self.findings.iter().map(|finding| finding.rule).collect()
+    }
+
+    /// Nothing was found, nothing is undecided and nothing failed.
+    pub fn is_clean(&self) -> bool {
+        self.findings.is_empty() && self.undecided.is_empty() && self.failure.is_none()
+    }
+}

@@ -1,0 +1,166 @@
+use std::mem::ManuallyDrop;
+
+use super::bindings::plimsoll::policy::{cluster, events, outcomes, types};
+use crate::{
+    Api, Cause, Finding, Occasion, Outcome, Policy, Table, Time, Unknown,
+    context::Host,
+    event::{Caller, Event},
+    object::Raw,
+};
+
+/// Runs a policy on one event from the host.
+pub fn evaluate(policy: fn() -> Policy, event: &events::Event, outcome: &outcomes::Outcome) -> Result<(), String> {
+    log_panics(outcome);
+    write(policy().evaluate(&Imports { event, outcome }, read(event)), outcome)
+}
+
+/// A panic aborts, and the host would otherwise see only the trap.
+fn log_panics(outcome: &outcomes::Outcome) {
+    let handle = outcome.handle();
+    std::panic::set_hook(Box::new(move |panic| {
+        // SAFETY: an instance serves one call, throughout which the handle is valid, and it is not dropped here.
+        #[allow(unsafe_code, reason = "a panic hook cannot borrow")]
+        let outcome = ManuallyDrop::new(unsafe { outcomes::Outcome::from_handle(handle) });
+        outcome.log(&panic.to_string());
+    }));
+}
+
+struct Imports<'call> {
+    event: &'call events::Event,
+    outcome: &'call outcomes::Outcome,
+}
+
+impl Host for Imports<'_> {
+    fn get(&self, api: &Api, namespace: Option<&str>, name: &str, fresh: bool) -> Result<Option<Raw>, Unknown> {
+        Ok(cluster::get(&api.into(), namespace, name, freshness(fresh))?.map(raw))
+    }
+
+    fn select(&self, api: &Api, namespace: Option<&str>, labels: &str, fresh: bool) -> Result<Vec<Raw>, Unknown> {
+        Ok(cluster::select(&api.into(), namespace, labels, freshness(fresh))?.into_iter().map(raw).collect())
+    }
+
+    fn parameter(&self, name: &str) -> Option<String> {
+        self.event.parameter(name)
+    }
+
+    fn is_covered(&self, rule: &str) -> bool {
+        self.event.is_covered(rule)
+    }
+
+    fn log(&self, line: &str) {
+        self.outcome.log(line);
+    }
+}
+
+fn freshness(fresh: bool) -> cluster::Freshness {
+    if fresh { cluster::Freshness::Fresh } else { cluster::Freshness::Cached }
+}
+
+impl From<cluster::Unknown> for Unknown {
+    fn from(unknown: cluster::Unknown) -> Self {
+        let cause = match unknown.cause {
+            cluster::Cause::NotCollected => Cause::NotCollected,
+            cluster::Cause::NotSynced => Cause::NotSynced,
+            cluster::Cause::Forbidden => Cause::Forbidden,
+            cluster::Cause::NotServed => Cause::NotServed,
+            cluster::Cause::Failed => Cause::Failed,
+        };
+        Self { cause, message: unknown.message }
+    }
+}
+
+fn raw(object: cluster::Object) -> Raw {
+    // The handle goes with the instance, so dropping it would only cost a call.
+    let object = ManuallyDrop::new(object);
+    let cluster::Contents { reference, json, proposal, excerpt, fresh } = object.contents();
+    Raw { reference: reference.into(), json, proposal, excerpt, fresh }
+}
+
+fn read(event: &events::Event) -> Event {
+    let occasion = match event.occasion() {
+        events::Occasion::Seen => Occasion::Seen,
+        events::Occasion::Changed => Occasion::Changed,
+        events::Occasion::Deleted => Occasion::Deleted,
+        events::Occasion::DependencyChanged => Occasion::DependencyChanged,
+        events::Occasion::Recheck => Occasion::Recheck,
+        events::Occasion::EndOfInput => Occasion::EndOfInput,
+        events::Occasion::Admission => Occasion::Admission,
+        events::Occasion::Normalize => Occasion::Normalize,
+        events::Occasion::Log => Occasion::Log,
+        events::Occasion::Audit => Occasion::Audit,
+    };
+    let caller = |request: events::Request| Caller {
+        operation: request.operation().into(),
+        subresource: request.subresource(),
+        user: request.user(),
+        groups: request.groups(),
+        dry_run: request.is_dry_run(),
+    };
+    Event {
+        occasion,
+        subject: event.subject().map(Into::into),
+        object: event.object().map(raw),
+        old: event.old_object().map(raw),
+        caller: event.request().map(caller),
+        entry: event.entry(),
+        memory: event.memory(),
+        time: event.time().map(Time::from_micros),
+        time_reached: event.time_reached().map(Time::from_micros),
+        creation: event.is_creation(),
+        gap: event.follows_gap(),
+        order_guessed: event.order_is_guessed(),
+    }
+}
+
+fn write(answer: Outcome, outcome: &outcomes::Outcome) -> Result<(), String> {
+    if let Some(cause) = answer.failure {
+        return Err(cause);
+    }
+    answer.withdrawn.iter().for_each(|(rule, key)| outcome.withdraw(rule, key));
+    answer.findings.into_iter().for_each(|finding| report(finding, outcome));
+    answer.undecided.iter().for_each(|(rule, reason)| outcome.undecided(*rule, reason));
+    if let Some(memory) = answer.memory {
+        outcome.remember(&memory);
+    }
+    if let Some(delay) = answer.recheck {
+        outcome.recheck_after(super::milliseconds(delay));
+    }
+    if let Some((json, tables)) = answer.normal_form {
+        outcome.normal_form(&json.to_string(), &tables.into_iter().map(table).collect::<Vec<_>>());
+    }
+    Ok(())
+}
+
+fn report(finding: Finding, outcome: &outcomes::Outcome) {
+    let out = outcome.report(finding.rule, &finding.key, &finding.message);
+    out.severity(finding.severity.into());
+    out.extent(finding.extent);
+    if let Some(object) = finding.about {
+        out.about(&object.into());
+    }
+    if let Some(path) = finding.path {
+        out.at(&path, &finding.label);
+    }
+    if !finding.data.is_null() {
+        out.data(&finding.data.to_string());
+    }
+    if finding.happened {
+        out.happened();
+    }
+    if finding.denies {
+        out.deny();
+    }
+    finding.related.into_iter().for_each(|other| out.related(&other.object.into(), &other.path, &other.label));
+    finding.notes.iter().for_each(|text| out.note(text));
+    finding.help.iter().for_each(|text| out.help(text));
+    finding.tables.into_iter().for_each(|details| out.table(&table(details)));
+    finding.timeline.iter().for_each(|step| out.step(&step.when, &step.what, step.at_fault));
+    for fix in finding.fixes {
+        let steps = out.fix(&fix.description);
+        fix.patches.into_iter().for_each(|(target, patch)| steps.patch(&target.into(), &patch.to_string()));
+    }
+}
+
+fn table(Table { title, columns, rows, marked }: Table) -> types::Table {
+    types::Table { title, columns, rows, marked }
+}

@@ -1,0 +1,227 @@
+use std::time::Duration;
+
+use crate::{
+    Api, AuditEntry, Context, Filter, LogLine, Object, Occasion, Outcome, Parameter, Reference, Request, Requests,
+    Resource, Result, Rule, Stop,
+    context::Host,
+    event::Event,
+    object::{Raw, parse},
+};
+
+/// What a policy does with a kind.
+#[derive(Debug)]
+pub(crate) enum Role {
+    Read,
+    ReadFresh,
+    Survey,
+    Judge(Vec<Filter>),
+    Deleted,
+    Normalize,
+    Admit(Vec<Requests>),
+    Log { messages: &'static [&'static str], name: Option<&'static str> },
+    Audit { verbs: &'static [&'static str] },
+}
+
+type Handler = Box<dyn Fn(&mut Context) -> Result>;
+
+pub(crate) struct Usage {
+    pub api: Api,
+    pub role: Role,
+    handler: Option<Handler>,
+}
+
+/// A policy: its rules, the kinds that it needs, and a function for each thing that can happen.
+///
+/// An event goes to the first function that fits its kind and occasion.
+#[must_use]
+pub struct Policy {
+    pub(crate) name: &'static str,
+    pub(crate) version: &'static str,
+    pub(crate) summary: &'static str,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) usages: Vec<Usage>,
+    pub(crate) coalesce: Option<Duration>,
+    survey: Option<fn(&mut Context) -> Result>,
+}
+
+impl Policy {
+    /// A policy that does nothing yet. Its name is a DNS label.
+    pub fn new(name: &'static str, version: &'static str, summary: &'static str) -> Self {
+        let (rules, parameters, usages) = Default::default();
+        Self { name, version, summary, rules, parameters, usages, coalesce: None, survey: None }
+    }
+
+    /// Declares a rule.
+    pub fn rule(mut self, rule: Rule) -> Self {
+        self.rules.push(rule);
+        self
+    }
+
+    /// Declares a parameter.
+    pub fn parameter(mut self, parameter: Parameter) -> Self {
+        self.parameters.push(parameter);
+        self
+    }
+
+    /// Allows lookups of a kind. Judging or surveying it allows them too.
+    pub fn reads<T: Resource>(self) -> Self {
+        self.uses(T::API, Role::Read, None)
+    }
+
+    /// Allows uncached lookups of a kind.
+    pub fn reads_fresh<T: Resource>(self) -> Self {
+        self.uses(T::API, Role::ReadFresh, None)
+    }
+
+    /// Judges each object of a kind: when it is first seen, when it or something it looked up changes, and on a
+    /// recheck.
+    pub fn judge<T: Resource>(self, judge: fn(&Object<T>, &mut Context) -> Result) -> Self {
+        self.judge_if([Filter::new()], judge)
+    }
+
+    /// As [`judge`](Self::judge), for the objects that pass any of these filters.
+    pub fn judge_if<T: Resource>(
+        self,
+        filters: impl Into<Vec<Filter>>,
+        judge: fn(&Object<T>, &mut Context) -> Result,
+    ) -> Self {
+        self.with_object(Role::Judge(filters.into()), judge)
+    }
+
+    /// Receives the last state of each judged object that is deleted. Only findings that
+    /// [happened](crate::Finding::happened) outlast it, and there is no recheck.
+    pub fn on_delete<T: Resource>(self, deleted: fn(&Object<T>, &mut Context) -> Result) -> Self {
+        self.with_object(Role::Deleted, deleted)
+    }
+
+    /// Shows judged objects as their operator sees them, through [`Context::normal_form`].
+    pub fn normalize<T: Resource>(self, normalize: fn(&Object<T>, &mut Context) -> Result) -> Self {
+        self.with_object(Role::Normalize, normalize)
+    }
+
+    /// Judges the cluster as a whole, once any kind named to [`over`](Self::over) has objects. The function looks
+    /// up what it needs, and says what each finding is [about](crate::Finding::about).
+    pub fn survey(self, survey: fn(&mut Context) -> Result) -> Self {
+        Self { survey: Some(survey), ..self }
+    }
+
+    /// Names a kind that the [survey](Self::survey) judges.
+    pub fn over<T: Resource>(self) -> Self {
+        self.uses(T::API, Role::Survey, None)
+    }
+
+    /// Lets the host gather changes to looked-up objects for this long, and call once.
+    pub fn coalesce(self, window: Duration) -> Self {
+        Self { coalesce: Some(window), ..self }
+    }
+
+    /// Reviews the admission requests that match any of these. A finding is a warning unless it
+    /// [denies](crate::Finding::deny).
+    pub fn admit<T: Resource>(
+        self,
+        requests: impl Into<Vec<Requests>>,
+        admit: fn(&Request<T>, &mut Context) -> Result,
+    ) -> Self {
+        let handler = move |cx: &mut Context| {
+            let caller = cx.event.caller.clone().ok_or_else(|| missing("request"))?;
+            let request = Request {
+                operation: caller.operation,
+                object: object(cx.event.object.take())?,
+                old: cx.old()?,
+                user: caller.user,
+                groups: caller.groups,
+                dry_run: caller.dry_run,
+            };
+            admit(&request, cx)
+        };
+        self.uses(T::API, Role::Admit(requests.into()), Some(Box::new(handler)))
+    }
+
+    /// Receives the structured log lines that start with one of these messages, with the memory of the `T` that
+    /// their `namespace` and `name` fields give, or of the one called `name`.
+    pub fn on_log<T: Resource>(
+        self,
+        messages: &'static [&'static str],
+        name: Option<&'static str>,
+        read: fn(&LogLine, &mut Context) -> Result,
+    ) -> Self {
+        let handler = move |cx: &mut Context| read(&entry(cx)?, cx);
+        self.uses(T::API, Role::Log { messages, name }, Some(Box::new(handler)))
+    }
+
+    /// Receives the audit log's entries for requests to a `T` with one of these verbs, with that object's memory.
+    pub fn on_audit<T: Resource>(
+        self,
+        verbs: &'static [&'static str],
+        read: fn(&AuditEntry, &mut Context) -> Result,
+    ) -> Self {
+        let handler = move |cx: &mut Context| read(&entry::<serde_json::Value>(cx)?.into(), cx);
+        self.uses(T::API, Role::Audit { verbs }, Some(Box::new(handler)))
+    }
+
+    fn with_object<T: Resource>(self, role: Role, handle: fn(&Object<T>, &mut Context) -> Result) -> Self {
+        let handler = move |cx: &mut Context| handle(&object(cx.event.object.take())?, cx);
+        self.uses(T::API, role, Some(Box::new(handler)))
+    }
+
+    fn uses(mut self, api: Api, role: Role, handler: Option<Handler>) -> Self {
+        self.usages.push(Usage { api, role, handler });
+        self
+    }
+
+    pub(crate) fn evaluate(&self, host: &dyn Host, event: Event) -> Outcome {
+        let handler = event.subject.as_ref().and_then(|subject| self.handler(subject, &event));
+        let is_survey = event.subject.is_none();
+        let mut cx = Context::new(host, event);
+        let result = match (handler, self.survey) {
+            (Some(handler), _) => handler(&mut cx),
+            (None, Some(survey)) if is_survey => survey(&mut cx),
+            (None, _) => Ok(()),
+        };
+        match result {
+            Ok(()) => {}
+            Err(Stop::Undecided(reason)) => cx.outcome.undecided.push((None, reason)),
+            Err(Stop::Failed(cause)) => return Outcome { failure: Some(cause), ..Outcome::default() },
+        }
+        cx.outcome
+    }
+
+    fn handler(&self, subject: &Reference, event: &Event) -> Option<&Handler> {
+        use Occasion::*;
+        let fits = |role: &Role| match (role, event.occasion) {
+            (Role::Judge(_), Seen | Changed | DependencyChanged | Recheck | EndOfInput) => true,
+            (Role::Deleted, Deleted) | (Role::Normalize, Normalize) => true,
+            (Role::Log { .. }, Log) | (Role::Audit { .. }, Audit) => true,
+            (Role::Admit(wanted), Admission) => event.caller.as_ref().is_some_and(|caller| {
+                wanted.iter().any(|w| w.subresource == caller.subresource && w.operations.contains(&caller.operation))
+            }),
+            _ => false,
+        };
+        self.usages.iter().find(|usage| usage.api.is_kind_of(subject) && fits(&usage.role))?.handler.as_ref()
+    }
+
+    /// The fields that the policy sees of a kind; `None` for all.
+    pub(crate) fn fields(&self, api: &Api) -> Option<Vec<&'static str>> {
+        let mut fields = Vec::new();
+        for usage in self.usages.iter().filter(|usage| usage.api.same_kind(api)) {
+            if usage.api.fields.is_empty() {
+                return None;
+            }
+            fields.extend(usage.api.fields.iter().filter(|field| !fields.contains(*field)).collect::<Vec<_>>());
+        }
+        Some(fields)
+    }
+}
+
+fn object<T: Resource>(raw: Option<Raw>) -> Result<Object<T>> {
+    Object::parse(raw.ok_or_else(|| missing("object"))?).map_err(Stop::Failed)
+}
+
+fn entry<T: serde::de::DeserializeOwned>(cx: &Context) -> Result<T> {
+    parse(cx.event.entry.as_deref().ok_or_else(|| missing("entry"))?).map_err(Stop::Failed)
+}
+
+fn missing(part: &str) -> Stop {
+    Stop::Failed(format!("the event has no {part}"))
+}

@@ -1,0 +1,75 @@
+use crate::Finding;
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// Worth knowing; nothing is wrong.
+    Note,
+    /// Probably wrong, or wrong and harmless for now.
+    Warning,
+    /// Wrong.
+    Error,
+}
+
+/// One thing that a policy can find.
+#[derive(Clone, Copy, Debug)]
+pub struct Rule {
+    pub(crate) name: &'static str,
+    pub(crate) severity: Severity,
+    pub(crate) summary: &'static str,
+    pub(crate) documentation: &'static str,
+    pub(crate) off_by_default: bool,
+    pub(crate) may_deny: bool,
+}
+
+impl Rule {
+    /// A rule named `family/rule`, with its usual severity and one line on what it finds.
+    pub const fn new(name: &'static str, severity: Severity, summary: &'static str) -> Self {
+        Self { name, severity, summary, documentation: "", off_by_default: false, may_deny: false }
+    }
+
+    /// The Markdown that `plimsoll explain` prints under the summary.
+    pub const fn documented(self, documentation: &'static str) -> Self {
+        Self { documentation, ..self }
+    }
+
+    /// Leaves the rule off until the user asks for it.
+    pub const fn off_by_default(self) -> Self {
+        Self { off_by_default: true, ..self }
+    }
+
+    /// Lets the rule's findings [deny](Finding::deny) admission requests.
+    pub const fn may_deny(self) -> Self {
+        Self { may_deny: true, ..self }
+    }
+
+    /// The name that users see.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Starts a finding. The message is one line that says what happened or will happen.
+    pub fn finding(&self, message: impl Into<String>) -> Finding {
+        Finding::new(self, message.into())
+    }
+}
+
+/// Something that users may set with `--set` or in the configuration.
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub(crate) name: &'static str,
+    pub(crate) summary: &'static str,
+    pub(crate) default: Option<&'static str>,
+}
+
+impl Parameter {
+    /// A parameter with no default.
+    pub const fn new(name: &'static str, summary: &'static str) -> Self {
+        Self { name, summary, default: None }
+    }
+
+    /// The value when the user gives none.
+    pub const fn or(self, default: &'static str) -> Self {
+        Self { default: Some(default), ..self }
+    }
+}

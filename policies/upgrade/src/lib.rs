@@ -1,0 +1,1 @@
+//! What blocks a cluster or operator update.
