@@ -1,1 +1,31 @@
-//! OLM's upgrade gate.
+//! The gate that an OperatorCondition puts before an operator's upgrade.
+//!
+//! OLM checks the gate once, as the new CSV leaves Pending, and from a cache. [`passage`] works out what the gate
+//! said at that moment, and [`admission`] checks it again, uncached, before the write is stored.
+
+mod admission;
+mod passage;
+mod rules;
+#[cfg(test)]
+mod tests;
+
+use openshift::{csv::Csv, gate::OperatorCondition};
+use plimsoll_sdk::Policy;
+
+use rules::{gate_bypassed, gate_closed};
+
+plimsoll_sdk::export!(policy);
+
+/// The `olm` policy.
+pub fn policy() -> Policy {
+    Policy::new("olm", env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_DESCRIPTION"))
+        .rule(gate_bypassed::RULE)
+        .rule(gate_closed::RULE)
+        .parameter(gate_bypassed::SKEW)
+        .reads_fresh::<Csv>()
+        .reads_fresh::<OperatorCondition>()
+        .judge(gate_bypassed::check)
+        .on_delete(gate_bypassed::forget)
+        .judge(gate_closed::check)
+        .admit([admission::requests()], admission::review)
+}

@@ -1,1 +1,6 @@
 //! OpenShift kinds that several policies read.
+
+pub mod csv;
+pub mod gate;
+pub mod mco;
+pub mod words;

@@ -1,0 +1,143 @@
+//! As little of a MachineConfigNode and its Node as the rules need, since a cluster may have thousands.
+
+use openshift::mco::{self, Annotations, Name};
+use plimsoll_sdk::{Api, Resource, Time, meta::Conditions};
+use serde::Deserialize;
+
+use crate::history::Field;
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Mcn {
+    pub metadata: McnMetadata,
+    pub spec: Spec,
+    pub status: Status,
+}
+
+impl Resource for Mcn {
+    const API: Api =
+        Api::cluster(mco::GROUP, "MachineConfigNode", "machineconfignodes").versions(&["v1", "v1alpha1"]).fields(&[
+            "/metadata/generation",
+            "/spec/configVersion",
+            "/spec/configImage",
+            "/status/observedGeneration",
+            "/status/configVersion",
+            "/status/configImage",
+            "/status/conditions/*/type",
+            "/status/conditions/*/status",
+            "/status/conditions/*/lastTransitionTime",
+        ]);
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct McnMetadata {
+    pub uid: Option<String>,
+    pub generation: Option<i64>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Spec {
+    config_version: Versions,
+    config_image: Versions,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Status {
+    observed_generation: Option<i64>,
+    config_version: Versions,
+    config_image: Versions,
+    pub conditions: Conditions,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+struct Versions {
+    #[serde(alias = "desiredImage")]
+    desired: Name,
+    #[serde(alias = "currentImage")]
+    current: Name,
+}
+
+/// The three real names that a MachineConfigNode gives its config, or its image.
+#[derive(Clone, Copy)]
+pub struct Names<'a> {
+    /// What spec asks for.
+    pub spec: Option<&'a str>,
+    /// What status says the node is moving to.
+    pub desired: Option<&'a str>,
+    /// What status says it runs.
+    pub current: Option<&'a str>,
+}
+
+impl Mcn {
+    pub fn names(&self, field: Field) -> Names<'_> {
+        let (spec, status) = match field {
+            Field::Config => (&self.spec.config_version, &self.status.config_version),
+            Field::Image => (&self.spec.config_image, &self.status.config_image),
+        };
+        Names { spec: spec.desired.real(), desired: status.desired.real(), current: status.current.real() }
+    }
+
+    /// Spec or status has no desired config, not even a placeholder.
+    pub fn lacks_versions(&self) -> bool {
+        [&self.spec.config_version, &self.status.config_version].iter().any(|side| side.desired == Name::Missing)
+    }
+
+    /// A failed validation has blanked the target in status, which the next write puts back.
+    pub fn hides_its_target(&self) -> bool {
+        self.status.config_version.desired == Name::Placeholder
+    }
+
+    /// The name that status has finished on, if no update is under way.
+    pub fn finished_on(&self, field: Field) -> Option<&str> {
+        let Names { desired, current, .. } = self.names(field);
+        desired.filter(|_| desired == current && !self.status.conditions.is_false("Updated"))
+    }
+
+    /// Spec has not been written since the object was created.
+    pub fn has_first_spec(&self) -> bool {
+        self.metadata.generation == Some(1)
+    }
+
+    /// Whether status was written after spec last was. Each phase write records the generation plus one.
+    pub fn status_is_newer(&self) -> Option<bool> {
+        Some(self.status.observed_generation? > self.metadata.generation?)
+    }
+
+    pub fn is_prepared(&self) -> bool {
+        self.status.conditions.is_true("UpdatePrepared")
+    }
+
+    pub fn last_phase_write(&self) -> Option<Time> {
+        self.status.conditions.0.iter().filter_map(|condition| condition.last_transition_time).max()
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    metadata: NodeMetadata,
+}
+
+impl Resource for Node {
+    const API: Api = Api::cluster("", "Node", "nodes").fields(&[mco::DESIRED_CONFIG, mco::CURRENT_CONFIG, mco::STATE]);
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct NodeMetadata {
+    annotations: Annotations,
+}
+
+impl Node {
+    pub fn desired_config(&self) -> Option<&str> {
+        Some(self.metadata.annotations.desired_config.as_str()).filter(|config| !config.is_empty())
+    }
+
+    pub fn settled_on(&self) -> Option<&str> {
+        self.metadata.annotations.settled_on()
+    }
+}

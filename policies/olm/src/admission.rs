@@ -1,0 +1,48 @@
+//! Holds a CSV in Pending while an uncached read shows its predecessor's gate closed.
+
+use openshift::{
+    csv::{self, Csv, Status},
+    gate::OperatorCondition,
+    words::because,
+};
+use plimsoll_sdk::{Cause, Context, Filter, Operation, Request, Requests, Result};
+use serde_json::json;
+
+use crate::rules::gate_bypassed::RULE;
+
+/// The one transition that the gate guards. Any later write comes after the Deployment has changed.
+pub fn requests() -> Requests {
+    let leaves_pending = Filter::new()
+        .was("/status/phase", Status::WAITING)
+        .is("/status/phase", Status::INSTALLING)
+        .is_not("/spec/replaces", &[""])
+        .is_not("/status/reason", &["Copied"]);
+    Requests::to(&[Operation::Update]).subresource("status").only(leaves_pending)
+}
+
+pub fn review(request: &Request<Csv>, cx: &mut Context) -> Result {
+    let new = &request.object;
+    let leaves_pending = request.old.as_ref().is_some_and(|old| old.status.is_waiting()) && new.status.is_installing();
+    let Some(replaced) = csv::predecessor(new).filter(|_| leaves_pending) else { return Ok(()) };
+
+    let gate = match cx.get_fresh::<OperatorCondition>(new.namespace(), replaced) {
+        Err(unknown) if unknown.cause == Cause::NotServed => None,
+        answer => answer?,
+    };
+    let Some((closure, gate)) = gate.and_then(|gate| Some((gate.closure()?, gate))) else { return Ok(()) };
+    // Only a CSV that is known to be gone lifts its gate. OLM takes a failed read for that, and loses the upgrade.
+    if matches!(cx.get_fresh::<Csv>(new.namespace(), replaced), Ok(None)) {
+        return Ok(());
+    }
+
+    let refusal = format!("`{}` may not replace `{replaced}` while {}", new.name(), closure.cause());
+    cx.report(
+        RULE.finding(because(refusal, &closure.message))
+            .deny()
+            .at("/status/phase", "must stay Pending")
+            .related(gate.reference(), &closure.path, "the gate is closed")
+            .data(json!({"certainty": "proven", "closedBy": closure.by, "replaces": replaced, "since": closure.since}))
+            .help(format!("OLM retries by itself; {}", closure.remedy(gate.reference()))),
+    );
+    Ok(())
+}
