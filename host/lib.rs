@@ -4,6 +4,9 @@
 mod json;
 mod manifest;
 mod model;
+#[cfg(feature = "cli")]
+mod report;
+mod yaml;
 
 pub use model::{
     Event, Finding, Fix, Object, ObjectError, Patch, Problem, Reference, Report, Severity, Source, Summary, Undecided,

@@ -1,0 +1,53 @@
+use std::io::{self, Write};
+
+use super::{
+    badge,
+    markup::{self, Prose, Text},
+};
+use crate::{
+    model::{Finding, Step, Waived},
+    report::oc_patch,
+};
+
+pub(super) fn write(index: usize, finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, r#"<article id="finding-{index}" class="{}">"#, finding.severity)?;
+    heading(&badge(finding.severity), finding, out)?;
+    for related in &finding.related {
+        markup::place(Some(&related.object), &related.path, &related.label, related.source.as_ref(), out)?;
+    }
+    finding.notes.iter().try_for_each(|note| markup::remark("Note", note, out))?;
+    timeline(&finding.timeline, out)?;
+    markup::tables(&finding.tables, out)?;
+    finding.help.iter().try_for_each(|help| markup::remark("Help", help, out))?;
+    if let Some(fix) = &finding.fix {
+        markup::remark("Fix", &fix.description, out)?;
+        fix.patches.iter().try_for_each(|it| writeln!(out, r#"<pre class="command">{}</pre>"#, Text(oc_patch(it))))?;
+    }
+    writeln!(out, "</article>")
+}
+
+pub(super) fn waived(waived: &Waived, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "<article>")?;
+    heading(&badge("waived"), &waived.finding, out)?;
+    markup::remark("Reason", &waived.reason, out)?;
+    waived.expires.iter().try_for_each(|day| markup::remark("Until", day, out))?;
+    writeln!(out, "</article>")
+}
+
+fn heading(badge: &str, finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, r#"<p class="rule">{badge} {}</p><h3>{}</h3>"#, Text(&finding.rule), Prose(&finding.message))?;
+    let path = finding.path.as_deref().unwrap_or_default();
+    markup::place(Some(&finding.object), path, &finding.label, finding.source.as_ref(), out)
+}
+
+fn timeline(steps: &[Step], out: &mut dyn Write) -> io::Result<()> {
+    if steps.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, r#"<ol class="timeline">"#)?;
+    for Step { when, what, at_fault } in steps {
+        let (class, mark) = if *at_fault { (r#" class="fault""#, " <b>at fault</b>") } else { ("", "") };
+        writeln!(out, "<li{class}><span>{}</span><span>{}{mark}</span></li>", Text(when), Prose(what))?;
+    }
+    writeln!(out, "</ol>")
+}
