@@ -29,6 +29,12 @@ impl Toolchain {
         })
     }
 
+    /// The user's own toolchain if it has the Wasm target, else the pinned one.
+    #[allow(dead_code, reason = "`cargo xtask` takes only the pinned version")]
+    pub fn any() -> Result<Self> {
+        sysroot_of(&mut Command::new("rustc")).and_then(Self::at).map_or_else(Self::pinned, Ok)
+    }
+
     /// Installs the pinned version from conda-forge into the user's cache folder.
     pub fn install() -> Result<Self> {
         let folder = own_folder()?;

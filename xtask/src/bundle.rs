@@ -68,11 +68,16 @@ fn build(root: &Path, names: &[&str]) -> Result<BTreeMap<String, Vec<u8>>> {
 
 /// The packages with a `package.metadata.plimsoll.component`, by that name.
 fn packages(root: &Path) -> Result<BTreeMap<String, String>> {
+    let text = |package: &Value, path| Some(package.pointer(path)?.as_str()?.to_owned());
+    let named = |package| Some((text(package, "/metadata/plimsoll/component")?, text(package, "/name")?));
+    Ok(workspace(root)?.iter().filter_map(named).collect())
+}
+
+/// What `cargo metadata` says of each package.
+pub fn workspace(root: &Path) -> Result<Vec<Value>> {
     let arguments = ["metadata", "--no-deps", "--format-version=1"];
     let output = Command::new(env!("CARGO")).args(arguments).current_dir(root).output()?;
     ensure!(output.status.success(), "cargo metadata failed: {}", String::from_utf8_lossy(&output.stderr));
     let metadata: Value = serde_json::from_slice(&output.stdout)?;
-    let packages = metadata.get("packages").and_then(Value::as_array).context("cargo metadata lists no packages")?;
-    let text = |package: &Value, path| Some(package.pointer(path)?.as_str()?.to_owned());
-    Ok(packages.iter().filter_map(|p| Some((text(p, "/metadata/plimsoll/component")?, text(p, "/name")?))).collect())
+    metadata.get("packages").and_then(Value::as_array).cloned().context("cargo metadata lists no packages")
 }
