@@ -60,10 +60,13 @@ fn input_text_adds_no_markup() {
     let shape = |report: &Report| {
         let junit = raw(Format::Junit, report);
         let elements = roxmltree::Document::parse(&junit).unwrap().descendants().filter(|it| it.is_element()).count();
-        let html = raw(Format::Html, report).replace("<code>", "").replace("</code>", "");
+        let html = raw(Format::Html, report);
+        let tags = html
+            .split('<')
+            .filter(|tag| !["code>", "samp>"].iter().any(|own| tag.trim_start_matches('/').starts_with(own)));
         let github = raw(Format::Github, report);
         let properties = github.lines().map(|line| line.split("::").nth(1).unwrap().matches(',').count());
-        (elements, html.matches('<').count(), properties.collect::<Vec<_>>())
+        (elements, tags.count(), properties.collect::<Vec<_>>())
     };
     let harmless = shape(&filled_with("word"));
     for text in odd_texts().filter(|text| !text.is_empty()) {

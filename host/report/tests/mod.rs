@@ -53,11 +53,11 @@ fn object(name: &str) -> Reference {
 
 fn source(file: &str, first_line: usize, text: &str, underlined: &str) -> Source {
     let start = text.find(underlined).unwrap();
-    let lines_before = text[..start].split('\n');
+    let mut lines_before = text[..start].split('\n');
     Source {
         file: file.into(),
         line: Some(first_line + lines_before.clone().count() - 1),
-        column: Some(lines_before.last().unwrap().chars().count() + 1),
+        column: Some(lines_before.next_back().unwrap().chars().count() + 1),
         snippet: Some(Snippet { text: text.into(), first_line, span: start..start + underlined.len() }),
     }
 }

@@ -60,7 +60,7 @@ fn long_values_stand_one_above_the_other() {
     let (wanted, running) = ("a".repeat(70), "b".repeat(70));
     let tables = vec![table("web-a", &[["image", &wanted, &running]; 11], &Vec::from_iter(0..11))];
     let text = written(Format::Text, &with_findings(vec![Finding { tables, ..finding("web") }]));
-    assert!(text.contains(&format!("wanted   {wanted}\n        running  {running}\n")), "{text}");
+    assert!(text.contains(&format!("wanted   {wanted}\n       running  {running}\n")), "{text}");
     assert!(text.contains("and 3 more rows"), "{text}");
 }
 

@@ -5,7 +5,9 @@ use std::{
     ops::Range,
 };
 
-use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer};
+use annotate_snippets::{
+    AnnotationKind, Element, Group, Level, Origin, Padding, Renderer, renderer::DEFAULT_LINE_NUM_STYLE,
+};
 
 use super::{BOLD, GREEN, RED, YELLOW, grid, plain};
 use crate::{
@@ -46,7 +48,9 @@ pub(super) fn full(finding: &Finding, last_help: Option<String>, out: &mut dyn W
 
     let group = Group::with_title(level.primary_title(own(&finding.message)).id(own(&finding.rule)))
         .elements(primary.elements(AnnotationKind::Primary))
-        .elements(quoted.iter().flat_map(|place| place.elements(AnnotationKind::Context)))
+        .elements(
+            quoted.iter().flat_map(|place| [Padding.into()].into_iter().chain(place.elements(AnnotationKind::Context))),
+        )
         .elements(primary.snippet().is_none().then(|| primary.field()).flatten())
         .elements(named.iter().take(RELATED_SHOWN).map(Place::mention))
         .elements((unnamed > 0).then(|| footnote("see", &format!("and {unnamed} more"))))
@@ -109,7 +113,10 @@ fn own(text: &str) -> String {
 }
 
 fn render(group: Group, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{}\n", Renderer::styled().render(&[group]))
+    // The renderer heads an excerpt that has no path of its own with a bare marker.
+    let marker = format!("{DEFAULT_LINE_NUM_STYLE}::: {DEFAULT_LINE_NUM_STYLE:#}");
+    let text = Renderer::styled().render(&[group]);
+    text.lines().filter(|line| line.trim_start() != marker).chain([""]).try_for_each(|line| writeln!(out, "{line}"))
 }
 
 fn footnote(name: &'static str, text: &str) -> Element<'static> {
