@@ -5,6 +5,8 @@ mod json;
 mod manifest;
 mod model;
 #[cfg(feature = "cli")]
+mod oci;
+#[cfg(feature = "cli")]
 mod report;
 mod yaml;
 
