@@ -3,4 +3,5 @@
 pub mod csv;
 pub mod gate;
 pub mod mco;
+pub mod patience;
 pub mod words;

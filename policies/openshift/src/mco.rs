@@ -11,6 +11,8 @@ pub const DESIRED_CONFIG: &str = "/metadata/annotations/machineconfiguration.ope
 pub const CURRENT_CONFIG: &str = "/metadata/annotations/machineconfiguration.openshift.io~1currentConfig";
 /// The JSON Pointer of [`Annotations::state`].
 pub const STATE: &str = "/metadata/annotations/machineconfiguration.openshift.io~1state";
+/// The JSON Pointer of [`Annotations::reason`].
+pub const REASON: &str = "/metadata/annotations/machineconfiguration.openshift.io~1reason";
 
 /// The annotations of a Node, through which its controller and its daemon talk. Undeclared ones are empty.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -25,9 +27,40 @@ pub struct Annotations {
     /// `Done`, `Working`, `Rebooting`, `Degraded` or `Unreconcilable`.
     #[serde(rename = "machineconfiguration.openshift.io/state")]
     pub state: String,
+    /// Why the daemon has failed.
+    #[serde(rename = "machineconfiguration.openshift.io/reason")]
+    pub reason: String,
+    /// In image mode, the OS image that the controller asks for.
+    #[serde(rename = "machineconfiguration.openshift.io/desiredImage")]
+    pub desired_image: String,
+    /// In image mode, the OS image that the daemon last finished applying.
+    #[serde(rename = "machineconfiguration.openshift.io/currentImage")]
+    pub current_image: String,
+    /// The daemon's request to the drain controller: `drain-` or `uncordon-`, then a config.
+    #[serde(rename = "machineconfiguration.openshift.io/desiredDrain")]
+    pub desired_drain: String,
+    /// The last such request that was carried out.
+    #[serde(rename = "machineconfiguration.openshift.io/lastAppliedDrain")]
+    pub last_applied_drain: String,
 }
 
 impl Annotations {
+    /// The Node has been told to change and has not finished. One that is still joining has no current config.
+    pub fn is_updating(&self) -> bool {
+        let differs = self.current_config != self.desired_config || self.current_image != self.desired_image;
+        !self.current_config.is_empty() && (differs || matches!(&*self.state, "Working" | "Rebooting"))
+    }
+
+    /// The daemon has given up, for now.
+    pub fn has_failed(&self) -> bool {
+        matches!(&*self.state, "Degraded" | "Unreconcilable")
+    }
+
+    /// The daemon is waiting for a drain.
+    pub fn is_draining(&self) -> bool {
+        self.desired_drain.starts_with("drain") && self.desired_drain != self.last_applied_drain
+    }
+
     /// The config that the Node runs, if it has been asked for no other.
     pub fn settled_on(&self) -> Option<&str> {
         let settled = self.state == "Done" && self.current_config == self.desired_config;

@@ -46,3 +46,24 @@ fn a_failed_read_is_never_taken_for_a_missing_object() {
     gone.delete(old());
     assert!(write(&mut gone, "InstallReady").is_clean());
 }
+
+#[test]
+fn the_requests_of_a_real_olm_get_the_recorded_answers() {
+    let lines = |text: &str| text.lines().map(|line| serde_json::from_str(line).unwrap()).collect::<Vec<Value>>();
+    let reviews = lines(include_str!("../../../../tests/data/olm-recorded/denied-then-released.reviews.jsonl"));
+    let gates = lines(include_str!("../../../../tests/data/olm-recorded/denied-then-released.condition.watch.json"));
+    let gate_at = |revision: &str| {
+        gates.iter().find(|event| event["object"]["metadata"]["resourceVersion"] == revision).unwrap()["object"].clone()
+    };
+    let mut scenario = Scenario::new(crate::policy());
+    for (line, review) in (1..).zip(&reviews) {
+        // The gate says False in spec alone, and True by the eighth request.
+        scenario.given(gate_at(if line < 8 { "1307" } else { "1328" })).given(review["request"]["oldObject"].clone());
+        let outcome = scenario.admit(Operation::Update, "status", "olm", review["request"]["object"].clone());
+        assert_eq!(
+            (denies(&outcome), outcome.is_clean()),
+            ((3..=5).contains(&line), !(3..=5).contains(&line)),
+            "line {line}"
+        );
+    }
+}

@@ -1,0 +1,5 @@
+//! One rule to a file, with its `explain` page beside it.
+
+pub mod paused;
+pub mod stuck;
+mod stuck_finding;

@@ -1,0 +1,57 @@
+use std::time::Duration;
+
+use super::*;
+
+fn idle(name: &str, config: &str) -> Value {
+    node(name, &[("state", "Done"), ("currentConfig", config), ("desiredConfig", config)])
+}
+
+fn cordoned(node: Value) -> Value {
+    with(node, "/spec/unschedulable", json!(true))
+}
+
+#[test]
+fn a_reboot_gets_its_time_and_a_recheck() {
+    let away = with(node("a", &[]), "/status/conditions", json!([condition("Ready", "Unknown", "", 10)]));
+    let early = cluster(20, [away.clone()]).survey();
+    assert!(early.is_clean() && early.recheck == Some(Duration::from_mins(20)));
+    assert_eq!(causes(40, [away.clone()]), json!([["reboot", ["a"]]]));
+    assert_eq!(cluster(20, [away]).set("pool-reboot-timeout", "5m").survey().rules(), ["pool/stuck"]);
+
+    let rebooting = mcn("a", &[condition("Updated", "False", "", 0), condition("RebootedNode", "Unknown", "", 10)]);
+    assert_eq!(causes(40, [rebooting]), json!([["reboot", ["a"]]]));
+}
+
+#[test]
+fn a_drain_that_is_being_retried_is_stuck_only_after_an_hour() {
+    let draining = mcn("a", &[condition("Updated", "False", "", 0), condition("Drained", "Unknown", "Error: no", 55)]);
+    assert_eq!(findings(59, [draining.clone()]), []);
+    assert_eq!(causes(60, [draining]), json!([["drain", ["a"]]]));
+}
+
+#[test]
+fn a_watcher_times_a_node_that_gives_no_time_itself() {
+    let mut scenario = cluster(500, [node("a", &[("state", "Done")])]);
+    assert!(scenario.survey().is_clean());
+    let late = scenario.wait(Duration::from_hours(1)).survey();
+    assert_eq!(
+        (&late.findings[0].data["cause"], &late.findings[0].data["phase"]),
+        (&json!("stalled"), &json!("Starting"))
+    );
+    assert!(scenario.gap().survey().is_clean());
+}
+
+#[test]
+fn an_outage_matters_only_when_nothing_else_can_move() {
+    let blocked = [pool(), cordoned(idle("a", NEW)), idle("b", OLD), idle("c", OLD)];
+    assert_eq!(causes(60, blocked.clone()), json!([["unavailable", ["a"]]]));
+    assert_eq!(findings(59, blocked.clone()), []);
+
+    let with_also = |object| causes(60, blocked.iter().cloned().chain([object]));
+    assert_eq!(with_also(node("b", &[])), json!([]));
+    assert_eq!(with_also(with(pool(), "/spec/maxUnavailable", json!("67%"))), json!([]));
+
+    let roomy = with(pool(), "/spec/maxUnavailable", json!(3));
+    let last = [roomy, idle("a", NEW), cordoned(idle("b", OLD)), cordoned(idle("c", OLD))];
+    assert_eq!(causes(60, last), json!([["unavailable", ["b", "c"]]]));
+}
