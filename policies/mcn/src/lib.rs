@@ -8,6 +8,7 @@ mod kinds;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod track;
 
 use plimsoll_sdk::{Context, Filter, Object, Operation, Policy, Request, Requests, Result};
 

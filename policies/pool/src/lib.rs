@@ -17,6 +17,9 @@ use plimsoll_sdk::{Cause, Context, Object, Policy, Resource, Result};
 use kinds::{Budget, Mcn, Node, Pool};
 use rules::{paused, stuck};
 
+/// How many MachineConfigNodes a survey reads beside their Nodes. They are large, and mostly repeat what those say.
+const MOST_MCNS: usize = 500;
+
 plimsoll_sdk::export!(policy);
 
 /// The `pool` policy.
@@ -38,7 +41,7 @@ fn survey(cx: &mut Context) -> Result {
     let pools = at_hand::<Pool>(true, cx);
     // A pool repeats what its failed Nodes say, and a Node what its MachineConfigNode does.
     let nodes = at_hand::<Node>(pools.is_empty(), cx);
-    let mcns = at_hand::<Mcn>(false, cx);
+    let mcns = if nodes.len() > MOST_MCNS { mcns_of_busy(&nodes, cx) } else { at_hand::<Mcn>(false, cx) };
     pools.iter().for_each(|pool| paused::check(pool, cx));
     stuck::check(&pools, &fleet::join(&pools, &nodes, &mcns), cx)
 }
@@ -52,4 +55,10 @@ fn at_hand<T: Resource>(needed: bool, cx: &mut Context) -> Vec<Object<T>> {
         }
         Vec::new()
     })
+}
+
+fn mcns_of_busy(nodes: &[Object<Node>], cx: &Context) -> Vec<Object<Mcn>> {
+    let failed = nodes.iter().filter(|node| node.daemon().has_failed());
+    let updating = nodes.iter().filter(|node| node.daemon().is_updating() && !node.daemon().has_failed());
+    failed.chain(updating).take(MOST_MCNS).filter_map(|node| cx.get(None, node.name()).ok().flatten()).collect()
 }

@@ -24,6 +24,10 @@ pub const SKEW: Parameter =
 const PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn check(new: &Object<Csv>, cx: &mut Context) -> Result {
+    if new.is_excerpt() && new.status.phase.is_empty() {
+        cx.undecided(&RULE, format!("the excerpt leaves out the phase; run `{} -o yaml`", oc("get", new.reference())));
+        return Ok(());
+    }
     let Some(replaced) = csv::predecessor(new) else { return Ok(()) };
     let known = cx.recall::<Passage>().filter(|passage| passage.uid == new.metadata.uid);
     let is_gated = cx.get::<Csv>(new.namespace(), replaced)?.is_some();

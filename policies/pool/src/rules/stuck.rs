@@ -45,13 +45,13 @@ pub fn check(pools: &[Object<Pool>], members: &[Member], cx: &mut Context) -> Re
 
 fn of_nodes<'a>(members: &'a [Member<'a>], cx: &mut Context) -> Result<Vec<Trouble<'a>>> {
     // A Node does not say when its update began, so a watcher times it. A gap may hide the end of one.
-    let earlier: Vec<(String, Time)> = cx.recall().filter(|_| !cx.follows_gap()).unwrap_or_default();
-    let (mut timed, mut troubles) = (Vec::new(), Vec::new());
+    let earlier: BTreeMap<String, Time> = cx.recall().filter(|_| !cx.follows_gap()).unwrap_or_default();
+    let (mut timed, mut troubles) = (BTreeMap::new(), Vec::new());
     for member in members {
         if let Some(failure) = trouble::failure(member) {
             troubles.push(failure);
         } else if member.is_updating() {
-            let noticed = earlier.iter().find(|(name, _)| name == member.name).map(|(_, time)| *time).or(cx.time());
+            let noticed = earlier.get(member.name).copied().or(cx.time());
             timed.extend(noticed.filter(|_| timed.len() < MOST_TIMED).map(|time| (member.name, time)));
             troubles.extend(trouble::delay(member, noticed, cx)?);
         }

@@ -95,3 +95,11 @@ fn a_pool_speaks_for_itself_unless_its_nodes_know_better() {
     assert_eq!(causes(2, [saying("NodeDegraded", "")]), json!([["failure", []]]));
     assert_eq!(findings(2, [saying("NodeDegraded", r#"Node a is reporting: "disk full""#), node("a", &[])]), []);
 }
+
+#[test]
+fn a_large_cluster_still_reads_the_machine_config_nodes_that_matter() {
+    let updating = (0..600).map(|number| node(&format!("n{number}"), &[]));
+    let detail = mcn("z", &[condition("NodeDegraded", "True", "disk full", 1)]);
+    let found = findings(2, updating.chain([failed("z", ""), detail]));
+    assert_eq!((found.len(), &found[0].data["error"]), (1, &json!("disk full")));
+}
