@@ -1,0 +1,182 @@
+//! Turns the YAML parser's events into JSON.
+
+use std::collections::HashMap;
+
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
+
+use super::{
+    scalar,
+    writer::{Converted, Fault, Writer},
+};
+use crate::{json, model::Limits};
+
+pub(super) fn convert(text: &str, limits: &Limits) -> Result<Converted, Fault> {
+    let mut state = State {
+        writer: Writer::new(text.len(), limits),
+        open: Vec::new(),
+        anchors: HashMap::new(),
+        copied: 0,
+        size: text.len(),
+        limits,
+    };
+    let fault = |marker: Marker, message| Fault { at: Offsets::of(text).at(marker), message };
+    if let Some(at) = memchr::memchr(0, text.as_bytes()) {
+        // The parser would take it for the end of the text.
+        return Err(Fault { at, message: "there is a NUL byte in the text".into() });
+    }
+    for event in Parser::new_from_str(text) {
+        let (event, span) = event.map_err(|error| {
+            let too_deep = error.info().contains("recursion limit");
+            fault(
+                *error.marker(),
+                if too_deep { state.writer.too_deep() } else { format!("invalid YAML: {}", error.info()) },
+            )
+        })?;
+        state.take(event).map_err(|message| fault(span.start, message))?;
+    }
+    Ok(state.writer.finish())
+}
+
+struct State<'a> {
+    writer: Writer,
+    open: Vec<Open>,
+    anchors: HashMap<usize, String>,
+    /// The bytes that anchors and aliases have copied.
+    copied: usize,
+    size: usize,
+    limits: &'a Limits,
+}
+
+struct Open {
+    start: usize,
+    anchor: usize,
+    next: Next,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Next {
+    Item,
+    Key,
+    Value,
+    /// The value of a `<<` key.
+    Merge,
+}
+
+impl State<'_> {
+    fn take(&mut self, event: Event) -> Result<(), String> {
+        let at_key = self.open.last().is_some_and(|open| open.next == Next::Key);
+        match event {
+            Event::DocumentStart(_) if self.writer.len() > 0 => {
+                Err("another document starts here, but not after a line that holds only `---`".into())
+            }
+            Event::Scalar(text, style, anchor, tag) if at_key => {
+                self.key(&text, is_typed(style, tag.as_deref()), anchor)
+            }
+            Event::Scalar(text, style, anchor, tag) => {
+                let out = self.writer.value();
+                let start = out.len();
+                match is_typed(style, tag.as_deref()) {
+                    true => scalar::write_plain(&text, out)?,
+                    false => scalar::quote(&text, out),
+                }
+                self.completed(start, anchor)
+            }
+            Event::Alias(anchor) => self.alias(anchor, at_key),
+            Event::MappingStart(..) | Event::SequenceStart(..) if at_key => Err("a key is a map or a list".into()),
+            Event::MappingStart(anchor, _) => self.begin(anchor, Next::Key),
+            Event::SequenceStart(anchor, _) => self.begin(anchor, Next::Item),
+            Event::MappingEnd | Event::SequenceEnd => {
+                self.writer.end();
+                self.open.pop().map_or(Ok(()), |closed| self.completed(closed.start, closed.anchor))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn begin(&mut self, anchor: usize, next: Next) -> Result<(), String> {
+        let start = self.writer.begin(next == Next::Key)?;
+        self.open.push(Open { start, anchor, next });
+        Ok(())
+    }
+
+    fn key(&mut self, text: &str, typed: bool, anchor: usize) -> Result<(), String> {
+        let merge = typed && text == "<<";
+        if !merge {
+            self.writer.key(&if typed { scalar::plain_key(text)? } else { text.into() });
+        }
+        if anchor != 0 {
+            scalar::quote(text, self.anchors.entry(anchor).or_default());
+        }
+        if let Some(map) = self.open.last_mut() {
+            map.next = if merge { Next::Merge } else { Next::Value };
+        }
+        Ok(())
+    }
+
+    fn alias(&mut self, anchor: usize, at_key: bool) -> Result<(), String> {
+        let value = self.anchors.get(&anchor).ok_or("an anchor holds an alias to itself")?.clone();
+        self.count_copy(value.len())?;
+        match json::depth(&value) {
+            0 if at_key => return self.key(&json::text(&value), false, 0),
+            _ if at_key => return Err("a key is a map or a list".into()),
+            depth => self.writer.allow_depth(depth)?,
+        }
+        self.writer.value().push_str(&value);
+        self.completed(self.writer.len() - value.len(), 0)
+    }
+
+    fn completed(&mut self, start: usize, anchor: usize) -> Result<(), String> {
+        if anchor != 0 {
+            self.count_copy(self.writer.len() - start)?;
+            self.anchors.insert(anchor, self.writer.since(start).into());
+        }
+        let Some(map) = self.open.last_mut().filter(|open| open.next != Next::Item) else { return Ok(()) };
+        if std::mem::replace(&mut map.next, Next::Key) == Next::Merge { self.writer.merge(start) } else { Ok(()) }
+    }
+
+    fn count_copy(&mut self, bytes: usize) -> Result<(), String> {
+        self.copied += bytes;
+        let Limits { alias_expansion: times, object_size, .. } = self.limits;
+        if self.copied > self.size.saturating_mul(*times) {
+            Err(format!("its aliases make it over {times} times as large, the limit that `--max-alias-expansion` sets"))
+        } else if self.copied > object_size.bytes() {
+            Err(format!("its aliases make it larger than {object_size}, the limit that `--max-object-size` sets"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Whether a scalar may be something other than a string.
+pub(super) fn is_typed(style: ScalarStyle, tag: Option<&Tag>) -> bool {
+    tag.map_or(style == ScalarStyle::Plain, |tag| {
+        tag.is_yaml_core_schema() && matches!(&*tag.suffix, "int" | "float" | "bool" | "null" | "merge")
+    })
+}
+
+/// Turns the parser's lines and columns into bytes, in linear time while they ascend.
+pub(super) struct Offsets<'a> {
+    text: &'a str,
+    line_starts: Vec<usize>,
+    /// The line, column and offset that were asked for last.
+    last: (usize, usize, usize),
+}
+
+impl<'a> Offsets<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let bytes = text.as_bytes();
+        let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| bytes.get(at..at + 2) != Some(b"\r\n"));
+        Self { text, line_starts: [0].into_iter().chain(breaks.map(|at| at + 1)).collect(), last: (0, 0, 0) }
+    }
+
+    pub fn at(&mut self, marker: Marker) -> usize {
+        let (column, from) = match self.last {
+            (line, column, offset) if line == marker.line() && column <= marker.col() => (column, offset),
+            _ => (0, self.line_starts.get(marker.line().saturating_sub(1)).copied().unwrap_or(self.text.len())),
+        };
+        let rest = self.text.get(from..).unwrap_or_default();
+        let offset = from + rest.char_indices().nth(marker.col() - column).map_or(rest.len(), |(at, _)| at);
+        self.last = (marker.line(), marker.col(), offset);
+        offset
+    }
+}

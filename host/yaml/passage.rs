@@ -1,0 +1,153 @@
+//! A stretch of a file, and places in it.
+
+use std::{
+    ops::Range,
+    sync::{Arc, LazyLock},
+};
+
+use memchr::memmem::Finder;
+
+use super::{Converted, Fault, Node, Shape, events, transcode};
+use crate::model::{Limits, Problem, Snippet, Source};
+
+const LINES_BEFORE: usize = 2;
+const LINES_AFTER: usize = 1;
+/// Of a longer line, only a window is shown.
+const LONGEST_LINE: usize = 240;
+const WINDOW_MARGIN: usize = 40;
+
+/// Text that holds one document, list item or log line.
+#[derive(Clone, Debug)]
+pub(crate) struct Passage {
+    pub file: Arc<str>,
+    pub text: String,
+    /// Where the text starts in the file, counted from 1.
+    pub line: usize,
+    pub column: usize,
+    pub syntax: Syntax,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Syntax {
+    Yaml,
+    Json,
+}
+
+impl Passage {
+    pub fn convert(&self, limits: &Limits) -> Result<Converted, Fault> {
+        match self.syntax {
+            Syntax::Yaml => events::convert(&self.text, limits),
+            Syntax::Json => transcode::convert(&self.text, limits),
+        }
+    }
+
+    /// Only for text that converts.
+    pub fn outline(&self) -> Option<Node> {
+        match self.syntax {
+            Syntax::Yaml => Node::of_yaml(&self.text),
+            Syntax::Json => Node::of_json(&self.text),
+        }
+    }
+
+    /// Finds a field of the object at `root`. The snippet shows nothing outside that object.
+    pub fn locate(&self, root: &str, pointer: &str) -> Source {
+        let Some(outline) = self.outline() else { return self.place(0) };
+        self.locate_in(outline.trail(root).last().map_or(&outline, |entry| &entry.value), pointer)
+    }
+
+    pub fn locate_in(&self, object: &Node, pointer: &str) -> Source {
+        let span = match object.trail(pointer).last() {
+            Some(entry) => {
+                let is_leaf = entry.value.entries.is_empty() && !entry.value.span.is_empty();
+                let is_item = !entry.lead.is_empty() && self.text.get(entry.lead.clone()) == Some("-");
+                if is_leaf || is_item || entry.lead.is_empty() { &entry.value.span } else { &entry.lead }
+            }
+            None if matches!(object.shape, Shape::Map { .. }) => {
+                object.entry("kind").map_or(&object.span, |kind| &kind.value.span)
+            }
+            None => &object.span,
+        };
+        let own = self.text.get(object.span.clone()).unwrap_or_default();
+        match names_a_secret(own) && has_data(own) {
+            true => self.place(span.start),
+            false => self.show(span.clone(), object.span.clone()),
+        }
+    }
+
+    /// Text that does not parse may be any part of a Secret, so it is shown only if nothing suggests one.
+    pub fn problem(&self, fault: Fault) -> Problem {
+        let at = self.text.floor_char_boundary(fault.at.min(self.text.trim_end().len()));
+        let source = match names_a_secret(&self.text) || has_data(&self.text) {
+            true => self.place(at),
+            false => self.show(at..self.text.ceil_char_boundary(at + 1), 0..self.text.len()),
+        };
+        Problem::new(source, fault.message)
+    }
+
+    /// The line and column of a byte.
+    pub fn place(&self, at: usize) -> Source {
+        let before = self.text.get(..at).unwrap_or_default();
+        let (first_column, in_line) = before.rsplit_once('\n').map_or((self.column, before), |(_, last)| (1, last));
+        Source {
+            file: self.file.to_string(),
+            line: Some(self.line + memchr::memchr_iter(b'\n', before.as_bytes()).count()),
+            column: Some(first_column + in_line.chars().count()),
+            snippet: None,
+        }
+    }
+
+    /// The place of a span, with the lines around it that lie `within` a larger one.
+    pub fn show(&self, span: Range<usize>, within: Range<usize>) -> Source {
+        let place = self.place(span.start);
+        Source { snippet: self.snippet(span, within, place.line.unwrap_or(1)), ..place }
+    }
+
+    fn snippet(&self, span: Range<usize>, within: Range<usize>, line: usize) -> Option<Snippet> {
+        let indent = self.text.get(..within.start)?;
+        let margin = indent.trim_end_matches([' ', '-']);
+        let first = if margin.is_empty() || margin.ends_with('\n') { margin.len() } else { within.start };
+        let mut before = self.text.get(first..span.start)?.rsplit('\n');
+        let mut after = self.text.get(span.start..within.end)?.split('\n');
+        let (head, tail) = (before.next()?, after.next()?.trim_end_matches('\r'));
+        let marked = span.len().min(tail.len());
+        if head.len() + tail.len() > LONGEST_LINE {
+            let head = head.get(head.ceil_char_boundary(head.len().saturating_sub(WINDOW_MARGIN))..)?;
+            let marked = tail.floor_char_boundary(marked.min(LONGEST_LINE - 2 * WINDOW_MARGIN));
+            let tail = tail.get(..tail.floor_char_boundary(marked + WINDOW_MARGIN))?;
+            let span = head.len()..head.len() + marked;
+            return Some(Snippet { text: [head, tail].concat(), first_line: line, span });
+        }
+        let short = |line: &&str| line.len() <= LONGEST_LINE;
+        let above: Vec<_> = before.take(LINES_BEFORE).take_while(short).collect();
+        let mut text: String = above.iter().rev().flat_map(|line| [line.trim_end(), "\n"]).chain([head]).collect();
+        let span = text.len()..text.len() + marked;
+        text.push_str(tail);
+        let below = after.take(LINES_AFTER).take_while(short).map(str::trim_end).filter(|line| !line.is_empty());
+        text.extend(below.flat_map(|line| ["\n", line]));
+        Some(Snippet { text, first_line: line - above.len(), span })
+    }
+}
+
+/// The word after each `kind` key in YAML or JSON text, at any depth, whether or not the text parses.
+pub(crate) fn kinds_named(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    static KIND: LazyLock<Finder> = LazyLock::new(|| Finder::new("kind"));
+    KIND.find_iter(text).filter_map(|at| {
+        let rest = text.get(at + KIND.needle().len()..)?;
+        let (gap, rest) = rest.split_at(rest.iter().position(|byte| !b"\"'\\: \t".contains(byte))?);
+        rest.split(|byte| !byte.is_ascii_alphanumeric()).next().filter(|_| !gap.is_empty())
+    })
+}
+
+fn names_a_secret(text: &str) -> bool {
+    kinds_named(text.as_bytes()).any(|kind| kind.starts_with(b"Secret"))
+}
+
+/// Whether `data` or `stringData` stands in the text as a word of its own.
+fn has_data(text: &str) -> bool {
+    let in_word = |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c);
+    text.contains("stringData")
+        || text.match_indices("data").any(|(at, word)| {
+            let (before, after) = (text.get(..at).unwrap_or_default(), text.get(at + word.len()..).unwrap_or_default());
+            !before.ends_with(in_word) && !after.starts_with(in_word)
+        })
+}

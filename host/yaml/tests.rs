@@ -1,0 +1,103 @@
+use super::*;
+
+fn read(text: &str) -> Result<String, String> {
+    let documents = documents("f", text, &Limits::default()).map_err(|problem| problem.to_string())?;
+    Ok(documents.iter().map(Document::json).collect::<Vec<_>>().join(" "))
+}
+
+fn passage(text: &str, syntax: Syntax) -> Passage {
+    Passage { file: "f".into(), text: text.into(), line: 1, column: 1, syntax }
+}
+
+#[test]
+fn scalars_mean_what_they_do_to_kubectl() {
+    for (yaml, json) in [
+        ("[y, Yes, ON, n, off, NO, oN, 'yes']", r#"[true,true,true,false,false,false,"oN","yes"]"#),
+        ("[0644, 0x1F, 0b11, 1_000, -0o17, 089, +5, 0]", "[420,31,3,1000,-15,89,5,0]"),
+        (
+            "[1.0, 4.20, .5, 1e3, 1e999, 1.2.3, 1:30, -inf, +-1]",
+            r#"[1,4.2,0.5,1000,"1e999","1.2.3","1:30","-inf","+-1"]"#,
+        ),
+        ("[~, null, 2025-03-04T14:05:24Z, !!str 1, !!int '2']", r#"[null,null,"2025-03-04T14:05:24Z","1",2]"#),
+        ("on: a\n0x10: b\n'no': \nc: |\n  \"d\"\n", r#"{"true":"a","16":"b","no":null,"c":"\"d\"\n"}"#),
+    ] {
+        assert_eq!(read(yaml).as_deref(), Ok(json));
+    }
+}
+
+#[test]
+fn a_merge_overwrites_what_is_above_it() {
+    let text = "a: &a {p: 1, q: 1}\nb: &b {p: 2, r: 2}\nc:\n  p: 0\n  <<: [*a, *b]\n  q: 3\n";
+    assert_eq!(read(text).unwrap(), r#"{"a":{"p":1,"q":1},"b":{"p":2,"r":2},"c":{"p":1,"r":2,"q":3}}"#);
+}
+
+#[test]
+fn the_last_of_repeated_keys_wins_and_is_named() {
+    for syntax in [Syntax::Yaml, Syntax::Json] {
+        let converted = passage(r#"{"a/b": [0, {"k": 1, "j": 2, "k": 3}]}"#, syntax).convert(&Limits::default());
+        let expected = Converted { json: r#"{"a/b":[0,{"k":3,"j":2}]}"#.into(), repeated: vec!["/a~1b/1/k".into()] };
+        assert_eq!(converted.unwrap(), expected);
+    }
+    assert_eq!(read("a: 1\na: 2\n").unwrap_err(), "f:2:4: the key `/a` is written twice");
+}
+
+#[test]
+fn empty_documents_are_left_out() {
+    assert_eq!(read("%YAML 1.1\n---\n# none\n--- # one\na: 1\n---\n---\r\nb: 2\r\n").unwrap(), r#"{"a":1} {"b":2}"#);
+}
+
+#[test]
+fn faults_name_the_place_and_the_limit() {
+    let bomb = (1..12).fold("a0: &a0 [x, x]\n".to_owned(), |text, n| {
+        format!("{text}a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))
+    });
+    for (text, expected) in [
+        ("---\né: 1\nb: c: d\n", "f:3:5: invalid YAML"),
+        ("a: &a [*a]", "itself"),
+        ("a: .inf", "f:1:4: `.inf`"),
+        ("a: 1\0\nb: 2", "f:1:5: there is a NUL"),
+        (&"- ".repeat(257), "--max-nesting"),
+        (&"[".repeat(100_000), "--max-nesting"),
+        (&bomb, "--max-alias-expansion"),
+    ] {
+        let message = read(text).unwrap_err();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn fields_are_found_in_every_style() {
+    let yaml =
+        "# é\r\nkind: K\r\né: 'it''s'  # c\r\nlist:\r\n- a: \"q\" # d\r\n  b:\r\n- [1, {c: 2}]\r\ntext: |\r\n  t\r\n";
+    let json = "{\"kind\": \"K\",\n\t\"list\": [{\"a\": \"\\ud83d\\ude00\"}, [1, {\"c\": 2}]]}";
+    for (text, syntax, pointer, place, marked) in [
+        (yaml, Syntax::Yaml, "", "f:2:7", "K"),
+        (yaml, Syntax::Yaml, "/é", "f:3:4", "'it''s'"),
+        (yaml, Syntax::Yaml, "/list/9", "f:4:1", "list"),
+        (yaml, Syntax::Yaml, "/list/0/a", "f:5:6", "\"q\""),
+        (yaml, Syntax::Yaml, "/list/0/b", "f:6:3", "b"),
+        (yaml, Syntax::Yaml, "/list/1/1/c", "f:7:11", "2"),
+        (yaml, Syntax::Yaml, "/text", "f:8:7", "|"),
+        (json, Syntax::Json, "/list/1/1", "f:2:37", "{\"c\": 2}"),
+    ] {
+        let source = passage(text, syntax).locate("", pointer);
+        let snippet = source.snippet.clone().unwrap();
+        assert_eq!((&*source.to_string(), &snippet.text[snippet.span]), (place, marked), "{pointer}");
+    }
+}
+
+#[test]
+fn snippets_never_show_a_secret() {
+    let list = r#"[{"kind":"Secret","data":{"k":"hunter2"}},{"kind":"Node"},{"data":"hunter2"}]"#;
+    assert_eq!(passage(list, Syntax::Json).locate("/1", "/kind").snippet.unwrap().text, r#"{"kind":"Node"}"#);
+    let broken = documents("f", "data:\n  k: hunter2: x\n", &Limits::default()).unwrap_err();
+    assert_eq!(broken.source.unwrap().snippet, None);
+}
+
+#[test]
+fn a_long_line_is_shown_through_a_window() {
+    let text = format!(r#"{{"a":"{0}","b":1,"c":"{0}"}}"#, "é".repeat(500));
+    let snippet = passage(&text, Syntax::Json).locate("", "/b").snippet.unwrap();
+    assert!(snippet.text.len() < 100);
+    assert_eq!(&snippet.text[snippet.span], "1");
+}

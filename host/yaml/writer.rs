@@ -1,0 +1,179 @@
+//! Writes compact JSON as a parser goes, settling repeated keys and merges without building a tree.
+
+use std::{collections::HashMap, ops::Range};
+
+use super::scalar;
+use crate::{json, model::Limits};
+
+/// Whatever `--max-nesting` says, because some readers of JSON recurse.
+const DEEPEST: usize = 500;
+const MOST_REPEATS_NAMED: usize = 16;
+
+/// A document as compact JSON.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Converted {
+    pub json: String,
+    /// The JSON Pointers of keys that were written more than once. The last one won.
+    pub repeated: Vec<String>,
+}
+
+/// Why some text cannot be read.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    /// In bytes from the start of the text.
+    pub at: usize,
+    pub message: String,
+}
+
+pub(super) struct Writer {
+    out: String,
+    open: Vec<Collection>,
+    /// The keys of all the open maps.
+    keys: Vec<Key>,
+    repeated: Vec<String>,
+    deepest: usize,
+}
+
+struct Collection {
+    start: usize,
+    first_key: usize,
+    is_map: bool,
+    len: usize,
+    /// Keys that ascend, as kubectl prints them, cannot repeat.
+    ascending: bool,
+}
+
+struct Key {
+    quoted: Range<usize>,
+    merged: bool,
+}
+
+impl Writer {
+    pub fn new(size: usize, limits: &Limits) -> Self {
+        let (out, deepest) = (String::with_capacity(size), limits.nesting.min(DEEPEST));
+        Self { out, open: Vec::with_capacity(16), keys: Vec::with_capacity(64), repeated: Vec::new(), deepest }
+    }
+
+    pub fn len(&self) -> usize {
+        self.out.len()
+    }
+
+    pub fn since(&self, start: usize) -> &str {
+        self.out.get(start..).unwrap_or_default()
+    }
+
+    /// Makes room for the next value, which the caller appends.
+    pub fn value(&mut self) -> &mut String {
+        if let Some(list) = self.open.last_mut().filter(|open| !open.is_map) {
+            self.out.push_str(if list.len == 0 { "" } else { "," });
+            list.len += 1;
+        }
+        &mut self.out
+    }
+
+    /// Opens a map or a list, and says where it starts.
+    pub fn begin(&mut self, is_map: bool) -> Result<usize, String> {
+        self.allow_depth(1)?;
+        let start = self.value().len();
+        self.out.push(if is_map { '{' } else { '[' });
+        self.open.push(Collection { start, first_key: self.keys.len(), is_map, len: 0, ascending: true });
+        Ok(start)
+    }
+
+    pub fn allow_depth(&self, more: usize) -> Result<(), String> {
+        if self.open.len() + more > self.deepest { Err(self.too_deep()) } else { Ok(()) }
+    }
+
+    pub fn too_deep(&self) -> String {
+        format!("it is nested more than {} levels deep, the limit that `--max-nesting` sets", self.deepest)
+    }
+
+    pub fn key(&mut self, key: &str) {
+        self.add_key(key, false);
+    }
+
+    fn add_key(&mut self, key: &str, merged: bool) {
+        let Some(map) = self.open.last_mut() else { return };
+        self.out.push_str(if map.len == 0 { "" } else { "," });
+        let start = self.out.len();
+        scalar::quote(key, &mut self.out);
+        if let Some(previous) = self.keys.last().filter(|_| map.len > 0) {
+            map.ascending &= self.out.get(previous.quoted.clone()) < self.out.get(start..);
+        }
+        map.len += 1;
+        self.keys.push(Key { quoted: start..self.out.len(), merged });
+        self.out.push(':');
+    }
+
+    /// Turns the value written since `start` into members of the open map, as YAML's `<<` asks.
+    pub fn merge(&mut self, start: usize) -> Result<(), String> {
+        let value = self.out.split_off(start);
+        let maps =
+            if value.starts_with('[') { json::members(&value).map(|(_, map)| map).collect() } else { vec![&*value] };
+        // The last key wins, and in a list of merges the first map must.
+        for map in maps.into_iter().rev() {
+            if !map.starts_with('{') {
+                return Err("`<<` needs a map or a list of maps".into());
+            }
+            for (key, value) in json::members(map) {
+                self.add_key(&json::text(key), true);
+                self.out.push_str(value);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn end(&mut self) {
+        let Some(closed) = self.open.pop() else { return };
+        if !closed.ascending && self.repeats_a_key(&closed) {
+            self.keep_last_values(&closed);
+        }
+        self.keys.truncate(closed.first_key);
+        self.out.push(if closed.is_map { '}' } else { ']' });
+    }
+
+    fn quoted(&self, key: &Key) -> &str {
+        self.out.get(key.quoted.clone()).unwrap_or_default()
+    }
+
+    fn repeats_a_key(&self, map: &Collection) -> bool {
+        let mut names: Vec<_> = self.keys.iter().skip(map.first_key).map(|key| self.quoted(key)).collect();
+        names.sort_unstable();
+        names.windows(2).any(|pair| pair.first() == pair.last())
+    }
+
+    fn keep_last_values(&mut self, map: &Collection) {
+        let keys = self.keys.split_off(map.first_key);
+        let ends = keys.iter().skip(1).map(|next| next.quoted.start - 1).chain([self.out.len()]);
+        let (mut members, mut seen, mut repeated) = (Vec::new(), HashMap::new(), Vec::new());
+        for (key, end) in keys.iter().zip(ends) {
+            let (index, written) = seen.entry(self.quoted(key)).or_insert((members.len(), false));
+            if *written && !key.merged && self.repeated.len() + repeated.len() < MOST_REPEATS_NAMED {
+                repeated.push(self.pointer_to(key));
+            }
+            *written |= !key.merged;
+            let member = self.out.get(key.quoted.start..end).unwrap_or_default();
+            match members.get_mut(*index) {
+                Some(earlier) => *earlier = member,
+                None => members.push(member),
+            }
+        }
+        let members = members.join(",");
+        self.out.replace_range(map.start + 1.., &members);
+        self.repeated.append(&mut repeated);
+    }
+
+    /// For a key of the map that has just been closed.
+    fn pointer_to(&self, key: &Key) -> String {
+        let escaped = |key| json::text(self.quoted(key)).replace('~', "~0").replace('/', "~1");
+        let parents = self.open.iter().map(|parent| match parent.is_map {
+            true => self.keys.get((parent.first_key + parent.len).wrapping_sub(1)).map(escaped).unwrap_or_default(),
+            false => parent.len.saturating_sub(1).to_string(),
+        });
+        parents.chain([escaped(key)]).flat_map(|step| ["/".into(), step]).collect()
+    }
+
+    pub fn finish(self) -> Converted {
+        Converted { json: if self.out.is_empty() { "null".into() } else { self.out }, repeated: self.repeated }
+    }
+}
