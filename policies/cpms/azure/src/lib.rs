@@ -1,1 +1,122 @@
 //! What a ControlPlaneMachineSet will do on Azure.
+
+mod fields;
+
+use cpms_model::{
+    Draft, Fault, Halt, Json, Listing, Origin, Platform, Provider, Site,
+    release::{self, Release},
+    require,
+};
+use plimsoll_sdk::Policy;
+use serde_json::{Value, json};
+
+/// A failure domain's fields, which a config calls the same, with the operator's names for them.
+const PLACEMENT: [(&str, &str); 2] = [("/zone", "Zone"), ("/subnet", "Subnet")];
+
+#[derive(Default)]
+struct Azure;
+
+impl Provider for Azure {
+    fn platform(&self) -> &'static Platform {
+        &Platform {
+            name: "Azure",
+            kind: "AzureMachineProviderSpec",
+            fields: fields::CONFIG,
+            domain_fields: fields::DOMAIN,
+            decoded_since: release::FIRST,
+            domains_since: release::FIRST,
+            generated_since: release::AZURE_AND_GCP_GENERATOR,
+            reads_infrastructure: false,
+            reads_machine_sets: false,
+        }
+    }
+
+    fn extract(&self, config: &Value, _: &Site) -> Result<Value, Halt> {
+        Ok(json!({"zone": config.at("/zone"), "subnet": config.at("/subnet")}))
+    }
+
+    fn inject(&self, draft: &mut Draft, domain: &Value, _: &Site) -> Result<(), Halt> {
+        PLACEMENT.iter().for_each(|(path, _)| draft.inject(path, domain.at(path)));
+        Ok(())
+    }
+
+    fn spell(&self, domain: &Value) -> String {
+        let parts = PLACEMENT.iter().filter(|(path, _)| domain.has(path));
+        parts.map(|(path, name)| format!("{name}:{}", domain.text(path))).collect::<Vec<_>>().join(", ")
+    }
+
+    fn generate(&self, template: &mut Value, mut domains: Vec<Value>, _: &[Value], site: &Site) -> Option<Listing> {
+        if !site.release.has(release::PARTIAL_DOMAINS) {
+            template.unset("/zone");
+            return Some(Listing::Of(domains));
+        }
+        // What all Machines share stays in the template, and what varies goes to the failure domains.
+        for (path, _) in PLACEMENT {
+            if domains.iter().all(|domain| domain.at(path) == template.at(path)) {
+                domains.iter_mut().for_each(|domain| domain.unset(path));
+            } else {
+                template.unset(path);
+            }
+        }
+        Some(if domains.len() > 1 { Listing::Of(domains) } else { Listing::Blank })
+    }
+
+    fn ignore(&self, left: &mut Value, right: &mut Value, release: &Release) {
+        if release.has(release::IMAGES_IGNORED) {
+            left.unset("/image");
+            right.unset("/image");
+        }
+    }
+
+    fn fill_defaults(&self, draft: &mut Draft, machine: &Value, site: &Site) -> Result<(), Halt> {
+        draft.fill_secrets("azure-cloud-credentials", true);
+        draft.fill("/credentialsSecret/namespace", "openshift-machine-api");
+        draft.fill_size("/vmSize", ["Standard_D4s_V3", "Standard_D4ps_V5"], machine);
+        if !draft.config().has("/vnet") && !draft.config().has("/subnet") {
+            draft.fill("/vnet", format!("{}-vnet", site.cluster_id()?));
+            draft.fill("/subnet", format!("{}-worker-subnet", site.cluster_id()?));
+        }
+        if !draft.config().has("/image") && !site.release.has(release::IMAGES_IGNORED) {
+            return Err(Halt::default_image());
+        }
+        Ok(())
+    }
+
+    fn validate(&self, config: &Value) -> Result<(), Fault> {
+        require(config.has("/subnet"), "/subnet", "is required with `vnet`")?;
+        require(config.has("/vnet"), "/vnet", "is required with `subnet`")?;
+        let size = "/osDisk/diskSizeGB";
+        require((1..32768).contains(&config.number(size)), size, "must be from 1 to 32767")?;
+        let parts = ["/image/publisher", "/image/offer", "/image/sku", "/image/version"].map(|path| config.has(path));
+        let is_named = parts == [!config.has("/image/resourceID"); 4];
+        require(
+            is_named || !config.has("/image"),
+            "/image",
+            "needs a `resourceID` or all four marketplace fields, not both",
+        )
+    }
+
+    fn objections(&self, template: &Value, _: &[Value], _: &Site) -> Result<Vec<Fault>, Halt> {
+        let path = "/internalLoadBalancer";
+        Ok(require(template.has(path), path, "is required for the control plane").err().into_iter().collect())
+    }
+
+    fn flaw(&self, domain: &Value) -> Option<&'static str> {
+        (!domain.has("/zone")).then_some("a failure domain needs a `zone`")
+    }
+
+    fn is_same(&self, path: &str, left: &str, right: &str) -> bool {
+        ["/vmSize", "/location"].contains(&path) && left.eq_ignore_ascii_case(right)
+    }
+
+    fn remark(&self, path: &str, _: &Origin, _: &Release) -> Option<String> {
+        path.starts_with("/image").then(|| format!("from {} the operator ignores `image`", release::IMAGES_IGNORED))
+    }
+}
+
+/// The policy.
+pub fn policy() -> Policy {
+    cpms_model::policy::<Azure>("cpms-azure", env!("CARGO_PKG_DESCRIPTION"))
+}
+
+plimsoll_sdk::export!(policy);

@@ -1,1 +1,182 @@
 //! What a ControlPlaneMachineSet will do on vSphere.
+
+mod fields;
+mod inventory;
+mod topology;
+
+use cpms_model::{
+    Draft, Fault, Halt, Json, Listing, Origin, Platform, Provider, Site,
+    release::{self, Release},
+    require, schema,
+    words::last_segment,
+};
+use plimsoll_sdk::Policy;
+use serde_json::{Value, json};
+
+use inventory::{clean, is_short_for, is_under};
+use topology::Topology;
+
+const DEVICES: &str = "/network/devices";
+
+#[derive(Default)]
+struct VSphere;
+
+impl Provider for VSphere {
+    fn platform(&self) -> &'static Platform {
+        &Platform {
+            name: "VSphere",
+            kind: "VSphereMachineProviderSpec",
+            fields: fields::CONFIG,
+            domain_fields: schema::NAME,
+            decoded_since: release::VSPHERE,
+            domains_since: release::VSPHERE,
+            generated_since: release::VSPHERE,
+            reads_infrastructure: true,
+            reads_machine_sets: false,
+        }
+    }
+
+    fn extract(&self, config: &Value, site: &Site) -> Result<Value, Halt> {
+        let topologies = Topology::all(site)?;
+        if topologies.is_empty() || site.infrastructure()?.text("/spec/platformSpec/type") != "VSphere" {
+            return Ok(json!({}));
+        }
+        if !config.has("/workspace") {
+            let fault = Fault::in_config("/workspace", "a config with no `workspace` crashes it");
+            return Err(fault.help("add `workspace`; in the template, `workspace: {}` will do").into());
+        }
+        Ok(json!({"name": topologies.iter().find(|topology| topology.holds(config)).map(Topology::name)}))
+    }
+
+    fn inject(&self, draft: &mut Draft, domain: &Value, site: &Site) -> Result<(), Halt> {
+        Topology::named(domain.text("/name"), site)?.inject(draft)
+    }
+
+    fn spell(&self, domain: &Value) -> String {
+        format!("Name:{}", domain.text("/name"))
+    }
+
+    fn generate(&self, template: &mut Value, mut domains: Vec<Value>, _: &[Value], _: &Site) -> Option<Listing> {
+        let pools = template.items(DEVICES).iter().map(|device| device.items("/addressesFromPools"));
+        let devices: Vec<_> =
+            pools.filter(|pools| !pools.is_empty()).map(|pools| json!({"addressesFromPools": pools})).collect();
+        template.put(DEVICES, if devices.is_empty() { Value::Null } else { devices.into() });
+        template.put("/workspace", json!({}));
+        template.unset("/template");
+        domains.retain(|domain| domain.has("/name"));
+        (!domains.is_empty()).then_some(Listing::Of(domains))
+    }
+
+    fn strip(&self, config: &mut Value, release: &Release) {
+        if !release.has(release::VSPHERE_ADDRESSES_IGNORED) {
+            return;
+        }
+        for device in config.pointer_mut(DEVICES).and_then(Value::as_array_mut).into_iter().flatten() {
+            device.unset("/gateway");
+            device.unset("/ipAddrs");
+            if !device.has("/addressesFromPools") {
+                device.unset("/nameservers");
+            }
+        }
+    }
+
+    fn ignore(&self, left: &mut Value, right: &mut Value, release: &Release) {
+        let is_same = last_segment(left.text("/template")) == last_segment(right.text("/template"));
+        if is_same && release.has(release::VSPHERE_PATHS_FIXED) {
+            left.unset("/template");
+            right.unset("/template");
+        }
+    }
+
+    fn fill_defaults(&self, draft: &mut Draft, _: &Value, _: &Site) -> Result<(), Halt> {
+        draft.fill_secrets("vsphere-cloud-credentials", false);
+        Ok(())
+    }
+
+    fn validate(&self, config: &Value) -> Result<(), Fault> {
+        let first_network = format!("{DEVICES}/0/networkName");
+        let networks = (1..config.items(DEVICES).len()).map(|index| format!("{DEVICES}/{index}/networkName"));
+        for path in ["/template".into(), "/workspace/server".into(), first_network].into_iter().chain(networks) {
+            require(config.has(&path), &path, "is required")?;
+        }
+        let (folder, root) = ("/workspace/folder", format!("/{}/vm/", config.text("/workspace/datacenter")));
+        require(
+            !config.has(folder) || config.text(folder).starts_with(&root),
+            folder,
+            &format!("must start with `{root}`"),
+        )?;
+        require(config.items("/tagIDs").len() <= 10, "/tagIDs", "may hold at most 10 tags")
+    }
+
+    fn objections(&self, template: &Value, domains: &[Value], site: &Site) -> Result<Vec<Fault>, Halt> {
+        let name = template.text("/template");
+        let mut checks =
+            vec![require(!name.contains('/') || is_under(name, "vm"), "/template", "must be a name or a full path")];
+        if site.release.has(release::VSPHERE_OVERRIDES_REFUSED)
+            && !domains.is_empty()
+            && !Topology::all(site)?.is_empty()
+        {
+            let networks = (0..template.items(DEVICES).len()).map(|index| format!("{DEVICES}/{index}/networkName"));
+            let workspace = ["server", "datacenter", "datastore"].map(|field| format!("/workspace/{field}"));
+            for path in networks.chain(workspace) {
+                checks.push(require(!template.has(&path), &path, "must be left to the failure domain"));
+            }
+        }
+        Ok(checks.into_iter().filter_map(Result::err).collect())
+    }
+
+    fn is_same(&self, path: &str, left: &str, right: &str) -> bool {
+        match last_segment(path) {
+            // Early operators spelled a cluster's root pool in lower case.
+            "resourcePool" => {
+                let [left, right] = [left, right].map(|pool| clean(pool).replace("/resources", "/Resources"));
+                left == right
+            }
+            "folder" => clean(left) == clean(right),
+            "template" | "datastore" | "datacenter" | "networkName" => {
+                clean(left) == clean(right) || is_short_for(left, right)
+            }
+            _ => false,
+        }
+    }
+
+    /// Infrastructure's schema demands full paths, so a Machine's short name cannot always be adopted.
+    fn adopt(&self, infrastructure_path: &str, machine: &Value) -> Option<Value> {
+        let workspace = |field| machine.at("/workspace").text(field);
+        let (value, kind) = match last_segment(infrastructure_path) {
+            "networks" => {
+                return machine.items(DEVICES).iter().map(|device| device.get("networkName").cloned()).collect();
+            }
+            "template" => match (machine.text("/template"), workspace("/folder")) {
+                (path, _) if path.contains('/') => (path.into(), "vm"),
+                (name, "") => (format!("/{}/vm/{name}", workspace("/datacenter")), "vm"),
+                (name, folder) => (format!("{}/{name}", clean(folder)), "vm"),
+            },
+            "folder" => (workspace("/folder").into(), "vm"),
+            "datastore" => (workspace("/datastore").into(), "datastore"),
+            "resourcePool" if workspace("/resourcePool").contains("/Resources") => {
+                (workspace("/resourcePool").into(), "host")
+            }
+            _ => return None,
+        };
+        is_under(&value, kind).then(|| value.into())
+    }
+
+    fn remark(&self, path: &str, origin: &Origin, release: &Release) -> Option<String> {
+        let fixed = release::VSPHERE_PATHS_FIXED;
+        if path == "/template" && !release.has(fixed) {
+            Some(format!("{release} compares the template's whole path; from {fixed} on, only its name counts"))
+        } else {
+            matches!(origin, Origin::Infrastructure(_)).then(|| {
+                "the set's blank template, workspace and network are intended: Infrastructure supplies them".into()
+            })
+        }
+    }
+}
+
+/// The policy.
+pub fn policy() -> Policy {
+    cpms_model::policy::<VSphere>("cpms-vsphere", env!("CARGO_PKG_DESCRIPTION"))
+}
+
+plimsoll_sdk::export!(policy);

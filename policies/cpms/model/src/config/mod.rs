@@ -1,0 +1,14 @@
+//! Provider configs as the operator's Go structs hold them.
+//!
+//! A decoded config is JSON in which equal structs look the same: keys have their own spelling, unknown keys are
+//! gone, and a zero value is left out unless the struct can tell it from an absent one.
+
+mod compare;
+mod decode;
+mod draft;
+mod quantity;
+pub mod schema;
+
+pub(crate) use compare::{Mismatch, compare};
+pub(crate) use decode::{Decoded, Mistake, UnknownKey, decode, reserialise};
+pub use draft::{Draft, Origin};

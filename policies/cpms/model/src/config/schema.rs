@@ -1,0 +1,147 @@
+//! The vocabulary of a provider's field table, one line for each field.
+
+use crate::release::{self, Change};
+
+/// A struct's fields, in the operator's order.
+pub type Fields = &'static [Field];
+
+/// One field of a config.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    pub(crate) name: &'static str,
+    pub(crate) shape: Shape,
+    pub(crate) is_list: bool,
+    pub(crate) optional: bool,
+    pub(crate) keeps_empty: bool,
+    pub(crate) significant: bool,
+    pub(crate) implied: Option<&'static str>,
+    pub(crate) since: Change,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Shape {
+    Text,
+    Integer,
+    Boolean,
+    Quantity,
+    Map,
+    Struct(Fields),
+    /// Kept and compared as it is.
+    Raw,
+}
+
+const fn field(name: &'static str, shape: Shape) -> Field {
+    let since = release::FIRST;
+    Field { name, shape, is_list: false, optional: false, keeps_empty: false, significant: false, implied: None, since }
+}
+
+/// A string.
+pub const fn text(name: &'static str) -> Field {
+    field(name, Shape::Text)
+}
+
+/// An integer.
+pub const fn integer(name: &'static str) -> Field {
+    field(name, Shape::Integer)
+}
+
+/// A boolean.
+pub const fn boolean(name: &'static str) -> Field {
+    field(name, Shape::Boolean)
+}
+
+/// A Kubernetes quantity, such as `16Gi`.
+pub const fn quantity(name: &'static str) -> Field {
+    field(name, Shape::Quantity)
+}
+
+/// A map from strings to strings.
+pub const fn map(name: &'static str) -> Field {
+    field(name, Shape::Map)
+}
+
+/// A nested struct.
+pub const fn group(name: &'static str, fields: Fields) -> Field {
+    field(name, Shape::Struct(fields))
+}
+
+/// A list of structs.
+pub const fn list(name: &'static str, fields: Fields) -> Field {
+    Field { is_list: true, ..group(name, fields) }
+}
+
+/// A list of strings.
+pub const fn texts(name: &'static str) -> Field {
+    Field { is_list: true, ..text(name) }
+}
+
+pub(crate) const fn raw(name: &'static str) -> Field {
+    field(name, Shape::Raw).optional()
+}
+
+impl Field {
+    /// Absent differs from a written zero: a pointer, in Go.
+    pub const fn optional(self) -> Self {
+        Self { optional: true, keeps_empty: true, ..self }
+    }
+
+    /// Optional, and writing it changes the VM even when it is empty or zero.
+    pub const fn significant(self) -> Self {
+        Self { significant: true, ..self.optional() }
+    }
+
+    /// An empty list or map stays empty when serialised, rather than becoming absent.
+    pub const fn keeps_empty(self) -> Self {
+        Self { keeps_empty: true, ..self }
+    }
+
+    /// What the cloud does when the field is absent. Writing it out is cosmetic.
+    pub const fn implied(self, value: &'static str) -> Self {
+        Self { implied: Some(value), ..self }
+    }
+
+    /// The first 4.x release that knows the field. Older ones drop it.
+    pub const fn since(self, minor: u32) -> Self {
+        Self { since: Change::since(minor), ..self }
+    }
+
+    pub(crate) const fn is_plain_struct(&self) -> bool {
+        matches!(self.shape, Shape::Struct(_)) && !self.is_list && !self.optional
+    }
+
+    /// One item of a list, or one value of a map.
+    pub(crate) const fn element(&self) -> Self {
+        field(self.name, if self.is_list { self.shape } else { Shape::Text }).optional()
+    }
+}
+
+/// Every config starts with these three.
+pub const KIND: Field = text("kind");
+/// It is compared, although the machine controllers never read it.
+pub const API_VERSION: Field = text("apiVersion");
+/// The config's own metadata.
+pub const METADATA: Field = group(
+    "metadata",
+    &[
+        text("name"),
+        text("generateName"),
+        text("namespace"),
+        text("selfLink"),
+        text("uid"),
+        text("resourceVersion"),
+        integer("generation"),
+        text("creationTimestamp"),
+        text("deletionTimestamp"),
+        integer("deletionGracePeriodSeconds").optional(),
+        map("labels"),
+        map("annotations"),
+        raw("ownerReferences"),
+        texts("finalizers"),
+        raw("managedFields"),
+    ],
+);
+
+/// A reference by name alone.
+pub const NAME: Fields = &[text("name")];
+/// A reference by name and namespace.
+pub const NAME_AND_NAMESPACE: Fields = &[text("name"), text("namespace")];

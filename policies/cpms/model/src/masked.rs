@@ -1,0 +1,52 @@
+//! Values that an anonymiser or an author has replaced. Two masks may be equal where the values were not.
+
+use serde_json::Value;
+
+use crate::{
+    json::{leaves, steps},
+    words,
+};
+
+/// Says which field of `owner` is masked or elided, if one is.
+pub(crate) fn check(value: &Value, owner: &str, fetch: &str) -> Result<(), String> {
+    let mut first = None;
+    leaves(value, "", &mut |path, leaf| {
+        if first.is_none() && (leaf.as_str().is_some_and(is_mask) || steps(path).any(|key| is_mask(&key))) {
+            let field = words::field(path);
+            first = Some(format!("`{field}` of {owner} is masked or elided: add the unedited output of `{fetch}`"));
+        }
+    });
+    first.map_or(Ok(()), Err)
+}
+
+fn is_mask(text: &str) -> bool {
+    // Generated names end in five random letters, so a run within other text must be longer than that.
+    let is_crossed_out = text.contains("xxxxxx") || text.contains("xxx") && text.chars().all(|c| "x-.:".contains(c));
+    let is_placeholder = text
+        .split('<')
+        .skip(1)
+        .filter_map(|rest| rest.split_once('>'))
+        .any(|(name, _)| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_ ".contains(c)));
+    is_crossed_out
+        || is_placeholder
+        || text.contains(['…'])
+        || text.contains("${")
+        || text.contains("{{")
+        || text == "..."
+        || text.eq_ignore_ascii_case("redacted")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_mask;
+
+    #[test]
+    fn masks_are_told_from_values() {
+        for mask in ["xxxxx", "xxxxxxxx-xxxxx-rhcos", "<cluster-name>-network", "...", "a…", "${id}", "REDACTED"] {
+            assert!(is_mask(mask), "{mask}");
+        }
+        for value in ["", "x", "m5.xxlarge", "demo-xxxxx", "a<b", "Ops <ops@example.com>", "x-ipv4-0000000001-x"] {
+            assert!(!is_mask(value), "{value}");
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! `OpenstackProviderSpec`, and an OpenStack failure domain.
+
+use cpms_model::schema::*;
+
+const NETWORK_FILTER: Fields = &[
+    text("id"),
+    text("name"),
+    text("description"),
+    text("tenantId"),
+    text("projectId"),
+    text("tags"),
+    text("tagsAny"),
+    text("notTags"),
+    text("notTagsAny"),
+    text("status"),
+    boolean("adminStateUp").optional(),
+    boolean("shared").optional(),
+    text("marker"),
+    integer("limit"),
+    text("sortKey"),
+    text("sortDir"),
+];
+
+const SUBNET_FILTER: Fields = &[
+    text("id"),
+    text("name"),
+    text("description"),
+    text("networkId"),
+    text("tenantId"),
+    text("projectId"),
+    integer("ipVersion"),
+    text("gateway_ip"),
+    text("cidr"),
+    text("ipv6AddressMode"),
+    text("ipv6RaMode"),
+    text("subnetpoolId"),
+    text("tags"),
+    text("tagsAny"),
+    text("notTags"),
+    text("notTagsAny"),
+    boolean("enableDhcp").optional(),
+    integer("limit"),
+    text("marker"),
+    text("sortKey"),
+    text("sortDir"),
+];
+
+const GROUP_FILTER: Fields = &[
+    text("id"),
+    text("name"),
+    text("description"),
+    text("tenantId"),
+    text("projectId"),
+    text("tags"),
+    text("tagsAny"),
+    text("notTags"),
+    text("notTagsAny"),
+    integer("limit"),
+    text("marker"),
+    text("sortKey"),
+    text("sortDir"),
+];
+
+const SUBNET: Fields =
+    &[text("uuid"), group("filter", SUBNET_FILTER), texts("portTags"), boolean("portSecurity").optional()];
+
+const NETWORK: Fields = &[
+    text("uuid"),
+    text("fixedIp"),
+    group("filter", NETWORK_FILTER),
+    list("subnets", SUBNET),
+    boolean("noAllowedAddressPairs"),
+    texts("portTags"),
+    text("vnicType").implied("normal"),
+    map("profile"),
+    boolean("portSecurity").optional(),
+];
+
+const PORT: Fields = &[
+    text("networkID"),
+    text("nameSuffix"),
+    text("description"),
+    boolean("adminStateUp").optional().implied("true"),
+    text("macAddress"),
+    list("fixedIPs", &[text("subnetID"), text("ipAddress")]),
+    text("tenantID"),
+    text("projectID"),
+    texts("securityGroups").significant(),
+    list("allowedAddressPairs", &[text("ipAddress"), text("macAddress")]),
+    texts("tags"),
+    text("vnicType").implied("normal"),
+    map("profile"),
+    boolean("portSecurity").optional(),
+    boolean("trunk").optional(),
+    text("hostID"),
+];
+
+const ROOT_VOLUME: Fields = &[
+    text("sourceUUID"),
+    text("volumeType"),
+    integer("diskSize"),
+    text("availabilityZone"),
+    text("sourceType"),
+    text("deviceType"),
+];
+
+const STORAGE: Fields = &[text("type"), group("volume", &[text("type"), text("availabilityZone")]).optional()];
+
+pub const CONFIG: Fields = &[
+    KIND,
+    API_VERSION,
+    METADATA,
+    group("cloudsSecret", NAME_AND_NAMESPACE).optional(),
+    text("cloudName"),
+    text("flavor"),
+    text("image"),
+    text("keyName"),
+    text("sshUserName"),
+    list("networks", NETWORK),
+    list("ports", PORT),
+    text("floatingIP"),
+    text("availabilityZone"),
+    list("securityGroups", &[text("uuid"), text("name"), group("filter", GROUP_FILTER)]),
+    group("userDataSecret", NAME_AND_NAMESPACE).optional(),
+    boolean("trunk"),
+    texts("tags"),
+    map("serverMetadata"),
+    boolean("configDrive").optional().implied("false"),
+    group("rootVolume", ROOT_VOLUME).significant(),
+    list("additionalBlockDevices", &[text("name"), integer("sizeGiB"), group("storage", STORAGE)]).since(15),
+    text("serverGroupID"),
+    text("serverGroupName"),
+    text("primarySubnet"),
+];
+
+pub const DOMAIN: Fields =
+    &[text("availabilityZone"), group("rootVolume", &[text("availabilityZone"), text("volumeType")]).optional()];

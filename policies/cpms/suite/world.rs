@@ -1,0 +1,189 @@
+//! A cluster to edit and judge, starting from one of the recorded cases.
+
+use std::sync::LazyLock;
+
+pub use cpms_model::Json;
+use plimsoll_sdk::{Finding, Fix, Occasion, Outcome, Policy, testing::Scenario};
+pub use serde_json::{Value, json};
+
+pub const TEMPLATE: &str = "/spec/template/machines_v1beta1_machine_openshift_io";
+pub const DOMAINS: &str = "/spec/template/machines_v1beta1_machine_openshift_io/failureDomains";
+pub const CONFIG: &str = "/spec/template/machines_v1beta1_machine_openshift_io/spec/providerSpec/value";
+pub const MACHINE_CONFIG: &str = "/spec/providerSpec/value";
+
+pub static CASES: LazyLock<Vec<Value>> = LazyLock::new(|| lines("cpms.jsonl"));
+
+/// The JSON values in a file of tests/data.
+pub fn lines(file: &str) -> Vec<Value> {
+    let text = std::fs::read_to_string(format!("{}/../../../tests/data/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    serde_json::Deserializer::from_str(&text).into_iter().map(Result::unwrap).collect()
+}
+
+#[derive(Clone)]
+pub struct World {
+    pub policy: fn() -> Policy,
+    pub set: Value,
+    pub infrastructure: Value,
+    pub machines: Vec<Value>,
+    pub others: Vec<Value>,
+    pub parameters: Vec<(&'static str, String)>,
+}
+
+impl World {
+    /// The named case, stored in a 4.22 cluster.
+    pub fn of(name: &str) -> Self {
+        Self::from_case(CASES.iter().find(|case| case["name"] == name).unwrap_or_else(|| panic!("no case {name}")))
+    }
+
+    pub fn from_case(case: &Value) -> Self {
+        let of_kind = |kind: &str| -> Vec<Value> {
+            let mut objects: Vec<_> = case.items("/objects").iter().filter(|o| o["kind"] == kind).cloned().collect();
+            objects.iter_mut().for_each(|object| object.put("/metadata/resourceVersion", json!("1")));
+            objects
+        };
+        let policy = match case.text("/provider") {
+            "AWS" => policy_cpms_aws::policy,
+            "Azure" => policy_cpms_azure::policy,
+            "GCP" => policy_cpms_gcp::policy,
+            "Nutanix" => policy_cpms_nutanix::policy,
+            "OpenStack" => policy_cpms_openstack::policy,
+            _ => policy_cpms_vsphere::policy,
+        };
+        let (set, infrastructure) = (of_kind("ControlPlaneMachineSet").remove(0), of_kind("Infrastructure").remove(0));
+        Self { policy, set, infrastructure, machines: of_kind("Machine"), others: vec![], parameters: vec![] }
+            .on("4.22")
+    }
+
+    pub fn on(self, release: &str) -> Self {
+        self.setting("openshift-version", release)
+    }
+
+    pub fn setting(mut self, name: &'static str, value: &str) -> Self {
+        self.parameters.push((name, value.into()));
+        self
+    }
+
+    /// Edits the set. Null removes, here and below.
+    pub fn set(mut self, path: &str, value: Value) -> Self {
+        self.set.put(path, value);
+        self
+    }
+
+    pub fn active(self) -> Self {
+        self.set("/spec/state", json!("Active"))
+    }
+
+    pub fn inactive(self) -> Self {
+        self.set("/spec/state", json!("Inactive"))
+    }
+
+    /// Edits the template's config.
+    pub fn template(self, path: &str, value: Value) -> Self {
+        self.set(&format!("{CONFIG}{path}"), value)
+    }
+
+    /// Edits one Machine.
+    pub fn machine(mut self, index: usize, path: &str, value: Value) -> Self {
+        self.machines[index].put(path, value);
+        self
+    }
+
+    /// Edits one Machine's config.
+    pub fn config(self, index: usize, path: &str, value: Value) -> Self {
+        self.machine(index, &format!("{MACHINE_CONFIG}{path}"), value)
+    }
+
+    /// Edits every Machine's config.
+    pub fn configs(self, path: &str, value: Value) -> Self {
+        (0..self.machines.len()).fold(self, |world, index| world.config(index, path, value.clone()))
+    }
+
+    /// Edits the template's config and every Machine's.
+    pub fn everywhere(self, path: &str, value: Value) -> Self {
+        self.template(path, value.clone()).configs(path, value)
+    }
+
+    pub fn infrastructure(mut self, path: &str, value: Value) -> Self {
+        self.infrastructure.put(path, value);
+        self
+    }
+
+    pub fn with(mut self, object: Value) -> Self {
+        self.others.push(object);
+        self
+    }
+
+    pub fn scenario(&self) -> Scenario {
+        let mut scenario = Scenario::new((self.policy)());
+        let objects = [&self.set, &self.infrastructure].into_iter().chain(&self.machines).chain(&self.others);
+        for object in objects.filter(|object| !object.is_null()) {
+            scenario.given(object.clone());
+        }
+        for (name, value) in &self.parameters {
+            scenario.set(name, value);
+        }
+        scenario
+    }
+
+    pub fn judge(&self) -> Outcome {
+        let outcome = self.scenario().again(Occasion::Seen, &self.set);
+        assert_eq!(outcome.failure, None);
+        outcome
+    }
+
+    pub fn normal_form(&self) -> Value {
+        self.scenario().again(Occasion::Normalize, &self.set).normal_form.unwrap().0
+    }
+
+    pub fn find(&self, rule: &str) -> Option<Finding> {
+        self.judge().findings.into_iter().find(|finding| finding.rule == rule)
+    }
+
+    pub fn finding(&self, rule: &str) -> Finding {
+        self.find(rule).unwrap_or_else(|| panic!("no {rule} in {:#?}", self.judge()))
+    }
+
+    /// What each Machine is replaced for, as `index field`. The operator must reach a verdict.
+    pub fn differences(&self) -> Vec<String> {
+        let outcome = self.judge();
+        assert!(outcome.undecided.is_empty() && !outcome.rules().contains(&"cpms/operator-error"), "{outcome:#?}");
+        let data = self.find("cpms/rollout").map(|finding| finding.data).unwrap_or_default();
+        data.items("/differences").iter().map(|found| format!("{} {}", found["index"], found.text("/field"))).collect()
+    }
+
+    /// The fields that differ on the first Machine that is replaced.
+    pub fn fields(&self) -> Vec<String> {
+        let differences = self.differences();
+        let index = differences.first().and_then(|first| first.split_inclusive(' ').next()).unwrap_or_default();
+        differences.iter().filter_map(|found| found.strip_prefix(index)).map(Into::into).collect()
+    }
+
+    pub fn is_steady(&self) -> bool {
+        self.differences().is_empty()
+    }
+
+    /// Why the operator gives up.
+    pub fn error(&self) -> String {
+        assert_eq!(self.find("cpms/rollout"), None);
+        self.finding("cpms/operator-error").message
+    }
+
+    pub fn undecided(&self) -> String {
+        self.judge().undecided.into_iter().map(|(_, reason)| reason).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Applies a fix as strictly as RFC 6902 demands.
+    pub fn fixed(mut self, fix: &Fix) -> Self {
+        for (target, patch) in &fix.patches {
+            let mut objects = [&mut self.set, &mut self.infrastructure].into_iter().chain(&mut self.machines);
+            let object = objects.find(|o| o["kind"] == *target.kind && o["metadata"]["name"] == *target.name).unwrap();
+            for operation in patch.items("") {
+                let path = operation.text("/path");
+                assert!(object.pointer(path.rsplit_once('/').unwrap().0).is_some(), "{operation}");
+                assert_eq!(object.pointer(path).is_none(), operation["op"] == "add", "{operation}");
+                object.put(path, operation["value"].clone());
+            }
+        }
+        self
+    }
+}
