@@ -1,6 +1,11 @@
 //! Runs sandboxed WebAssembly policies over Kubernetes objects.
 #![allow(dead_code, unused_imports, reason = "until every module is hooked in")]
 
+mod checker;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod config;
 mod json;
 mod manifest;
 mod model;
@@ -8,8 +13,16 @@ mod model;
 mod oci;
 #[cfg(feature = "cli")]
 mod report;
+#[cfg(feature = "cli")]
+mod recording;
+mod sandbox;
+#[cfg(feature = "cli")]
+mod sources;
 mod yaml;
 
+pub use checker::Checker;
+pub use config::Config;
+pub use sandbox::{Policy, Sandbox};
 pub use model::{
     Event, Finding, Fix, Object, ObjectError, Patch, Problem, Reference, Report, Severity, Source, Summary, Undecided,
     Waived,

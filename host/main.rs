@@ -1,2 +1,8 @@
-//! x
-fn main() {}
+//! The `plimsoll` command.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    plimsoll::cli::main()
+}

@@ -60,8 +60,14 @@ impl Projection {
         both == *self
     }
 
-    /// Cuts an object down. Text that loses nothing is shared. `managedFields`, often half of an object, always goes.
+    /// As [`Self::cut`], but text that loses nothing is shared.
     pub fn apply(&self, json: &Arc<str>) -> Arc<str> {
+        let cut = self.cut(json);
+        if cut.len() == json.len() { json.clone() } else { cut.into() }
+    }
+
+    /// Cuts an object down. `managedFields`, often half of it, always goes.
+    pub fn cut(&self, json: &str) -> String {
         let mut out = String::with_capacity(json.len());
         write_members(json, &mut out, |key, value, out| {
             let Some(below) = self.below(key) else { return false };
@@ -74,7 +80,7 @@ impl Projection {
             }
             true
         });
-        if out.len() == json.len() { json.clone() } else { out.into() }
+        out
     }
 
     fn below(&self, quoted_key: &str) -> Option<&Self> {

@@ -1,0 +1,80 @@
+use std::{
+    collections::BTreeMap,
+    io::{self, Write},
+};
+
+use anyhow::Result;
+
+use super::{Exit, output, settings::Settings};
+use crate::{
+    checker::Lineup,
+    config::did_you_mean,
+    manifest::Rule,
+    model::Problem,
+    report::text::{self, BOLD, plain},
+};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The rule, such as `cpms/rollout`; without one, list them all
+    rule: Option<String>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+/// A rule, as the policy that documents it declares it.
+pub(super) struct Documented<'a> {
+    pub rule: &'a Rule,
+    pub policies: Vec<&'a str>,
+    pub may_deny: bool,
+}
+
+pub(super) fn rules(lineup: &Lineup) -> BTreeMap<&str, Documented<'_>> {
+    let mut rules = BTreeMap::new();
+    for policy in lineup.policies() {
+        for rule in &policy.manifest().rules {
+            let known = rules.entry(&*rule.name).or_insert(Documented { rule, policies: Vec::new(), may_deny: false });
+            known.policies.push(policy.name());
+            known.may_deny |= rule.may_deny;
+            if rule.documentation.len() > known.rule.documentation.len() {
+                known.rule = rule;
+            }
+        }
+    }
+    rules
+}
+
+impl Documented<'_> {
+    pub fn facts(&self) -> String {
+        let off = if self.rule.off_by_default { " Off unless named with `--enable`." } else { "" };
+        let denies = if self.may_deny { " May deny at admission." } else { "" };
+        format!("Severity: {}.{off}{denies} Policies: {}.", self.rule.severity, self.policies.join(", "))
+    }
+}
+
+pub(super) fn run(args: Args) -> Result<Exit> {
+    let loaded = args.settings.load()?;
+    loaded.errors.iter().for_each(output::complain);
+    let rules = rules(loaded.checker.lineup());
+    match &args.rule {
+        None => output::print(|out| list(&rules, out))?,
+        Some(name) => {
+            let help = did_you_mean(name, rules.keys().copied()).unwrap_or("`plimsoll explain` lists the rules".into());
+            let unknown = || Problem::new(None, format!("no loaded policy has the rule `{name}`")).help(help);
+            let found = rules.get(name.as_str()).ok_or_else(unknown)?;
+            let Rule { name, summary, documentation, .. } = found.rule;
+            output::print(|out| {
+                text::markdown(&format!("# {name}\n\n{summary}.\n\n{}\n\n{documentation}", found.facts()), out)
+            })?
+        }
+    };
+    Ok(if loaded.errors.is_empty() { Exit::Clean } else { Exit::Failed })
+}
+
+fn list(rules: &BTreeMap<&str, Documented>, out: &mut dyn Write) -> io::Result<()> {
+    let width = rules.keys().map(|name| name.len()).max().unwrap_or(0);
+    rules.iter().try_for_each(|(name, Documented { rule, .. })| {
+        let severity = if rule.off_by_default { "off".into() } else { rule.severity.to_string() };
+        writeln!(out, "{BOLD}{name:<width$}{BOLD:#}  {severity:<7}  {}", plain(&rule.summary))
+    })
+}

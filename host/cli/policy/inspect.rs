@@ -1,0 +1,118 @@
+use std::{
+    io::{self, Write},
+    path::Path,
+};
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::{
+    cli::{
+        Exit,
+        output::{self, Plain},
+        settings::Settings,
+    },
+    config::did_you_mean,
+    manifest::{Condition, Filter, Manifest, Test, Usage},
+    model::Problem,
+    oci,
+    report::{
+        json,
+        text::{BOLD, plain},
+    },
+    sandbox::Policy,
+};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Args {
+    /// A loaded policy's name, a component file, or oci://REF
+    policy: String,
+    /// The form of the output
+    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
+    output: Plain,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+pub(super) fn run(Args { policy: wanted, output, settings }: Args) -> Result<Exit> {
+    let is_place = wanted.starts_with(oci::SCHEME) || wanted.ends_with(".wasm") || Path::new(&wanted).is_file();
+    let loaded = if is_place { settings.with_policies(&wanted) } else { settings }.load()?;
+    loaded.errors.iter().for_each(output::complain);
+    let lineup = loaded.checker.lineup();
+    let Some(policy) = lineup.policies().find(|it| wanted == if is_place { it.origin() } else { it.name() }) else {
+        let help = did_you_mean(&wanted, lineup.policies().map(Policy::name));
+        let unknown = Problem { help, ..Problem::new(None, format!("no loaded policy is called `{wanted}`")) };
+        return if is_place { Ok(Exit::Failed) } else { Err(unknown.into()) };
+    };
+    let granted = lineup.member(policy.name()).map(|member| &member.granted);
+    output::print(|out| match output {
+        Plain::Text => write(policy, granted, out),
+        Plain::Json => {
+            let (digest, origin) = (policy.digest().to_string(), policy.origin());
+            json::pretty(&json!({"format": 1, "digest": digest, "origin": origin, "manifest": policy.manifest()}), out)
+        }
+    })?;
+    Ok(if loaded.errors.is_empty() { Exit::Clean } else { Exit::Failed })
+}
+
+fn write(policy: &Policy, granted: Option<&Manifest>, out: &mut dyn Write) -> io::Result<()> {
+    let manifest = policy.manifest();
+    writeln!(out, "{BOLD}{} {}{BOLD:#}: {}", manifest.name, manifest.version, plain(&manifest.summary))?;
+    writeln!(out, "{}, {} KiB, from {}", policy.digest(), policy.bytes().len().div_ceil(1024), plain(policy.origin()))?;
+    writeln!(out, "\n{BOLD}Rules{BOLD:#}")?;
+    for rule in &manifest.rules {
+        let standing = match granted.and_then(|granted| granted.rule(&rule.name)) {
+            None if rule.may_deny => ", off; may deny when on",
+            None => ", off",
+            Some(granted) if granted.may_deny => ", may deny",
+            Some(_) if rule.may_deny => ", asks to deny but the configuration forbids it",
+            Some(_) => "",
+        };
+        writeln!(out, "  {} ({}{standing}): {}", rule.name, rule.severity, plain(&rule.summary))?;
+    }
+    writeln!(out, "\n{BOLD}Kinds{BOLD:#}")?;
+    for usage in &manifest.kinds {
+        let withheld = granted.is_some_and(|granted| granted.usage(&usage.api.kind).is_none());
+        let withheld = if withheld { ", withheld by the configuration" } else { "" };
+        writeln!(out, "  {} ({}){withheld}", usage.api.kind, usage.api.resource())?;
+        powers(usage).iter().try_for_each(|power| writeln!(out, "    {}", plain(power)))?;
+    }
+    if !manifest.parameters.is_empty() {
+        writeln!(out, "\n{BOLD}Parameters{BOLD:#}")?;
+    }
+    manifest.parameters.iter().try_for_each(|parameter| {
+        let default = parameter.default.as_ref().map(|value| format!(" (default {value})")).unwrap_or_default();
+        writeln!(out, "  {}{}: {}", parameter.name, plain(&default), plain(&parameter.summary))
+    })
+}
+
+fn powers(usage: &Usage) -> Vec<String> {
+    let mut powers: Vec<_> = usage.judge.iter().map(|filter| format!("judges each{}", conditions(filter))).collect();
+    let flags = [(usage.survey, "judges all together"), (usage.read, "looks up"), (usage.read_fresh, "reads uncached")];
+    powers.extend(flags.into_iter().filter(|(set, _)| *set).map(|(_, power)| power.into()));
+    powers.extend(usage.admit.iter().map(|admit| {
+        let operations: Vec<_> = admit.operations.iter().map(|it| format!("{it:?}").to_uppercase()).collect();
+        let of = if admit.subresource.is_empty() { String::new() } else { format!(" of /{}", admit.subresource) };
+        format!("reviews {}{of}{}", operations.join(", "), conditions(&admit.filter))
+    }));
+    powers.extend(usage.logs.iter().map(|log| format!("reads log lines that start \"{}\"", log.message)));
+    powers.extend(
+        (!usage.audit_verbs.is_empty()).then(|| format!("reads audit entries for {}", usage.audit_verbs.join(", "))),
+    );
+    powers.extend(usage.namespace.iter().map(|namespace| format!("only in the namespace {namespace}")));
+    powers.extend((!usage.labels.0.is_empty()).then(|| format!("only with the labels {}", usage.labels)));
+    powers
+        .push(format!("sees {}", if usage.fields.is_empty() { "every field".into() } else { usage.fields.join(", ") }));
+    powers
+}
+
+fn conditions(filter: &Filter) -> String {
+    let spell = |Condition { path, test }: &Condition| match test {
+        Test::Is(values) => format!("{path} is in {values:?}"),
+        Test::IsNot(values) => format!("{path} is not in {values:?}"),
+        Test::Was(values) => format!("{path} was in {values:?}"),
+        Test::Changed => format!("{path} changes"),
+    };
+    let all: Vec<_> = filter.0.iter().map(spell).collect();
+    if all.is_empty() { String::new() } else { format!(" where {}", all.join(" and ")) }
+}

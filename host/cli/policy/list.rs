@@ -1,0 +1,43 @@
+use anyhow::Result;
+use serde_json::json;
+
+use crate::{
+    cli::{
+        Exit,
+        output::{self, Plain},
+        settings::Settings,
+    },
+    report::{json, text::plain},
+};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Args {
+    /// The form of the output
+    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
+    output: Plain,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+pub(super) fn run(args: Args) -> Result<Exit> {
+    let loaded = args.settings.load()?;
+    loaded.errors.iter().for_each(output::complain);
+    let listed = loaded.checker.lineup().listing();
+    output::print(|out| match args.output {
+        Plain::Json => json::pretty(&json!({"format": 1, "policies": listed}), out),
+        Plain::Text => {
+            let width = listed.iter().map(|policy| policy.name.len()).max().unwrap_or(0).max("NAME".len());
+            writeln!(out, "{:<width$}  {:<8} {:<8} {:<13} {:<8} SUMMARY", "NAME", "VERSION", "MODE", "DIGEST", "FROM")?;
+            listed.iter().try_for_each(|it| {
+                let digest = it.digest.trim_start_matches("sha256:");
+                let (from, summary) = (plain(&it.origin), plain(&it.summary));
+                writeln!(
+                    out,
+                    "{:<width$}  {:<8} {:<8} {digest:<13.12} {from:<8} {summary}",
+                    it.name, it.version, it.mode
+                )
+            })
+        }
+    })?;
+    Ok(if loaded.errors.is_empty() { Exit::Clean } else { Exit::Failed })
+}

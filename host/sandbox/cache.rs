@@ -1,0 +1,122 @@
+use std::{
+    env, fs,
+    hash::{DefaultHasher, Hash, Hasher},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use wasmtime::{Engine, component::Component};
+
+use super::Digest;
+use crate::manifest::Manifest;
+
+/// Past this many files the oldest go, so that a server which swaps policies for months does not fill its volume.
+const MOST_ENTRIES: usize = 256;
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
+
+/// Where Plimsoll keeps what it can make again: `$PLIMSOLL_CACHE`, or `plimsoll` in the user's cache folder.
+pub(crate) fn user_cache_folder() -> Option<PathBuf> {
+    let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let general = || set("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
+    set("PLIMSOLL_CACHE").or_else(|| Some(general()?.join("plimsoll")))
+}
+
+/// Compiled code and manifests, by digest. Whatever goes wrong here costs a compilation and nothing else.
+pub(super) struct Cache {
+    folder: Option<PathBuf>,
+    /// Differs between hosts that could not share entries.
+    host: u64,
+}
+
+impl Cache {
+    pub fn open(parent: Option<PathBuf>, engine: &Engine) -> Self {
+        let mut host = DefaultHasher::new();
+        (engine.precompile_compatibility_hash(), env!("CARGO_PKG_VERSION")).hash(&mut host);
+        let folder = parent.map(|parent| parent.join("compiled"));
+        Self { folder: folder.filter(|folder| is_private(folder).unwrap_or(false)), host: host.finish() }
+    }
+
+    pub fn manifest(&self, digest: Digest) -> Option<Manifest> {
+        serde_json::from_slice(&self.read(digest, "manifest")?).ok()
+    }
+
+    pub fn keep_manifest(&self, digest: Digest, manifest: &Manifest) {
+        self.write(digest, "manifest", || serde_json::to_vec(manifest).ok());
+    }
+
+    pub fn component(&self, engine: &Engine, digest: Digest) -> Option<Component> {
+        let code = self.read(digest, "code")?;
+        // SAFETY: only this user can write to the folder, and the checksum shows that these are the bytes that
+        // `keep_component` wrote. wasmtime itself refuses code from another version or configuration.
+        #[allow(unsafe_code, reason = "machine code cannot be validated")]
+        let component = unsafe { Component::deserialize(engine, code) };
+        component.ok()
+    }
+
+    pub fn keep_component(&self, digest: Digest, component: &Component) {
+        self.write(digest, "code", || component.serialize().ok());
+    }
+
+    fn name(&self, digest: Digest, extension: &str) -> String {
+        format!("{digest:x}-{:016x}.{extension}", self.host)
+    }
+
+    fn read(&self, digest: Digest, extension: &str) -> Option<Vec<u8>> {
+        let name = self.name(digest, extension);
+        let mut bytes = fs::read(self.folder.as_ref()?.join(&name)).ok()?;
+        let stored = bytes.split_off(bytes.len().checked_sub(4)?);
+        (stored == checksum(&name, &bytes)).then_some(bytes)
+    }
+
+    fn write(&self, digest: Digest, extension: &str, contents: impl FnOnce() -> Option<Vec<u8>>) {
+        let Some((folder, bytes)) = self.folder.as_ref().and_then(|folder| Some((folder, contents()?))) else { return };
+        let name = self.name(digest, extension);
+        // A rename is atomic, so another process sees the whole entry or none.
+        let written = tempfile::NamedTempFile::new_in(folder).and_then(|mut file| {
+            file.write_all(&bytes)?;
+            file.write_all(&checksum(&name, &bytes))?;
+            file.persist(folder.join(&name))?;
+            prune(folder)
+        });
+        if let Err(error) = written {
+            tracing::debug!(%error, "cannot write to the compile cache");
+        }
+    }
+}
+
+/// It covers the name too, so that one entry cannot stand in for another.
+fn checksum(name: &str, bytes: &[u8]) -> [u8; 4] {
+    let mut checksum = crc32fast::Hasher::new();
+    checksum.update(name.as_bytes());
+    checksum.update(bytes);
+    checksum.finalize().to_le_bytes()
+}
+
+fn prune(folder: &Path) -> io::Result<()> {
+    let age = |entry: &fs::DirEntry| entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+    let mut entries: Vec<_> = fs::read_dir(folder)?.flatten().map(|it| (age(&it).unwrap_or_default(), it)).collect();
+    entries.sort_by_key(|(age, _)| *age);
+    for (index, (age, entry)) in entries.iter().enumerate() {
+        let abandoned = entry.file_name().as_encoded_bytes().starts_with(b".") && *age > ABANDONED_AFTER;
+        if index >= MOST_ENTRIES || abandoned {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+/// Makes the folder if need be. Whoever can write to it can run code as this user, so nobody else may.
+#[cfg(unix)]
+fn is_private(folder: &Path) -> io::Result<bool> {
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let found = fs::symlink_metadata(folder)?;
+    Ok(found.is_dir() && found.uid() == rustix::process::geteuid().as_raw() && found.mode() & 0o022 == 0)
+}
+
+#[cfg(not(unix))]
+fn is_private(folder: &Path) -> io::Result<bool> {
+    fs::create_dir_all(folder).map(|()| true)
+}
