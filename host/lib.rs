@@ -1,6 +1,8 @@
 //! Runs sandboxed WebAssembly policies over Kubernetes objects.
 #![allow(dead_code, unused_imports, reason = "until every module is hooked in")]
 
+#[cfg(feature = "cli")]
+mod authoring;
 mod checker;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -37,6 +37,7 @@ pub(crate) struct Opinion {
     /// What it could not decide.
     pub undecided: Vec<String>,
     pub failure: Option<String>,
+    pub log: Vec<String>,
 }
 
 /// The answer to a request.
@@ -133,7 +134,7 @@ impl Reviewer {
                 return Ok(Opinion::failed(format!("it wanted more than {MOST_FRESH_READS} fresh reads")));
             }
             Err(halt @ (Halt::Wants(_) | Halt::Deadline)) => return Err(halt),
-            Err(halt) => return Ok(Opinion::failed(halt.to_string())),
+            Err(halt) => return Ok(Opinion { log: answer.log, ..Opinion::failed(halt.to_string()) }),
         };
         now.can_fetch = false;
         let task = Task { subject, member: member.clone(), job };
@@ -149,14 +150,13 @@ impl Reviewer {
         Ok(Opinion {
             findings,
             undecided: outcome.undecided.into_iter().map(|(_, reason)| reason).collect(),
-            failure: None,
-        })
+            failure: None, log: answer.log })
     }
 
     /// Applies waivers and `on-failure`, and words the answer.
     pub fn decide<'a>(&self, request: &Request, opinions: impl IntoIterator<Item = (&'a Member, Opinion)>) -> Decision {
         let mut decision = Decision::default();
-        for (member, Opinion { findings, undecided, failure }) in opinions {
+        for (member, Opinion { findings, undecided, failure, .. }) in opinions {
             decision.findings.extend(findings.into_iter().filter(|finding| self.0.lineup.waiver(finding).is_none()));
             let undecided =
                 undecided.iter().map(|reason| format!("policy `{}` could not decide: {reason}", member.name));

@@ -183,7 +183,7 @@ impl Checker {
         let fixes: Vec<_> = outcome.findings.iter().map(|draft| self.verified_fix(task, outcome, draft, now)).collect();
         for (draft, fix) in outcome.findings.iter_mut().zip(fixes) {
             let finding = &mut draft.finding;
-            finding.fix = fix;
+            (finding.fix, finding.proposes_fix) = (fix, !draft.fixes.is_empty());
             finding.source = self.locate(task, &finding.object.key(), finding.path.as_deref().unwrap_or_default());
             if task.job.entry.is_none() {
                 finding.related.iter_mut().for_each(|it| it.source = self.locate(task, &it.object.key(), &it.path));

@@ -46,7 +46,7 @@ fn tidy(value: &mut Value) {
 }
 
 /// Reads a value into a type. An error points at the field, and suggests the nearest known key or value.
-fn typed<T: DeserializeOwned>(document: &Document, value: Value) -> Result<T, Problem> {
+pub(crate) fn typed<T: DeserializeOwned>(document: &Document, value: Value) -> Result<T, Problem> {
     serde_path_to_error::deserialize(value).map_err(|error| {
         let steps = error.path().iter().filter_map(|segment| match segment {
             Segment::Seq { index } => Some(format!("/{index}")),

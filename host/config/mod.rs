@@ -5,6 +5,8 @@ mod waiver;
 
 use std::collections::BTreeMap;
 
+#[cfg(feature = "cli")]
+pub(crate) use file::typed;
 use serde::Deserialize;
 pub(crate) use waiver::Waiver;
 use wildmatch::WildMatch;

@@ -72,6 +72,9 @@ pub struct Finding {
     pub(crate) happened: bool,
     #[serde(skip)]
     pub(crate) denies: bool,
+    /// Its policy proposed a fix, whether or not that held up.
+    #[serde(skip)]
+    pub(crate) proposes_fix: bool,
 }
 
 impl Finding {
@@ -96,6 +99,7 @@ impl Finding {
             extent: 1,
             happened: false,
             denies: false,
+            proposes_fix: false,
         }
     }
 

@@ -78,7 +78,7 @@ impl Failure {
     pub fn problem(&self, verb: &str, address: &Address) -> Problem {
         let problem = Problem::new(None, format!("cannot {verb} `{address}`: {self}"));
         match self {
-            Self::NoTls => problem.help("allow that with `--insecure-registry`"),
+            Self::NoTls => problem.help("allow that with `--registry-plain-http`"),
             Self::Untrusted(_) => problem.help("name its certificate authority's file in `SSL_CERT_FILE`"),
             Self::Refused(_) => {
                 problem.help(format!("run `docker login {}`, or the same with podman", address.0.registry()))

@@ -43,6 +43,15 @@ pub(crate) struct Pulled {
 
 /// The component that a reference names. A tag that has not moved costs no download, and a cached digest no request.
 pub(crate) fn fetch(reference: &str, options: &Options) -> Result<Pulled, Problem> {
+    get(reference, options, true)
+}
+
+/// As [`fetch`], for somebody who wants what a tag names now or nothing.
+pub(crate) fn pull(reference: &str, options: &Options) -> Result<Pulled, Problem> {
+    get(reference, options, false)
+}
+
+fn get(reference: &str, options: &Options, may_be_stale: bool) -> Result<Pulled, Problem> {
     let address = Address::parse(reference)?;
     let slot = options.cache.as_deref().map(|folder| Slot::new(folder, &address));
     let cached = slot.as_ref().and_then(|slot| slot.load(options.max_size));
@@ -66,7 +75,7 @@ pub(crate) fn fetch(reference: &str, options: &Options) -> Result<Pulled, Proble
         }
         (Ok(None), Some(artifact)) => Ok(pulled(artifact, None)),
         (Ok(None), None) => Err(Failure::Missing.problem("pull", &address)),
-        (Err(failure @ Failure::Unreachable(_)), Some(artifact)) => {
+        (Err(failure @ Failure::Unreachable(_)), Some(artifact)) if may_be_stale => {
             let stale = Problem::new(None, format!("using the cached copy of `{address}`: {failure}"));
             Ok(pulled(artifact, Some(stale)))
         }

@@ -16,7 +16,7 @@ pub(crate) fn line(value: &impl Serialize, out: &mut dyn io::Write) -> io::Resul
 }
 
 /// Escapes the hidden characters that JSON allows as they are. They occur only in strings, so the value is the same.
-pub(super) fn visible(json: &str) -> Cow<'_, str> {
+pub(crate) fn visible(json: &str) -> Cow<'_, str> {
     let needs_escape = |c| c > '~' && is_hidden(c);
     if !json.contains(needs_escape) {
         return json.into();

@@ -1,0 +1,34 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::registry::RegistryArgs;
+use crate::{
+    authoring,
+    cli::{Exit, output},
+    oci,
+    report::text::plain,
+};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Args {
+    /// Where from: oci://HOST/REPOSITORY:TAG or oci://HOST/REPOSITORY@sha256:DIGEST
+    reference: String,
+    /// The file or folder to write to [default: NAME.wasm, after the policy]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    registry: RegistryArgs,
+}
+
+pub(super) fn run(args: Args) -> Result<Exit> {
+    let pulled = oci::pull(&args.reference, &args.registry.options())?;
+    let policy = args.registry.sandbox()?.load_bytes(&args.reference, pulled.bytes)?;
+    let own_name = format!("{}.wasm", policy.name());
+    let path = args.file.map_or(own_name.clone().into(), |path| if path.is_dir() { path.join(own_name) } else { path });
+    authoring::replace(&path, policy.bytes()).with_context(|| format!("cannot write `{}`", path.display()))?;
+    output::print(|out| writeln!(out, "{}", pulled.pinned))?;
+    output::remark(|out| {
+        writeln!(out, "Wrote {} {} to {}", policy.name(), policy.version(), plain(&path.to_string_lossy()))
+    });
+    Ok(Exit::Clean)
+}

@@ -1,0 +1,71 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::registry::RegistryArgs;
+use crate::{
+    authoring::cases::{
+        Bench,
+        results::{self, Totals},
+    },
+    cli::{Exit, catalog::Catalog, output},
+    model::Problem,
+    report::text,
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "Exit codes: 2 if a file cannot be run or there are no cases, 1 if a case fails, otherwise 0")]
+pub(in crate::cli) struct Args {
+    /// Files of cases, or folders of them
+    #[arg(value_name = "PATH", default_value = "tests")]
+    paths: Vec<PathBuf>,
+    /// The policies to test: a file, a folder or oci://REF
+    #[arg(long, value_name = "PLACE", default_value = ".")]
+    policies: Vec<String>,
+    /// Run only the cases whose names contain this
+    #[arg(long, value_name = "TEXT")]
+    case: Option<String>,
+    /// Show what the policies logged in cases that pass, too
+    #[arg(long)]
+    show_log: bool,
+    /// The form of the results
+    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
+    output: Format,
+    #[command(flatten)]
+    registry: RegistryArgs,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// For a person at a terminal
+    #[default]
+    Text,
+    /// JUnit XML, for a CI system's test view
+    Junit,
+}
+
+pub(super) fn run(args: Args) -> Result<Exit> {
+    let sandbox = args.registry.sandbox()?;
+    let gathered = Catalog::new(sandbox.clone(), false, args.policies, args.registry.registry_plain_http)?.gather();
+    // Otherwise a bundled policy could stand in for its own broken replacement, and pass.
+    gathered.errors.into_iter().next().map_or(Ok(()), Err)?;
+    output::remark(|out| gathered.notices.iter().try_for_each(|notice| text::notice(notice, out)));
+    gathered.policies.iter().for_each(super::warn_if_stale);
+
+    let bench = Bench { under_test: &gathered.policies, bundled: &sandbox.bundled()?, limits: sandbox.limits() };
+    let suites = bench.run(&args.paths, args.case.as_deref().unwrap_or_default());
+    let totals = Totals::of(&suites);
+    if totals.passed + totals.failed + totals.broken == 0 {
+        let help = if args.case.is_some() { "check `--case`" } else { "cases are YAML files in `tests/`" };
+        return Err(Problem::new(None, "there are no cases to run").help(help).into());
+    }
+    output::print(|out| match args.output {
+        Format::Text => results::text(&suites, args.show_log, out),
+        Format::Junit => results::junit(&suites, out),
+    })?;
+    Ok(match totals {
+        Totals { broken: 1.., .. } => Exit::Failed,
+        Totals { failed: 1.., .. } => Exit::Found,
+        _ => Exit::Clean,
+    })
+}
