@@ -23,6 +23,11 @@ impl<'a> Member<'a> {
         self.mcn?.status.conditions.find(name)
     }
 
+    /// It is among those that make its pool NodeDegraded.
+    pub fn is_degraded(&self) -> bool {
+        self.quoted.is_some() || self.node.is_some_and(|node| node.daemon().has_failed())
+    }
+
     /// The Node is what the daemon acts on, so a MachineConfigNode answers only in its absence.
     pub fn is_updating(&self) -> bool {
         match self.node {

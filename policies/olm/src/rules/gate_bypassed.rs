@@ -173,5 +173,5 @@ fn moment(time: Option<Time>, revision: Option<u64>, otherwise: &str) -> String 
 
 /// A CSV that is reinstalled while its predecessor lasts comes to the gate again.
 fn key(crossing: &Crossing) -> String {
-    crossing.time.map(|time| time.to_string()).unwrap_or_default()
+    moment(crossing.time, crossing.revision.filter(|_| crossing.time.is_none()), "")
 }

@@ -22,7 +22,7 @@ pub fn finding(pool: Option<&Object<Pool>>, gist: &str, group: &[Trouble], cx: &
     let first = group.first()?;
     let names: Vec<_> = group.iter().map(|trouble| trouble.member.name).collect();
     let degraded = pool.and_then(|pool| pool.status.conditions.find("NodeDegraded")).filter(|(_, c)| c.is_true());
-    let degraded = degraded.filter(|_| group.iter().any(|trouble| trouble.member.quoted.is_some()));
+    let degraded = degraded.filter(|_| group.iter().any(|trouble| trouble.member.is_degraded()));
     let since = group.iter().filter_map(|trouble| trouble.since).min();
     let since = since.or(degraded.and_then(|(_, condition)| condition.last_transition_time));
     let pods: BTreeSet<_> = group.iter().filter(|t| t.cause == Cause::Drain).flat_map(Trouble::blocking_pods).collect();
@@ -38,7 +38,7 @@ pub fn finding(pool: Option<&Object<Pool>>, gist: &str, group: &[Trouble], cx: &
         "pool": first.member.pool,
         "since": since,
     }));
-    let label = since.map_or(first.phase().into(), |since| format!("{} since {since}", first.phase()));
+    let label = since.map_or(first.phase().into(), |since| format!("{}, stuck since {since}", first.phase()));
     finding = match (pool, &first.place) {
         (Some(pool), place) => {
             let shown = degraded.or(pool.status.conditions.find("Updated"));

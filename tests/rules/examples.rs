@@ -1,0 +1,55 @@
+//! The examples, the `explain` pages and the fix.
+
+use serde_json::json;
+
+use super::{check, in_repository, plimsoll};
+
+const EXAMPLES: [(&str, &[&str], i32); 7] = [
+    ("mcn-order", &["mcn/status-ahead-of-spec"], 1),
+    ("olm-upgrade-race", &["olm/gate-bypassed", "olm/gate-closed"], 1),
+    ("pool-stuck", &["pool/stuck"], 1),
+    ("pool-paused", &["pool/paused"], 0),
+    ("upgrade-blocked", &["upgrade/blocked", "upgrade/blocked"], 0),
+    ("upgrade-operator-stuck", &["upgrade/operator-stuck"], 0),
+    ("upgrade-override-left", &["upgrade/override-left"], 0),
+];
+
+#[test]
+fn each_faulty_example_shows_its_fault_and_each_sound_one_nothing() {
+    for (name, rules, code) in EXAMPLES {
+        let faulty = check([in_repository(&format!("examples/{name}/faulty"))]);
+        assert_eq!((faulty.rules(), faulty.code), (rules.to_vec(), code), "{name}");
+        assert!(faulty.findings("").iter().all(|finding| finding["source"]["line"].is_number()), "{name}");
+
+        let sound = check([in_repository(&format!("examples/{name}/sound"))]);
+        assert_eq!((sound.rules(), sound.code), (vec![], 0), "{name}");
+    }
+}
+
+#[test]
+fn each_rule_explains_itself() {
+    let others = ["mcn/spec-behind-node", "mcn/status-before-validation"];
+    for rule in EXAMPLES.iter().flat_map(|(_, rules, _)| *rules).chain(&others) {
+        let page = String::from_utf8(plimsoll().args(["explain", rule]).output().unwrap().stdout).unwrap();
+        for heading in ["What it checks", "Why it matters", "Affected releases", "What to do"] {
+            assert!(page.contains(heading), "{rule}: {heading}");
+        }
+    }
+}
+
+#[test]
+fn status_before_validation_runs_only_when_asked_for() {
+    let sound = in_repository("examples/mcn-order/sound");
+    let checked = check(["--only", "mcn/status-before-validation", sound.to_str().unwrap()]);
+    assert_eq!(checked.rules(), ["mcn/status-before-validation"]);
+}
+
+#[test]
+fn a_spec_left_behind_comes_with_a_verified_fix() {
+    let checked = check([in_repository("tests/data/mcn-spec-behind.yaml")]);
+    assert_eq!((checked.rules(), checked.code), (vec!["mcn/spec-behind-node"], 0));
+    assert_eq!(
+        checked.findings("")[0]["fix"]["patches"][0]["patch"][1],
+        json!({"op": "replace", "path": "/spec/configVersion/desired", "value": "rendered-worker-9e4b6a31"})
+    );
+}

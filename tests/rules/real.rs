@@ -1,0 +1,67 @@
+//! Inputs from real clusters. They may not be copied into the repository, so each test runs only where they lie
+//! beside it.
+
+use serde_json::{Value, json};
+
+use super::{Checked, check, in_repository};
+
+fn check_shared(path: &str) -> Option<Checked> {
+    let path = in_repository("../shared").join(path);
+    if !path.exists() {
+        eprintln!("skipped: `{}` is not there", path.display());
+        return None;
+    }
+    Some(check([path]))
+}
+
+fn data(checked: &Checked, rule: &str, field: &str) -> Vec<Value> {
+    let mut values: Vec<_> = checked.findings(rule).iter().map(|finding| finding["data"][field].clone()).collect();
+    values.sort_by_key(Value::to_string);
+    values
+}
+
+#[test]
+fn a_stuck_drain_names_the_nodes_that_oc_calls_degraded() {
+    let Some(checked) = check_shared("real/nodes-drain-stuck") else { return };
+    let status = in_repository("../shared/real/nodes-drain-stuck/oc-adm-upgrade-status.output");
+    let status = std::fs::read_to_string(status).unwrap();
+    let degraded = status.lines().filter_map(|line| line.strip_suffix(" is degraded")?.rsplit(' ').next());
+    let degraded: Vec<_> = degraded.collect();
+    assert_eq!((degraded.len(), data(&checked, "pool/", "nodes")), (7, vec![json!(degraded)]));
+    assert_eq!(data(&checked, "upgrade/blocked", "operator"), ["config-operator", "machine-config"]);
+}
+
+#[test]
+fn described_nodes_show_their_failures_and_no_ordering_fault() {
+    let Some(degraded) = check_shared("real/mcn-describe-degraded") else { return };
+    assert_eq!((degraded.rules(), degraded.is_undecided("mcn")), (vec!["pool/stuck"], false));
+    assert!(degraded.findings("")[0]["message"].as_str().unwrap().ends_with("/home/core: file exists"));
+
+    for (file, causes) in [("pis-failed.txt", vec!["pinned-images"]), ("pis-done.txt", vec![])] {
+        let Some(elided) = check_shared(&format!("real/mcn-describe-elided/{file}")) else { return };
+        assert_eq!(data(&elided, "", "cause"), causes, "{file}");
+        assert!(elided.is_undecided("mcn"), "{file}");
+    }
+}
+
+#[test]
+fn an_insights_archive_shows_what_blocks_its_update() {
+    let Some(checked) = check_shared("real/insights-sample") else { return };
+    assert_eq!(data(&checked, "upgrade/", "operator"), ["authentication", "etcd", "ingress"]);
+    assert!(checked.findings("pool/").is_empty());
+}
+
+#[test]
+fn healthy_must_gathers_are_clean() {
+    for platform in ["aws", "vsphere"] {
+        let Some(checked) = check_shared(&format!("real/must-gather-{platform}.tar.xz")) else { return };
+        assert_eq!((checked.rules(), checked.code), (vec![], 0), "{platform}");
+    }
+}
+
+#[test]
+fn the_excerpts_of_the_bug_report_name_its_fault() {
+    let Some(checked) = check_shared("reports/mcn-order.txt") else { return };
+    assert_eq!((checked.rules(), checked.code), (vec!["mcn/status-ahead-of-spec"], 1));
+    assert_eq!(data(&checked, "mcn/", "status"), ["rendered-worker-25fcd6bb6fc89837a77955fcd30ce025"]);
+}
