@@ -1,0 +1,46 @@
+//! Turns files, folders, archives and standard input into the checker's events.
+//!
+//! `open` finds and decodes files, `split` cuts each into pieces as it streams by, and `parse` reads the pieces in
+//! parallel. A `layer` gathers what one path holds, and `replay` puts it all in order.
+
+mod contents;
+mod intake;
+mod layer;
+mod layout;
+mod open;
+mod parse;
+mod place;
+mod records;
+mod replay;
+mod split;
+
+use std::path::PathBuf;
+
+pub(crate) use intake::Intake;
+pub(crate) use open::Encoding;
+pub(crate) use place::Place;
+
+use crate::{
+    manifest::Wanted,
+    model::{Happening, Limits},
+};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Options<'a> {
+    pub wanted: &'a Wanted,
+    pub limits: &'a Limits,
+    /// A cluster has been loaded, and every object is laid over it.
+    pub over_cluster: bool,
+    /// Show a bar on standard error once reading has taken a while.
+    pub progress: bool,
+}
+
+/// Reads each path, where `-` is standard input. What cannot be read is reported, and never stops the rest.
+pub(crate) fn read(paths: &[PathBuf], options: &Options, sink: &mut dyn FnMut(Happening)) -> Intake {
+    let progress = open::Progress::new(options.progress);
+    let layers = paths.iter().map(|path| open::path(path, options, &progress)).collect();
+    replay::replay(layers, options, sink)
+}
+
+#[cfg(test)]
+mod tests;

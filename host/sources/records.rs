@@ -1,0 +1,163 @@
+//! Reads one file, a batch at a time, so that a long one is never held whole.
+
+use std::{io::Read, sync::Arc};
+
+use rayon::prelude::*;
+
+use super::{
+    Intake, Options,
+    intake::{Remark, Tally},
+    layout::Layout,
+    parse::{self, List, LogEntry},
+    place::Home,
+    split::{Cursor, Document, Piece, Splitter},
+};
+use crate::{
+    model::{AuditEntry, Object, Scope},
+    yaml,
+};
+
+const BATCH_BYTES: usize = 1 << 20;
+/// Less than this is not worth waking other threads for.
+const PARALLEL_BYTES: usize = 64 << 10;
+
+/// A file that is being read.
+#[derive(Clone)]
+pub(super) struct File<'a> {
+    pub name: Arc<str>,
+    pub home: Home,
+    /// It is a path from the command line, rather than something found in one.
+    pub named: bool,
+    pub layout: Layout,
+    pub options: Options<'a>,
+}
+
+impl File<'_> {
+    /// Whether some text, parsed or not, holds a wanted kind or a list of one.
+    pub fn names_wanted_kind(&self, text: &[u8]) -> bool {
+        yaml::kinds_named(text).any(|named| {
+            let named = named.strip_suffix(b"List").unwrap_or(named);
+            self.options.wanted.kinds.keys().any(|kind| kind.name.as_bytes() == named)
+        })
+    }
+
+    /// How much it matters that some text cannot be read.
+    pub fn fault(&self, text: &[u8], problem: crate::model::Problem) -> Remark {
+        let matters = matches!(self.layout, Layout::Gathered { .. }) || self.names_wanted_kind(text);
+        if matters { Remark::Error(problem) } else { Remark::Unreadable(problem) }
+    }
+}
+
+/// Something for the checker.
+#[derive(Debug)]
+pub(super) enum Record {
+    /// An object by itself: a snapshot, unless the file holds other states of it.
+    Bare(Object),
+    Watched(Change, Object),
+    Gap,
+    Listed(Scope),
+    Log(LogEntry),
+    Audit(AuditEntry),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Change {
+    Added,
+    Modified,
+    Deleted,
+}
+
+/// What a piece comes to.
+#[derive(Debug)]
+pub(super) enum Outcome {
+    Record(Record),
+    Remark(Remark),
+    /// An item that leaves its kind to its list.
+    Kindless(Document),
+    ListHead(List),
+    ListTail(List),
+}
+
+impl From<Record> for Outcome {
+    fn from(record: Record) -> Self {
+        Self::Record(record)
+    }
+}
+
+impl From<Remark> for Outcome {
+    fn from(remark: Remark) -> Self {
+        Self::Remark(remark)
+    }
+}
+
+pub(super) struct Records<'a, R> {
+    splitter: Splitter<'a, R>,
+    file: File<'a>,
+    tally: Tally,
+    list: List,
+    /// Items that wait for the end of their list to say what they are.
+    waiting: Vec<Document>,
+    waiting_bytes: usize,
+}
+
+impl<'a, R: Read> Records<'a, R> {
+    pub fn new(cursor: Cursor<R>, file: File<'a>) -> Self {
+        let (tally, list, waiting, waiting_bytes) = Default::default();
+        Self { splitter: Splitter::new(cursor, file.clone()), file, tally, list, waiting, waiting_bytes }
+    }
+
+    /// The next records, which may be none. `None` is the end of the file.
+    pub fn batch(&mut self) -> Option<Vec<Record>> {
+        let (mut pieces, mut bytes) = (Vec::new(), 0);
+        while bytes < BATCH_BYTES
+            && let Some(piece) = self.splitter.next()
+        {
+            bytes += size_of::<Piece>() + piece.len();
+            pieces.push(piece);
+        }
+        if pieces.is_empty() {
+            return None;
+        }
+        let parse = |piece| parse::piece(piece, &self.file);
+        let outcomes: Vec<_> = match bytes > PARALLEL_BYTES && pieces.len() > 1 {
+            true => pieces.into_par_iter().map(parse).collect(),
+            false => pieces.into_iter().map(parse).collect(),
+        };
+        let mut records = Vec::new();
+        outcomes.into_iter().flatten().for_each(|outcome| self.settle(outcome, &mut records));
+        self.tally.yielded |= records.iter().any(|record| !matches!(record, Record::Gap));
+        Some(records)
+    }
+
+    fn settle(&mut self, outcome: Outcome, records: &mut Vec<Record>) {
+        let follows = match outcome {
+            Outcome::Record(record) => return records.push(record),
+            Outcome::Remark(remark) => {
+                // In a stream, what cannot be read is an event that was missed.
+                records.extend(matches!(remark, Remark::Error(_) | Remark::Unreadable(_)).then_some(Record::Gap));
+                return self.tally.note(remark);
+            }
+            Outcome::ListHead(head) => return self.list = head,
+            Outcome::Kindless(item) if self.list.kind.is_none() && self.can_wait(&item) => {
+                return self.waiting.push(item);
+            }
+            Outcome::Kindless(item) => parse::item(item, &self.list, &self.file),
+            Outcome::ListTail(tail) => {
+                let list = std::mem::take(&mut self.list).join(tail);
+                self.waiting_bytes = 0;
+                let items = self.waiting.drain(..).flat_map(|item| parse::item(item, &list, &self.file));
+                items.chain(list.close(&self.file)).collect()
+            }
+        };
+        follows.into_iter().for_each(|outcome| self.settle(outcome, records));
+    }
+
+    fn can_wait(&mut self, item: &Document) -> bool {
+        self.waiting_bytes += size_of::<Document>() + item.passage.text.len();
+        self.waiting_bytes <= self.file.options.limits.object_size.bytes()
+    }
+
+    pub fn finish(self) -> Intake {
+        self.tally.close(&self.file.name, self.file.named)
+    }
+}
