@@ -8,14 +8,18 @@ mod checker;
 #[doc(hidden)]
 pub mod cli;
 mod config;
+#[cfg(feature = "cli")]
+mod edit;
 mod json;
+#[cfg(feature = "live")]
+mod live;
 mod manifest;
 mod model;
 #[cfg(feature = "cli")]
 mod oci;
 #[cfg(feature = "cli")]
 mod report;
-#[cfg(feature = "cli")]
+#[cfg(feature = "live")]
 mod recording;
 mod sandbox;
 #[cfg(feature = "cli")]

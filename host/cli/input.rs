@@ -5,11 +5,16 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use tokio::runtime::Runtime;
 
-use super::settings::{Loaded, Settings};
+use super::{
+    service,
+    settings::{Loaded, Settings},
+};
 use crate::{
     checker::Checker,
+    live::{self, Cluster, Connection},
     model::{Happening, Problem, Report},
     sources::{self, Intake},
 };
@@ -18,40 +23,61 @@ use crate::{
 pub(super) struct Input {
     /// Files, folders and archives, or `-` for standard input; a later path is laid over the earlier ones
     #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
+    /// Read the cluster, and lay any paths over it
+    #[arg(long)]
+    pub live: bool,
+    #[command(flatten)]
+    connection: Connection,
 }
 
 /// A checker that has been given a whole input.
 pub(super) struct Judged {
     pub checker: Checker,
+    pub cluster: Option<(Runtime, Cluster)>,
     intake: Intake,
 }
 
 impl Input {
     /// `after_event` runs as the input goes by.
     pub fn judge(&self, settings: &Settings, mut after_event: impl FnMut(&mut Checker)) -> Result<Judged> {
+        let paths = self.paths()?;
         let Loaded { mut checker, errors, notices } = settings.load()?;
         after_event(&mut checker);
-        let paths = self.paths()?;
+        let cluster = self.live.then(|| self.list_cluster(&mut checker)).transpose()?;
         let (lineup, limits) = (checker.lineup().clone(), settings.limits());
-        let options = sources::Options {
-            wanted: &lineup.wanted,
-            limits: &limits,
-            over_cluster: false,
-            progress: stderr().is_terminal(),
-        };
+        let progress = stderr().is_terminal();
+        let options = sources::Options { wanted: &lineup.wanted, limits: &limits, over_cluster: self.live, progress };
         let mut intake = sources::read(&paths, &options, &mut |happening| {
             checker.happen(happening);
             after_event(&mut checker);
         });
         checker.happen(Happening::End);
+        if let Some((runtime, cluster)) = &cluster {
+            runtime.block_on(live::answer_fresh_reads(cluster, &mut checker));
+        }
         intake.errors.splice(..0, errors);
         intake.notices.splice(..0, notices);
-        Ok(Judged { checker, intake })
+        Ok(Judged { checker, cluster, intake })
+    }
+
+    fn list_cluster(&self, checker: &mut Checker) -> Result<(Runtime, Cluster)> {
+        let runtime = service::runtime()?;
+        let cluster = runtime.block_on(Cluster::connect(self.connection.clone()))?;
+        checker.happen(Happening::OrderGuessed);
+        runtime.block_on(live::list_all(&cluster, checker)).context("lost the cluster while listing it")?;
+        checker.happen(Happening::Time(jiff::Timestamp::now()));
+        Ok((runtime, cluster))
     }
 
     fn paths(&self) -> Result<Vec<PathBuf>, Problem> {
+        let Connection { kubeconfig, context, namespace } = &self.connection;
+        if !self.live && (kubeconfig.is_some() || context.is_some() || namespace.is_some()) {
+            let message = "`--kubeconfig`, `--context` and `--namespace` say how to read a cluster, and none is being read";
+            return Err(Problem::new(None, message).help("add `--live`"));
+        }
         match self.paths.as_slice() {
+            [] if self.live => Ok(Vec::new()),
             [] if stdin().is_terminal() => Err(Problem::new(None, "there is nothing to read")
                 .help("name a file, a folder or an archive, or add `--live`")),
             [] => Ok(vec!["-".into()]),
@@ -70,6 +96,7 @@ impl Judged {
     pub fn with_intake(&self, mut report: Report) -> Report {
         report.errors.splice(..0, self.intake.errors.iter().cloned());
         report.notices.extend(self.intake.notices.iter().cloned());
+        report.undecided.extend(self.intake.undecided.iter().cloned());
         report.summary.read = report.summary.read.max(self.intake.read);
         report.summary.skipped = self.intake.skipped;
         report
