@@ -19,7 +19,11 @@ pub(crate) fn check(value: &Value, owner: &str, fetch: &str) -> Result<(), Strin
     first.map_or(Ok(()), Err)
 }
 
-fn is_mask(text: &str) -> bool {
+pub(crate) fn is_mask(text: &str) -> bool {
+    // A script, as in GCP's metadata, may hold anything.
+    if text.contains('\n') {
+        return false;
+    }
     // Generated names end in five random letters, so a run within other text must be longer than that.
     let is_crossed_out = text.contains("xxxxxx") || text.contains("xxx") && text.chars().all(|c| "x-.:".contains(c));
     let is_placeholder = text
@@ -29,7 +33,7 @@ fn is_mask(text: &str) -> bool {
         .any(|(name, _)| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_ ".contains(c)));
     is_crossed_out
         || is_placeholder
-        || text.contains(['…'])
+        || text.contains('…')
         || text.contains("${")
         || text.contains("{{")
         || text == "..."

@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::{
     Draft, Infrastructure, Json,
     kinds::{CONFIG, Stored},
+    masked::is_mask,
     release::{Change, Release},
     schema::Fields,
     words,
@@ -128,12 +129,11 @@ impl Site {
 
     /// A string in Infrastructure's status, which a manifest may lack.
     pub fn status(&self, path: &str) -> Result<&str, Halt> {
-        match self.infrastructure()?.at("/status").text(path) {
-            "" => Err(Halt::Unknown(format!(
-                "Infrastructure has no `status.{}`: add the output of `{}`",
-                words::field(path),
-                Infrastructure::FETCH
-            ))),
+        let (value, field) = (self.infrastructure()?.at("/status").at(path), words::field(path));
+        let lacks = |what| Halt::Unknown(format!("{what}: add the unedited output of `{}`", Infrastructure::FETCH));
+        match value.text("") {
+            "" => Err(lacks(format!("Infrastructure has no `status.{field}`"))),
+            text if is_mask(text) => Err(lacks(format!("`status.{field}` of Infrastructure is masked or elided"))),
             text => Ok(text),
         }
     }

@@ -1,0 +1,77 @@
+//! What the dry run adds to the desired config.
+
+use crate::world::*;
+
+/// The first index's desired value for a field, once the template omits these.
+fn default(case: &str, omitted: &[&str], path: &str) -> Value {
+    let world = omitted.iter().fold(World::of(case), |world, path| world.template(path, Value::Null));
+    world.normal_form()["machines"][0]["desired"].at(path).clone()
+}
+
+#[test]
+fn five_platforms_default_their_secrets() {
+    for (case, credentials) in [
+        ("aws/sync/active", json!({"name": "aws-cloud-credentials"})),
+        ("azure/sync/active", json!({"name": "azure-cloud-credentials", "namespace": "openshift-machine-api"})),
+        ("gcp/sync/inactive", json!({"name": "gcp-cloud-credentials"})),
+        ("nutanix/sync/active", json!({"name": "nutanix-credentials"})),
+        ("vsphere/sync/active", json!({"name": "vsphere-cloud-credentials"})),
+    ] {
+        assert_eq!(default(case, &["/credentialsSecret"], "/credentialsSecret"), credentials);
+        assert_eq!(default(case, &["/userDataSecret"], "/userDataSecret/name"), "worker-user-data");
+        let blank = |secret| !default(case, &[secret], secret).is_null();
+        assert_eq!(blank("/userDataSecret/name"), case.starts_with('a'), "{case}");
+        assert_eq!(blank("/credentialsSecret/name"), case.starts_with("azure"), "{case}");
+    }
+    assert_eq!(default("openstack/sync/inactive", &["/userDataSecret"], "/userDataSecret"), Value::Null);
+}
+
+#[test]
+fn the_default_size_follows_the_architecture() {
+    for (case, path, amd64, arm64) in [
+        ("aws/sync/active", "/instanceType", "m5.large", "m6g.large"),
+        ("azure/sync/active", "/vmSize", "Standard_D4s_V3", "Standard_D4ps_V5"),
+        ("gcp/sync/inactive", "/machineType", "n1-standard-4", "t2a-standard-4"),
+    ] {
+        assert_eq!(default(case, &[path], path), amd64);
+        assert!(World::of(case).template(path, Value::Null).configs(path, json!(arm64)).is_steady());
+    }
+}
+
+#[test]
+fn some_defaults_come_from_infrastructure() {
+    assert_eq!(default("aws/sync/active", &["/placement/region"], "/placement/region"), "us-east-1");
+    assert_eq!(default("azure/sync/active", &["/vnet", "/subnet"], "/vnet"), "birch-q4m9z-vnet");
+    assert_eq!(default("azure/sync/active", &["/vnet", "/subnet"], "/subnet"), "birch-q4m9z-worker-subnet");
+    assert_eq!(default("gcp/sync/inactive", &["/tags"], "/tags"), json!(["cedar-h8w5t-worker"]));
+    assert_eq!(
+        default("gcp/sync/inactive", &["/networkInterfaces"], "/networkInterfaces"),
+        json!([{"network": "cedar-h8w5t-network", "subnetwork": "cedar-h8w5t-worker-subnet"}])
+    );
+}
+
+#[test]
+fn gcp_defaults_its_disks_and_first_gpu() {
+    let disk = json!({"autoDelete": true, "boot": true, "sizeGb": 128, "type": "pd-standard"});
+    assert_eq!(default("gcp/sync/inactive", &["/disks"], "/disks"), json!([disk]));
+    let gpus = World::of("gcp/sync/inactive").everywhere("/gpus", json!([{"type": "a", "count": 0}, {"type": "b"}]));
+    assert_eq!(gpus.fields(), ["gpus[0].count"]);
+}
+
+#[test]
+fn a_default_image_matters_only_while_images_are_compared() {
+    for (case, path) in [("azure/sync/active", "/image"), ("gcp/sync/inactive", "/disks/0/image")] {
+        let world = World::of(case).template(path, Value::Null);
+        assert!(world.is_steady());
+        assert!(world.on("4.20").undecided().contains("names no boot image"));
+    }
+}
+
+#[test]
+fn a_field_omitted_from_both_sides_rolls_unless_the_platforms_webhook_is_absent() {
+    let world = World::of("aws/sync/active").template("/credentialsSecret", Value::Null);
+    assert!(world.is_steady());
+    let both = world.configs("/credentialsSecret", Value::Null);
+    assert_eq!(both.fields(), ["credentialsSecret"]);
+    assert!(both.infrastructure("/status/platformStatus/type", json!("None")).is_steady());
+}

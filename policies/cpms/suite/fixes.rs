@@ -1,0 +1,67 @@
+//! Which object a fix patches.
+
+use crate::world::*;
+
+fn targets(world: &World) -> Vec<String> {
+    let fixes = world.finding("cpms/rollout").fixes;
+    fixes.first().into_iter().flat_map(|fix| &fix.patches).map(|(target, _)| target.kind.clone()).collect()
+}
+
+fn keeping(case: &str) -> World {
+    World::of(case).setting("keep-machines", "true")
+}
+
+#[test]
+fn the_vsphere_report_is_fixed_by_one_field_of_infrastructure() {
+    let fix = World::of("vsphere/report/day-two-inactive").on("4.15").finding("cpms/rollout").fixes.remove(0);
+    assert_eq!(fix.description, "make `topology.template` in Infrastructure match the Machines");
+    let operation = json!({
+        "op": "add",
+        "path": "/spec/platformSpec/vsphere/failureDomains/0/topology/template",
+        "value": "/dc1/vm/hazel-t5j7s/hazel-t5j7s-rhcos-generated-region-generated-zone",
+    });
+    assert_eq!((fix.patches.len(), &fix.patches[0].1), (1, &json!([operation])));
+}
+
+#[test]
+fn the_set_comes_first_then_infrastructure_then_the_machines() {
+    assert_eq!(targets(&World::of("aws/cosmetic/iops-zero-vs-absent")), ["ControlPlaneMachineSet"]);
+    assert_eq!(targets(&World::of("vsphere/cosmetic/double-slash-in-infrastructure")), ["Infrastructure"]);
+    assert_eq!(targets(&World::of("aws/cosmetic/empty-list-everywhere")), ["Machine"; 3]);
+    assert_eq!(targets(&World::of("vsphere/cosmetic/short-datastore-on-machines")), ["Machine"; 3]);
+    let both = World::of("vsphere/cosmetic/double-slash-in-infrastructure").template("/cloneMode", json!("fullClone"));
+    assert_eq!(targets(&both), ["ControlPlaneMachineSet", "Infrastructure"]);
+}
+
+#[test]
+fn a_lone_deviant_is_patched_rather_than_everything_else() {
+    let world = World::of("gcp/sync/inactive").config(0, "/apiVersion", json!("gcpprovider.openshift.io/v1beta1"));
+    assert_eq!(targets(&world), ["Machine"]);
+}
+
+#[test]
+fn a_real_change_is_undone_only_on_request() {
+    for (case, target) in [
+        ("aws/change/volume-size", "ControlPlaneMachineSet"),
+        ("aws/change/tag-added", "ControlPlaneMachineSet"),
+        ("aws/domains/unbalanced-aab", "ControlPlaneMachineSet"),
+        ("azure/change/size-one-machine", "Machine"),
+        ("nutanix/change/infrastructure-subnet", "Infrastructure"),
+        ("vsphere/change/infrastructure-second-network", "Infrastructure"),
+    ] {
+        assert_eq!(targets(&World::of(case)), [""; 0], "{case}");
+        assert_eq!(targets(&keeping(case)), [target], "{case}");
+    }
+}
+
+#[test]
+fn a_machines_placement_is_never_rewritten() {
+    assert_eq!(targets(&keeping("aws/domains/none-machines-spread")), [""; 0]);
+}
+
+#[test]
+fn a_patch_uses_the_key_as_it_was_written() {
+    let world = World::of("vsphere/sync/active").template("/CloneMode", json!("fullClone"));
+    let fix = world.finding("cpms/rollout").fixes.remove(0);
+    assert_eq!(fix.patches[0].1, json!([{"op": "remove", "path": format!("{CONFIG}/CloneMode")}]));
+}

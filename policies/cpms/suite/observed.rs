@@ -1,0 +1,119 @@
+//! What streams, logs and audit logs show.
+
+use std::time::Duration;
+
+use cpms_model::{OPERATOR, Set};
+use plimsoll_sdk::{Finding, Outcome, Reference, Resource, Severity, testing::Scenario};
+
+use crate::world::*;
+
+fn scenario() -> Scenario {
+    let mut scenario = Scenario::new(policy_cpms::policy());
+    scenario.covered();
+    scenario
+}
+
+fn subject() -> Reference {
+    Set::API.reference(None, "cluster")
+}
+
+fn last(outcomes: impl IntoIterator<Item = Outcome>) -> Option<Finding> {
+    outcomes.into_iter().flat_map(|outcome| outcome.findings).last()
+}
+
+fn replay(events: Vec<Value>) -> Option<Finding> {
+    let mut scenario = scenario();
+    last(events.into_iter().map(|event| match event.text("/type") {
+        "DELETED" => scenario.delete(event["object"].clone()),
+        _ => scenario.judge(event["object"].clone()),
+    }))
+}
+
+fn looping() -> Vec<Value> {
+    lines("cpms/loop-4.19.watch.json")
+}
+
+#[test]
+fn a_stream_shows_the_loop_as_one_finding_with_a_count() {
+    let finding = replay(looping()).unwrap();
+    assert!(finding.happened && finding.key.is_empty());
+    assert_eq!(
+        finding.data,
+        json!({"count": 7, "perMinute": 120, "field": "authoritativeAPI", "evidence": "stream", "fixedIn": "4.20"})
+    );
+    for file in ["steady-4.22", "regenerate-once-4.22"] {
+        assert_eq!(replay(lines(&format!("cpms/{file}.watch.json"))), None);
+    }
+}
+
+#[test]
+fn a_delete_that_the_watch_missed_still_counts() {
+    let without_deletes = looping().into_iter().filter(|event| event["type"] != "DELETED").collect();
+    assert_eq!(replay(without_deletes).unwrap().data["count"], 6);
+}
+
+#[test]
+fn recreations_that_are_slow_or_different_or_of_active_sets_are_no_loop() {
+    let edited = |path: &str, value: &dyn Fn(usize) -> String| {
+        let mut events = looping();
+        events.iter_mut().enumerate().for_each(|(at, event)| event["object"].put(path, value(at).into()));
+        replay(events)
+    };
+    assert_eq!(edited("/metadata/creationTimestamp", &|at| format!("2026-01-01T{at:02}:00:00Z")), None);
+    assert_eq!(edited(&format!("{CONFIG}/instanceType"), &|at| format!("size-{at}")), None);
+    assert_eq!(edited("/spec/state", &|_| "Active".into()), None);
+}
+
+#[test]
+fn an_audit_log_counts_only_the_operators_deletes_that_worked() {
+    let audit = |entries: Vec<Value>| {
+        let mut scenario = scenario();
+        let writes = entries.into_iter().filter(|entry| ["create", "delete"].contains(&entry.text("/verb")));
+        last(writes.map(|entry| scenario.at(entry.time("/stageTimestamp").unwrap()).audit(subject(), entry)))
+    };
+    let entries = lines("cpms/loop-4.19.audit.jsonl");
+    assert_eq!(audit(entries.clone()).unwrap().data["count"], 7);
+    assert_eq!(
+        audit(entries.iter().flat_map(|entry| [entry.clone(), entry.clone()]).collect()).unwrap().data["count"],
+        7
+    );
+    let by_admin = entries.iter().map(|entry| entry.to_string().replace(OPERATOR, "admin").parse().unwrap());
+    assert_eq!(audit(by_admin.collect()), None);
+    assert_eq!(audit(lines("cpms/denied-4.19.audit.jsonl")), None);
+}
+
+#[test]
+fn a_log_proves_a_loop_when_the_same_difference_comes_back() {
+    let cycles = |diffs: &[&str], gap| {
+        let mut scenario = scenario();
+        last(diffs.iter().map(|diff| {
+            scenario.wait(Duration::from_millis(gap));
+            scenario.log(subject(), "Control plane machine set is outdated", json!({"diff": diff}));
+            scenario.log(subject(), "Deleted outdated control plane machine set", json!({}))
+        }))
+    };
+    let diff = r#"["Template.OpenShiftMachineV1Beta1Machine.Spec.AuthoritativeAPI: MachineAPI != "]"#;
+    assert_eq!(
+        cycles(&[diff; 4], 500).unwrap().message,
+        "the set was deleted and recreated 4 times in 1s (about 120 a minute), because `authoritativeAPI` never matches the generated set"
+    );
+    assert_eq!(cycles(&["[Tags: [] != <nil slice>]"; 2], 500).unwrap().data["field"], "Tags");
+    assert_eq!(cycles(&[diff; 4], 3_600_000), None);
+    assert_eq!(cycles(&[r#"["Size: a != b"]"#, r#"["Size: b != c"]"#, r#"["Size: c != d"]"#], 500), None);
+}
+
+#[test]
+fn a_logged_rollout_names_its_machines_and_is_an_error_if_needless() {
+    let mut scenario = scenario();
+    let mut log = |name, diff| {
+        scenario.log(subject(), "Machine requires an update", json!({"name": name, "diff": diff})).findings
+    };
+    assert_eq!(log("m-0", r#"["NumCPUs: 8 != 4"]"#)[0].severity, Severity::Warning);
+    assert_eq!(log("m-0", r#"["NumCPUs: 8 != 4"]"#), []);
+    let finding = log("m-1", r#"["Template: /dc/vm/id/rhcos != rhcos"]"#).remove(0);
+    assert_eq!(
+        (finding.severity, &*finding.key, &finding.data["machines"]),
+        (Severity::Error, "logged", &json!(["m-0", "m-1"]))
+    );
+    assert_eq!(finding.data["differences"][1]["desired"], "/dc/vm/id/rhcos");
+}

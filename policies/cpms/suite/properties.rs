@@ -1,0 +1,134 @@
+//! Seeded properties, over the recorded cases with random damage.
+
+use fastrand::Rng;
+use plimsoll_sdk::Occasion;
+
+use crate::world::*;
+
+fn paths(value: &Value, path: String, found: &mut Vec<String>) {
+    let step = |key: &str| format!("{path}/{}", plimsoll_sdk::meta::escape(key));
+    match value {
+        Value::Object(fields) => fields.iter().for_each(|(key, field)| paths(field, step(key), found)),
+        Value::Array(items) => (0..).zip(items).for_each(|(at, item)| paths(item, step(&u8::to_string(&at)), found)),
+        _ => {}
+    }
+    found.push(path);
+}
+
+/// Overwrites a random field below `root`, with a value of its own type if `typed`.
+fn damage(object: &mut Value, root: &str, typed: bool, rng: &mut Rng) {
+    let mut found = Vec::new();
+    paths(object.at(root), root.into(), &mut found);
+    found.sort();
+    let path = rng.choice(found).unwrap();
+    let any = [json!(null), json!("é/.."), json!(-1), json!(1e300), json!(true), json!([]), json!([null]), json!({})];
+    let value = match object.at(&path) {
+        _ if !typed => rng.choice(any).unwrap(),
+        _ if rng.u8(..4) == 0 => Value::Null,
+        Value::String(text) => json!(format!("{text}2")),
+        Value::Number(number) => json!(number.as_i64().unwrap() + 1),
+        Value::Bool(flag) => json!(!flag),
+        Value::Array(_) => json!([]),
+        _ => json!({}),
+    };
+    object.put(&path, value);
+}
+
+fn for_random_worlds(check: impl Fn(World, &mut Rng)) {
+    for (seed, case) in (0..).zip(CASES.iter()) {
+        let (mut world, mut rng) = (World::from_case(case), Rng::with_seed(seed));
+        for _ in 0..rng.usize(..3) {
+            match rng.usize(..world.machines.len() * 2) {
+                index if index < world.machines.len() => {
+                    damage(&mut world.machines[index], MACHINE_CONFIG, true, &mut rng)
+                }
+                _ => damage(&mut world.set, CONFIG, true, &mut rng),
+            }
+        }
+        eprintln!("seed {seed}: {}", case["name"]);
+        check(world.on(rng.choice(["4.15", "4.19", "4.22"]).unwrap()), &mut rng);
+    }
+}
+
+/// Changes the case of struct keys at random, which also changes their order in a sorted map.
+fn shuffle_keys(value: &Value, rng: &mut Rng) -> Value {
+    let is_map = |key: &str| ["labels", "tags", "serverMetadata"].contains(&key);
+    match value {
+        Value::Object(fields) => {
+            let mut fields: Vec<_> = fields.iter().collect();
+            rng.shuffle(&mut fields);
+            let respell = |(key, field): (&String, &Value)| {
+                let field = if is_map(key) { field.clone() } else { shuffle_keys(field, rng) };
+                (if rng.bool() { key.to_uppercase() } else { key.clone() }, field)
+            };
+            fields.into_iter().map(respell).collect()
+        }
+        Value::Array(items) => items.iter().map(|item| shuffle_keys(item, rng)).collect(),
+        _ => value.clone(),
+    }
+}
+
+#[test]
+fn the_verdict_ignores_the_order_of_keys_and_of_machines() {
+    for_random_worlds(|world, rng| {
+        let verdict = |world: &World| {
+            let outcome = world.judge();
+            let compared = outcome.findings.iter().map(|finding| (finding.rule, finding.data["differences"].clone()));
+            (compared.collect::<Vec<_>>(), outcome.undecided)
+        };
+        let mut shuffled = world.clone().template("", shuffle_keys(world.set.at(CONFIG), rng));
+        for machine in &mut shuffled.machines {
+            machine.put(MACHINE_CONFIG, shuffle_keys(machine.at(MACHINE_CONFIG), rng));
+        }
+        rng.shuffle(&mut shuffled.machines);
+        assert_eq!(verdict(&shuffled), verdict(&world));
+    });
+}
+
+#[test]
+fn normalising_twice_changes_nothing() {
+    for_random_worlds(|world, _| {
+        let Some((form, _)) = world.scenario().again(Occasion::Normalize, &world.set).normal_form else { return };
+        let mut again = world.clone();
+        for machine in &mut again.machines {
+            if let Some(normal) =
+                form.items("/machines").iter().find(|normal| normal["name"] == machine["metadata"]["name"])
+            {
+                machine.put(MACHINE_CONFIG, normal["actual"].clone());
+            }
+        }
+        assert_eq!(again.normal_form(), form);
+        // An effective config, used as the template, stands for itself.
+        if let Some(first) = form.items("/machines").first() {
+            let bare = again.set(DOMAINS, Value::Null).template("", first["desired"].clone()).normal_form();
+            assert!(bare.items("/machines").iter().all(|machine| machine["desired"] == first["desired"]));
+        }
+    });
+}
+
+#[test]
+fn every_fix_leaves_nothing_to_replace() {
+    let applied = std::cell::Cell::new(0);
+    for_random_worlds(|world, _| {
+        let world = world.setting("keep-machines", "true");
+        for fix in world.find("cpms/rollout").map(|finding| finding.fixes).unwrap_or_default() {
+            let rules = world.clone().fixed(&fix).judge().rules();
+            assert!(!rules.contains(&"cpms/rollout") && !rules.contains(&"cpms/operator-error"), "{fix:#?}");
+            applied.set(applied.get() + 1);
+        }
+    });
+    assert!(applied.get() > 100, "only {} fixes were tried", applied.get());
+}
+
+#[test]
+fn no_damage_makes_a_policy_panic_or_pass_a_failure_off_as_a_finding() {
+    for_random_worlds(|mut world, rng| {
+        for _ in 0..3 {
+            damage(&mut world.set, "/spec", false, rng);
+            damage(&mut world.infrastructure, "/spec", false, rng);
+            damage(&mut world.machines[0], rng.choice(["/spec", "/status", "/metadata/labels"]).unwrap(), false, rng);
+            let outcome = world.scenario().again(Occasion::Seen, &world.set);
+            assert!(outcome.failure.is_none_or(|cause| cause.contains("`spec") && outcome.findings.is_empty()));
+        }
+    });
+}
