@@ -7,7 +7,7 @@ metadata:
 spec:
   clusterID: d95bafc8-f2a4-427b-9cf4-bb99f4bea973
 status:
-  availableUpdates: null
+  availableUpdates: []
   desired:
     image: registry.example.com/ocp-release:4.19.6
     version: 4.19.6

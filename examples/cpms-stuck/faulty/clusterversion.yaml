@@ -7,7 +7,7 @@ metadata:
 spec:
   clusterID: a02f34a6-795b-429e-9a9a-80fdea7b5bf5
 status:
-  availableUpdates: null
+  availableUpdates: []
   desired:
     image: registry.example.com/ocp-release:4.21.3
     version: 4.21.3

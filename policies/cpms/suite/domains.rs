@@ -198,3 +198,10 @@ fn vsphere_keeps_the_templates_devices_only_for_address_pools() {
         json!([{"networkName": "own"}])
     );
 }
+
+#[test]
+fn a_nutanix_domain_that_infrastructure_lacks_is_no_domain() {
+    let world = World::of("nutanix/sync/active");
+    assert_eq!(world.clone().config(1, "/failureDomain/name", json!("gone")).differences(), ["1 failureDomain.name"]);
+    assert!(world.infrastructure("/spec/platformSpec/nutanix", Value::Null).error().contains("crashes"));
+}

@@ -117,3 +117,15 @@ fn a_logged_rollout_names_its_machines_and_is_an_error_if_needless() {
     );
     assert_eq!(finding.data["differences"][1]["desired"], "/dc/vm/id/rhcos");
 }
+
+#[test]
+fn on_a_cluster_an_activation_takes_the_loop_back() {
+    let (mut scenario, mut set) = (scenario(), Value::Null);
+    scenario.wait(Duration::ZERO);
+    for event in looping().into_iter().filter(|event| event["type"] == "ADDED") {
+        set = event["object"].clone();
+        assert_eq!(scenario.judge(set.clone()).withdrawn, []);
+    }
+    set.put("/spec/state", json!("Active"));
+    assert_eq!(scenario.judge(set).withdrawn, [("cpms/recreate-loop", String::new())]);
+}

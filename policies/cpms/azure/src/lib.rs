@@ -87,6 +87,27 @@ impl Provider for Azure {
         require(config.has("/vnet"), "/vnet", "is required with `subnet`")?;
         let size = "/osDisk/diskSizeGB";
         require((1..32768).contains(&config.number(size)), size, "must be from 1 to 32767")?;
+        let disks = config.items("/dataDisks");
+        for (index, disk) in disks.iter().enumerate() {
+            let check = |holds, field, demand| require(holds, &format!("/dataDisks/{index}{field}"), demand);
+            let is_unique = |field| disks.iter().take(index).all(|other| other.at(field) != disk.at(field));
+            check(
+                disk.has("/nameSuffix") && is_unique("/nameSuffix"),
+                "/nameSuffix",
+                "is required, and must be unique",
+            )?;
+            check(disk.number("/diskSizeGB") >= 4, "/diskSizeGB", "must be at least 4")?;
+            check(
+                (0..64).contains(&disk.number("/lun")) && is_unique("/lun"),
+                "/lun",
+                "must be unique, and from 0 to 63",
+            )?;
+            check(
+                ["Delete", "Detach"].contains(&disk.text("/deletionPolicy")),
+                "/deletionPolicy",
+                "must be Delete or Detach",
+            )?;
+        }
         let parts = ["/image/publisher", "/image/offer", "/image/sku", "/image/version"].map(|path| config.has(path));
         let is_named = parts == [!config.has("/image/resourceID"); 4];
         require(

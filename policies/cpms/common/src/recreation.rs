@@ -9,7 +9,7 @@ use std::{
 };
 
 use cpms_model::{Json, OPERATOR, Set, release::RECREATE_LOOP_FIXED, rules::RECREATE_LOOP, words};
-use plimsoll_sdk::{AuditEntry, Context, LogLine, Parameter, Result, Time, spoken};
+use plimsoll_sdk::{AuditEntry, Context, LogLine, Occasion, Parameter, Result, Time, spoken};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -99,6 +99,11 @@ impl History {
         });
         // An activation that lands on a set that is already going does not interrupt the loop.
         current.is_active |= set.is_active() && !set.has("/metadata/deletionTimestamp");
+        // A file keeps a loop as evidence. On a cluster, an activation that lasts has ended it.
+        if current.is_active && self.reported > 0 && cx.occasion() == Occasion::Changed && cx.time().is_some() {
+            cx.withdraw(&RECREATE_LOOP, "");
+            (self.reported, self.stream) = Default::default();
+        }
         if self.diff.is_empty() {
             self.field = set.has(Set::AUTHORITATIVE_API).then(|| "authoritativeAPI".into());
         }
@@ -178,7 +183,10 @@ impl History {
         finding = match self.field.as_deref() {
             Some("authoritativeAPI") => {
                 data.put("/fixedIn", RECREATE_LOOP_FIXED.to_string().into());
-                finding.at(Set::AUTHORITATIVE_API, "added again to every new set").help(Set::loop_remedy())
+                if evidence == "stream" {
+                    finding = finding.at(Set::AUTHORITATIVE_API, "added again to every new set");
+                }
+                finding.help(Set::loop_remedy())
             }
             Some(_) => finding.help("find the default or the mutating webhook that changes the field in each new set"),
             None => finding.help(

@@ -5,7 +5,7 @@ mod fields;
 use cpms_model::{
     Draft, Fault, Halt, Json, Listing, Origin, Platform, Provider, Site,
     release::{self, Release},
-    require,
+    require, require_secrets,
 };
 use plimsoll_sdk::Policy;
 use serde_json::{Value, json};
@@ -82,6 +82,7 @@ impl Provider for Gcp {
     }
 
     fn validate(&self, config: &Value) -> Result<(), Fault> {
+        require_secrets(config)?;
         require(config.has("/region"), "/region", "is required")?;
         require(config.text("/zone").starts_with(config.text("/region")), "/zone", "must be in the config's region")?;
         for size in disks(config).map(|disk| format!("{disk}/sizeGb")) {

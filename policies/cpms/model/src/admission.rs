@@ -90,11 +90,12 @@ fn is_accident(old: &Cluster, new: &Cluster, after: &Plan) -> bool {
 }
 
 fn denial(mut finding: Finding) -> Finding {
-    finding.help.clear();
-    finding.deny().help(
-        "run `plimsoll fix --live` for a patch that keeps the Machines, \
-         or annotate the set with `plimsoll/allow-rollout=true` to replace them",
-    )
+    let keep =
+        finding.fixes.first().map_or("run `plimsoll fix --live --set keep-machines=true`", |fix| &fix.description);
+    finding.help = vec![format!(
+        "to keep the Machines, {keep}; to replace them, annotate the set with `plimsoll/allow-rollout=true`"
+    )];
+    finding.deny()
 }
 
 /// Warns of a write to Infrastructure that gives the set a new reason to replace Machines.

@@ -108,15 +108,23 @@ pub(crate) fn is_within(path: &str, ancestor: &str) -> bool {
 
 /// An object's fields in the API server's order, whatever order the map keeps.
 pub(crate) fn entries(value: &Value) -> Vec<(&String, &Value)> {
-    let sorted: std::collections::BTreeMap<_, _> = value.as_object().into_iter().flatten().collect();
-    sorted.into_iter().collect()
+    let mut sorted: Vec<(&String, &Value)> = Vec::new();
+    // Inserting in place keeps the standard sort, which is large, out of every component.
+    for (key, value) in value.as_object().into_iter().flatten() {
+        sorted.insert(sorted.partition_point(|(other, _)| *other < key), (key, value));
+    }
+    sorted
 }
 
 /// The keys of either object, in order.
 pub(crate) fn keys_of_both<'a>(left: &'a Value, right: &'a Value) -> Vec<&'a String> {
-    let both = [left, right].into_iter().filter_map(Value::as_object).flatten();
-    let sorted: std::collections::BTreeMap<_, _> = both.collect();
-    sorted.into_keys().collect()
+    let mut keys: Vec<_> = entries(left).into_iter().map(|(key, _)| key).collect();
+    for (key, _) in entries(right) {
+        if let Err(place) = keys.binary_search(&key) {
+            keys.insert(place, key);
+        }
+    }
+    keys
 }
 
 /// Splits a path into the part that the document has, in the document's own letter case, and the part that it lacks.

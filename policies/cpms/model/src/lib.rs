@@ -29,5 +29,5 @@ pub use json::Json;
 pub use kinds::{Infrastructure, Set};
 pub use normalize::normalize;
 pub use policy::{declare, judge, policy};
-pub use provider::{Fault, Halt, Listing, Platform, Provider, Site, require};
+pub use provider::{Fault, Halt, Listing, Platform, Provider, Site, require, require_secrets};
 pub use report::stuck::reported as report_degraded;

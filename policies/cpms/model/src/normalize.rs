@@ -1,7 +1,5 @@
 //! `plimsoll normalize`: each index's effective config beside its Machine's.
 
-use std::collections::BTreeMap;
-
 use plimsoll_sdk::{Context, Object, Result, Table};
 use serde_json::{Value, json};
 
@@ -56,16 +54,20 @@ fn describe(verdict: &Verdict) -> Value {
 
 fn side_by_side(verdict: &Verdict) -> Table {
     let (desired, actual) = (verdict.desired.config(), &verdict.actual);
-    // Padding the steps sorts `tags[2]` before `tags[10]`.
-    let order = |path: &str| {
-        path.split('/').map(|step| step.parse().map_or(step.into(), |n: usize| format!("{n:06}"))).collect()
-    };
-    let mut paths = BTreeMap::<Vec<String>, String>::new();
+    let mut paths: Vec<String> = Vec::new();
     for config in [desired, actual] {
-        leaves(config, "", &mut |path, _| drop(paths.insert(order(path), path.into())));
+        // A field that only the Machine has goes after the last one that both have.
+        let mut next = 0;
+        leaves(config, "", &mut |path, _| {
+            match paths.iter().position(|known| known == path) {
+                Some(place) => next = place,
+                None => paths.insert(next, path.into()),
+            }
+            next += 1;
+        });
     }
     let mut table = Table::new(rollout::title(verdict), &["field", "desired", "on the Machine", "from", "difference"]);
-    for path in paths.values() {
+    for path in &paths {
         let (left, right) = (desired.at(path), actual.at(path));
         let difference = verdict.differences.iter().find(|difference| is_within(path, &difference.path));
         let class = difference.map_or(if left == right { "" } else { "ignored" }, |difference| difference.class.name());

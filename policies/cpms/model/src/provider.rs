@@ -211,3 +211,10 @@ impl Fault {
 pub fn require(holds: bool, path: &str, demand: &str) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err(Fault::in_config(path, format!("`{}` {demand}", words::field(path)))) }
 }
+
+/// Demands a name of both secrets. Where the reference is there and empty, no default has filled it.
+pub fn require_secrets(config: &Value) -> Result<(), Fault> {
+    ["/userDataSecret/name", "/credentialsSecret/name"]
+        .iter()
+        .try_for_each(|path| require(config.has(path), path, "is required"))
+}

@@ -34,9 +34,10 @@ pub const UNKNOWN_KEY: Rule =
 pub const REFUSED: Rule =
     Rule::new("cpms/refused", Warning, "The API server or the operator's webhook would refuse this set");
 
-/// The operator's own count contradicts the prediction.
+/// The operator's own count contradicts the prediction. It is only a note because every fix causes it, until the
+/// operator has counted again, and a fix that adds a warning is not offered.
 pub const STATUS_DISAGREES: Rule =
-    Rule::new("cpms/status-disagrees", Warning, "The operator's count of updated Machines contradicts the prediction");
+    Rule::new("cpms/status-disagrees", Note, "The operator's count of updated Machines contradicts the prediction");
 
 /// The verdicts are for a release other than a known one.
 pub const RELEASE_ASSUMED: Rule = Rule::new(

@@ -2,7 +2,9 @@
 
 mod fields;
 
-use cpms_model::{Draft, Fault, Halt, Json, Listing, Origin, Platform, Provider, Site, release, require, schema};
+use cpms_model::{
+    Draft, Fault, Halt, Json, Listing, Origin, Platform, Provider, Site, release, require, require_secrets, schema,
+};
 use plimsoll_sdk::Policy;
 use serde_json::{Value, json};
 
@@ -31,6 +33,12 @@ impl Provider for Nutanix {
 
     fn extract(&self, config: &Value, site: &Site) -> Result<Value, Halt> {
         let name = config.text("/failureDomain/name");
+        if !name.is_empty() && !site.infrastructure()?.has(PLATFORM_SPEC) {
+            let cause = "naming a `failureDomain` crashes it while Infrastructure has no `platformSpec.nutanix`";
+            return Err(Fault::in_config("/failureDomain", cause)
+                .help("define the failure domain in Infrastructure")
+                .into());
+        }
         Ok(if !name.is_empty() && definition(name, site)?.is_some() { json!({"name": name}) } else { json!({}) })
     }
 
@@ -75,6 +83,7 @@ impl Provider for Nutanix {
     }
 
     fn validate(&self, config: &Value) -> Result<(), Fault> {
+        require_secrets(config)?;
         let subnets = config.items("/subnets");
         require(!subnets.is_empty(), "/subnets", "needs at least one subnet")?;
         let subnets = (0..subnets.len()).map(|index| format!("/subnets/{index}"));

@@ -7,7 +7,7 @@ mod topology;
 use cpms_model::{
     Draft, Fault, Halt, Json, Listing, Origin, Platform, Provider, Site,
     release::{self, Release},
-    require, schema,
+    require, require_secrets, schema,
     words::last_segment,
 };
 use plimsoll_sdk::Policy;
@@ -94,6 +94,7 @@ impl Provider for VSphere {
     }
 
     fn validate(&self, config: &Value) -> Result<(), Fault> {
+        require_secrets(config)?;
         let first_network = format!("{DEVICES}/0/networkName");
         let networks = (1..config.items(DEVICES).len()).map(|index| format!("{DEVICES}/{index}/networkName"));
         for path in ["/template".into(), "/workspace/server".into(), first_network].into_iter().chain(networks) {
@@ -105,6 +106,13 @@ impl Provider for VSphere {
             folder,
             &format!("must start with `{root}`"),
         )?;
+        for disk in 0..config.items("/dataDisks").len() {
+            for path in ["name", "sizeGiB"].map(|field| format!("/dataDisks/{disk}/{field}")) {
+                require(config.has(&path), &path, "is required")?;
+            }
+        }
+        let is_tag = |tag: &Value| tag.text("").starts_with("urn:vmomi:InventoryServiceTag:");
+        require(config.items("/tagIDs").iter().all(is_tag), "/tagIDs", "may hold only tag URNs, not names")?;
         require(config.items("/tagIDs").len() <= 10, "/tagIDs", "may hold at most 10 tags")
     }
 

@@ -19,7 +19,8 @@ pub(super) fn assign<'d, D: PartialEq>(
         listed.iter().partition(|domain| occupants.values().any(|occupant| occupant.domain == **domain));
     let indexes = indexes(occupants, replicas);
     let dealt: Vec<&D> = occupied.into_iter().chain(vacant).cycle().take(indexes.len()).collect();
-    let mut slots: BTreeMap<i32, &D> = indexes.into_iter().zip(dealt.iter().copied()).collect();
+    let mut slots = BTreeMap::new();
+    slots.extend(indexes.into_iter().zip(dealt.iter().copied()));
 
     // A live index claims the lowest slot that holds its domain, and leaves its own slot's domain in exchange.
     for (index, occupant) in occupants.iter().filter(|(_, occupant)| !occupant.is_deleting) {
@@ -31,7 +32,8 @@ pub(super) fn assign<'d, D: PartialEq>(
 
     let distinct = dealt.iter().enumerate().filter(|(at, domain)| !dealt.iter().take(*at).any(|d| d == *domain));
     let fair_share = dealt.len().div_ceil(distinct.count().max(1));
-    let mut result: BTreeMap<i32, &D> = occupants.iter().map(|(index, occupant)| (*index, &occupant.domain)).collect();
+    let mut result = BTreeMap::new();
+    result.extend(occupants.iter().map(|(index, occupant)| (*index, &occupant.domain)));
     for (index, offered) in slots {
         let may_stay = |now: &&D| dealt.contains(now) && result.values().filter(|d| *d == now).count() <= fair_share;
         if !result.get(&index).is_some_and(may_stay) {

@@ -101,7 +101,8 @@ struct Layout {
     base: Domain,
     /// In the set's order, with blanks filled.
     listed: Vec<Domain>,
-    by_index: BTreeMap<i32, Domain>,
+    /// By ascending index.
+    assigned: Vec<(i32, Domain)>,
 }
 
 pub(crate) fn plan<'c>(cluster: &'c Cluster) -> Result<Plan<'c>, Halt> {
@@ -130,8 +131,8 @@ pub(crate) fn plan<'c>(cluster: &'c Cluster) -> Result<Plan<'c>, Halt> {
 fn layout(cluster: &Cluster, template: &Value) -> Result<Option<Layout>, Halt> {
     let written = cluster.listed_domains()?;
     let base = match cluster.extract(template) {
-        // With no domains to place, Infrastructure could only show that the operator crashes here.
-        Err(Halt::Unknown(_)) if written.is_empty() && template.has("/workspace") => return Ok(None),
+        // With no domains to place, nothing depends on which one the template lies in.
+        Err(Halt::Unknown(_)) if written.is_empty() => return Ok(None),
         base => base?,
     };
     if written.is_empty() {
@@ -144,7 +145,7 @@ fn layout(cluster: &Cluster, template: &Value) -> Result<Option<Layout>, Halt> {
     let occupants = occupants(cluster)?;
     let by_index = mapping::assign(&sorted, &occupants, cluster.set.replicas());
     Ok(Some(Layout {
-        by_index: by_index.into_iter().map(|(index, domain)| (index, domain.clone())).collect(),
+        assigned: by_index.into_iter().map(|(index, domain)| (index, domain.clone())).collect(),
         listed: written.iter().map(|domain| cluster.complete(domain, &base)).collect::<Result<_, _>>()?,
         base,
     }))
@@ -173,7 +174,8 @@ fn verdict<'c>(
     layout: Option<&Layout>,
 ) -> Result<Verdict<'c>, Halt> {
     let index = index(cluster, machine, layout)?;
-    let domain = layout.and_then(|layout| layout.by_index.get(&index));
+    let domain =
+        layout.and_then(|layout| layout.assigned.iter().find(|(at, _)| *at == index)).map(|(_, domain)| domain);
     let current_domain = layout.map(|_| cluster.domain_of(machine)).transpose()?;
     let desired = cluster.desired(template, domain, &actual)?;
     // The set and the Machines were checked as they were read, so a mask here came from Infrastructure.
@@ -201,7 +203,7 @@ fn index(cluster: &Cluster, machine: &Stored<Machine>, layout: Option<&Layout>) 
     }
     if let Some(layout) = layout {
         let domain = cluster.complete(&cluster.domain_of(machine)?, &layout.base)?;
-        if let Some((index, _)) = layout.by_index.iter().find(|(_, mapped)| **mapped == domain) {
+        if let Some((index, _)) = layout.assigned.iter().find(|(_, mapped)| *mapped == domain) {
             return Ok(*index);
         }
     }
