@@ -3,6 +3,8 @@
 
 #[cfg(feature = "cli")]
 mod authoring;
+#[cfg(feature = "cli")]
+mod audit;
 mod checker;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -10,6 +12,8 @@ pub mod cli;
 mod config;
 #[cfg(feature = "cli")]
 mod edit;
+#[cfg(feature = "server")]
+mod gate;
 mod json;
 #[cfg(feature = "live")]
 mod live;
@@ -24,10 +28,14 @@ mod recording;
 mod sandbox;
 #[cfg(feature = "cli")]
 mod sources;
+#[cfg(feature = "live")]
+mod tls;
 mod yaml;
 
 pub use checker::Checker;
 pub use config::Config;
+#[cfg(feature = "server")]
+pub use gate::Gate;
 pub use sandbox::{Policy, Sandbox};
 pub use model::{
     Event, Finding, Fix, Object, ObjectError, Patch, Problem, Reference, Report, Severity, Source, Summary, Undecided,

@@ -151,6 +151,10 @@ impl Cluster for Scene {
             let message = format!("`{}` sees {} objects in one namespace only", self.member.name, query.kind);
             return Ok(Err(Unknown { cause: Cause::Forbidden, message }));
         }
+        // What the user proposes stands in for what the cluster holds, however recent that is.
+        let proposed = |object: &Arc<Object>| object.proposal && query.matches(object);
+        let fresh =
+            fresh && !self.judge.store.read(&query.kind).is_some_and(|it| it.matching(query).iter().any(proposed));
         let (found, fresh) = match self.now.fresh.get(query).filter(|_| fresh) {
             Some(answer) => (answer.clone(), true),
             None if fresh && self.now.can_fetch => return Err(Halt::Wants(query.clone())),

@@ -76,6 +76,15 @@ pub(crate) enum Change {
     Failed { policy: Arc<str>, problem: Problem },
 }
 
+impl Change {
+    pub fn finding(&self) -> Option<&Finding> {
+        match self {
+            Self::Raised(finding) | Self::Updated(finding) | Self::Cleared(finding) => Some(finding),
+            Self::Undecided(_) | Self::Decided(_) | Self::Failed { .. } => None,
+        }
+    }
+}
+
 impl Ledger {
     pub fn enter(&mut self, subject: &Subject, entry: Entry) {
         let verdict = self.verdicts.entry(subject.clone()).or_default();
@@ -92,7 +101,11 @@ impl Ledger {
             let withdrawn = entry.withdrawn.iter().any(|(rule, key)| (rule, key) == (&old.rule, &old.key));
             match reported.remove(&(old.rule.clone(), old.object.key(), old.key.clone())) {
                 Some(new) if old.happened && !new.happened && !withdrawn => standing.push(old),
-                Some(new) => {
+                Some(mut new) => {
+                    // What happened is best shown where it first did, even when the finding later says more.
+                    if old.happened && new.happened && old.message == new.message {
+                        (new.source, new.related) = (old.source.clone(), old.related.clone());
+                    }
                     if (new.severity, &new.message, &new.fix) != (old.severity, &old.message, &old.fix) {
                         note(&|| Change::Updated(new.clone()));
                     }

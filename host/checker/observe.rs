@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     json,
-    model::{AuditEntry, Happening, Key, Kind, LogLine, Object, Query, Scope, Unknown},
+    model::{AuditEntry, Cause, Happening, Key, Kind, LogLine, Object, Query, Scope, Undecided, Unknown},
     sandbox::Occasion,
 };
 
@@ -195,7 +195,7 @@ impl Checker {
         let judge = self.judge.clone();
         let Some(wanted) = judge.lineup.wanted.kinds.get(&scope.kind) else { return };
         let namespace = scope.namespace.filter(|_| wanted.api.namespaced);
-        let before = self.unreadable(&scope.kind);
+        let before = self.announced_unreadable(&scope.kind);
         let Some(mut shelf) = judge.store.write(&scope.kind) else { return };
         let unconfirmed = shelf.unconfirmed.take();
         let widened = unconfirmed.is_some() && !std::mem::take(&mut shelf.cut_for).is_empty();
@@ -215,7 +215,7 @@ impl Checker {
     }
 
     fn lose(&mut self, kind: &Kind, why: Unknown) {
-        let (judge, before) = (self.judge.clone(), self.unreadable(kind));
+        let (judge, before) = (self.judge.clone(), self.announced_unreadable(kind));
         let Some(mut shelf) = judge.store.write(kind).filter(|shelf| shelf.unavailable.as_ref() != Some(&why)) else {
             return;
         };
@@ -227,7 +227,15 @@ impl Checker {
         subjects.iter().for_each(|subject| self.retire(subject));
         self.wake_readers(kind, None);
         before.into_iter().for_each(|undecided| self.ledger.note(Change::Decided(undecided)));
-        self.unreadable(kind).into_iter().for_each(|undecided| self.ledger.note(Change::Undecided(undecided)));
+        self.announced_unreadable(kind)
+            .into_iter()
+            .for_each(|undecided| self.ledger.note(Change::Undecided(undecided)));
+    }
+
+    /// A list that is merely on its way is not news to a watcher.
+    fn announced_unreadable(&self, kind: &Kind) -> Vec<Undecided> {
+        let cause = self.judge.store.read(kind).and_then(|shelf| Some(shelf.unavailable.as_ref()?.cause));
+        if cause == Some(Cause::NotSynced) { Vec::new() } else { self.unreadable(kind) }
     }
 
     fn mark_gap(&mut self, kind: Option<&Kind>) {

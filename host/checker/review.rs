@@ -12,7 +12,7 @@ use super::{
 use crate::{
     config::OnFailure,
     manifest::Operation,
-    model::{Finding, Object},
+    model::{Finding, Kind, Object},
     sandbox::{Caller, Halt, Occasion},
 };
 
@@ -150,7 +150,23 @@ impl Reviewer {
         Ok(Opinion {
             findings,
             undecided: outcome.undecided.into_iter().map(|(_, reason)| reason).collect(),
-            failure: None, log: answer.log })
+            failure: None,
+            log: answer.log,
+        })
+    }
+
+    /// The policies that review some requests about a kind.
+    pub fn reviewers_of<'a>(&'a self, kind: &'a Kind) -> impl Iterator<Item = &'a Arc<Member>> {
+        self.0.lineup.members.iter().filter(|member| member.view(kind).is_some_and(|view| !view.usage.admit.is_empty()))
+    }
+
+    /// The answer to a request whose objects cannot be read.
+    pub fn decide_blind(&self, kind: &Kind, cause: &str) -> Decision {
+        let mut decision = Decision::default();
+        for member in self.reviewers_of(kind) {
+            decision.doubt(member, format!("policy `{}` could not decide: {cause}", member.name));
+        }
+        decision
     }
 
     /// Applies waivers and `on-failure`, and words the answer.
@@ -161,12 +177,7 @@ impl Reviewer {
             let undecided =
                 undecided.iter().map(|reason| format!("policy `{}` could not decide: {reason}", member.name));
             let doubts = undecided.chain(failure.map(|cause| format!("policy `{}` failed: {cause}", member.name)));
-            match member.on_failure == OnFailure::Deny && member.granted.rules.iter().any(|rule| rule.may_deny) {
-                true => decision
-                    .denials
-                    .extend(doubts.map(|doubt| format!("{doubt}. Try again, or set `on-failure: allow` for it"))),
-                false => decision.warnings.extend(doubts),
-            }
+            doubts.for_each(|doubt| decision.doubt(member, doubt));
         }
         if request.mutating {
             // Two fixes were not verified together, so only the first is applied. `/validate` then has the last word.
@@ -199,6 +210,16 @@ impl Reviewer {
             self.ask(member, request, time, None, None).unwrap_or_else(|halt| Opinion::failed(halt.to_string()))
         };
         self.decide(request, self.panel(request).map(|member| (&**member, ask(member))))
+    }
+}
+
+impl Decision {
+    /// Only a policy that could have denied does so by failing.
+    fn doubt(&mut self, member: &Member, doubt: String) {
+        match member.on_failure == OnFailure::Deny && member.granted.rules.iter().any(|rule| rule.may_deny) {
+            true => self.denials.push(format!("{doubt}; try again, or set `on-failure: allow` for it")),
+            false => self.warnings.push(doubt),
+        }
     }
 }
 

@@ -184,6 +184,7 @@ impl Checker {
         for (draft, fix) in outcome.findings.iter_mut().zip(fixes) {
             let finding = &mut draft.finding;
             (finding.fix, finding.proposes_fix) = (fix, !draft.fixes.is_empty());
+            finding.uid = self.judge.store.get(&finding.object.key()).and_then(|object| object.uid.clone());
             finding.source = self.locate(task, &finding.object.key(), finding.path.as_deref().unwrap_or_default());
             if task.job.entry.is_none() {
                 finding.related.iter_mut().for_each(|it| it.source = self.locate(task, &it.object.key(), &it.path));

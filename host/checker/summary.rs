@@ -43,6 +43,30 @@ impl Checker {
         report
     }
 
+    /// For an audit, which outlives any failure: each verdict that is failing now is undecided, and there are no errors.
+    pub(crate) fn report_with_failures(&mut self) -> Report {
+        let mut report = self.report();
+        let mut failing: BTreeMap<&str, usize> = BTreeMap::new();
+        for (subject, _) in self.ledger.verdicts.iter().filter(|(_, verdict)| verdict.failing) {
+            *failing.entry(&subject.policy).or_default() += 1;
+        }
+        report.errors.clear();
+        report.undecided.extend(failing.into_iter().map(|(policy, count)| Undecided {
+            policy: policy.into(),
+            rule: None,
+            object: None,
+            reason: format!("the policy is failing, on {count} of its subjects; the log says why"),
+        }));
+        report
+    }
+
+    /// A finding as it stands now, if it does.
+    pub(crate) fn standing_finding(&self, earlier: &Finding) -> Option<&Finding> {
+        let verdicts =
+            self.ledger.verdicts.iter().filter(|(subject, it)| *subject.policy == earlier.policy && !it.failing);
+        verdicts.flat_map(|(_, verdict)| &verdict.findings).find(|finding| finding.identity() == earlier.identity())
+    }
+
     /// Every finding, with those that several policies share made one.
     fn standing(&self) -> Vec<Finding> {
         let mut all: Vec<_> = self

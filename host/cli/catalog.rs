@@ -4,7 +4,7 @@ use std::{
     collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use crate::{
@@ -19,7 +19,9 @@ pub(super) struct Catalog {
     places: Vec<String>,
     registry: oci::Options,
     /// How long a registry's answer is taken to hold.
-    pub registry_interval: Duration,
+    registry_interval: Duration,
+    /// A policy counts as loaded only once it has compiled.
+    compiles: bool,
     /// By path or reference, in the order in which they override one another.
     entries: Vec<(String, Entry)>,
 }
@@ -36,6 +38,34 @@ struct Entry {
     unreadable: Option<Problem>,
     stale: Option<Problem>,
     fetched: Option<Instant>,
+    /// The file as it was when last read, if it had been still for a while by then.
+    stamp: Option<Stamp>,
+}
+
+/// Spares hashing every component several times a second.
+#[derive(PartialEq)]
+struct Stamp {
+    target: PathBuf,
+    length: u64,
+    changed: SystemTime,
+}
+
+impl Stamp {
+    /// A file that changed a moment ago has none, since it could change again within the clock's resolution.
+    fn of(path: &Path) -> Option<Self> {
+        let metadata = fs::metadata(path).ok()?;
+        // A copy can keep its source's time of modification, but not of change.
+        #[cfg(unix)]
+        let changed = SystemTime::UNIX_EPOCH
+            + Duration::from_secs(std::os::unix::fs::MetadataExt::ctime(&metadata).try_into().ok()?);
+        #[cfg(not(unix))]
+        let changed = metadata.modified().ok()?;
+        (changed.elapsed().ok()? > Duration::from_secs(3)).then_some(Self {
+            target: path.canonicalize().ok()?,
+            length: metadata.len(),
+            changed,
+        })
+    }
 }
 
 /// The policies at one moment. Of those with one name, the last counts.
@@ -51,7 +81,21 @@ impl Catalog {
         let registry =
             oci::Options { plain_http, max_size: sandbox.limits().component_size, cache: user_cache_folder() };
         let bundled = if bundled { sandbox.bundled()? } else { Vec::new() };
-        Ok(Self { sandbox, bundled, places, registry, registry_interval: Duration::ZERO, entries: Vec::new() })
+        Ok(Self {
+            sandbox,
+            bundled,
+            places,
+            registry,
+            registry_interval: Duration::ZERO,
+            compiles: false,
+            entries: Vec::new(),
+        })
+    }
+
+    /// Nothing is left to compile when a request needs it.
+    pub fn for_serving(self, registry_interval: Duration) -> Result<Self, Problem> {
+        self.bundled.iter().try_for_each(Policy::compile)?;
+        Ok(Self { registry_interval, compiles: true, ..self })
     }
 
     pub fn gather(&mut self) -> Gathered {
@@ -87,6 +131,11 @@ impl Catalog {
             entry.stale = pulled.as_ref().ok().and_then(|pulled| pulled.stale.clone());
             pulled.map(|pulled| pulled.bytes)
         } else {
+            let stamp = Stamp::of(Path::new(origin));
+            if stamp.is_some() && stamp == entry.stamp && entry.unreadable.is_none() {
+                return;
+            }
+            entry.stamp = stamp;
             self.sandbox.read(Path::new(origin)).inspect_err(|_| {
                 if fs::symlink_metadata(origin).is_err() {
                     *entry = Entry::default();
@@ -97,7 +146,8 @@ impl Catalog {
         let Ok(bytes) = bytes else { return };
         let digest = Digest::of(&bytes);
         if entry.tried.replace(digest) != Some(digest) {
-            match self.sandbox.load_bytes(origin, bytes) {
+            let compile = |policy: Policy| if self.compiles { policy.compile().map(|()| policy) } else { Ok(policy) };
+            match self.sandbox.load_bytes(origin, bytes).and_then(compile) {
                 Ok(policy) => (entry.good, entry.refusal) = (Some(policy), None),
                 Err(problem) => entry.refusal = Some(problem),
             }

@@ -73,7 +73,8 @@ impl Input {
     fn paths(&self) -> Result<Vec<PathBuf>, Problem> {
         let Connection { kubeconfig, context, namespace } = &self.connection;
         if !self.live && (kubeconfig.is_some() || context.is_some() || namespace.is_some()) {
-            let message = "`--kubeconfig`, `--context` and `--namespace` say how to read a cluster, and none is being read";
+            let message =
+                "`--kubeconfig`, `--context` and `--namespace` say how to read a cluster, and none is being read";
             return Err(Problem::new(None, message).help("add `--live`"));
         }
         match self.paths.as_slice() {

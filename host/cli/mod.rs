@@ -11,8 +11,11 @@ mod limits;
 mod normalize;
 mod output;
 mod policy;
+mod serve;
+mod service;
 mod settings;
 mod trace;
+mod watch;
 
 use std::{env, path::Path, process::ExitCode};
 
@@ -37,6 +40,10 @@ enum Command {
     Fix(fix::Args),
     /// Print objects as their operator sees them
     Normalize(normalize::Args),
+    /// Follow a cluster, and print findings as they come and go
+    Watch(watch::Args),
+    /// Run the admission webhook and the auditor
+    Serve(serve::Args),
     /// Say what a rule checks, why, and what to do
     Explain(explain::Args),
     /// Work with policy components
@@ -54,6 +61,8 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Fix(args) => fix::run(args),
         Command::Normalize(args) => normalize::run(args),
+        Command::Watch(args) => watch::run(args),
+        Command::Serve(args) => serve::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Policy(command) => policy::run(command),
         Command::Completions(args) => completions::run(args),

@@ -85,6 +85,11 @@ pub(crate) fn depth(json: &str) -> usize {
     deepest
 }
 
+/// As [`depth`], but quick for text that has too few brackets to be so deep.
+pub(crate) fn is_deeper_than(json: &str, levels: usize) -> bool {
+    memchr::memchr2_iter(b'{', b'[', json.as_bytes()).nth(levels).is_some() && depth(json) > levels
+}
+
 /// Builds a tree, for the rare work that needs one. It allows the nesting that inputs may have, which is deeper than
 /// serde_json's own limit.
 pub(crate) fn tree(json: &str) -> Result<Value, String> {

@@ -55,6 +55,9 @@ pub struct Finding {
     pub notes: Vec<String>,
     /// What to do next.
     pub help: Vec<String>,
+    /// The uid of the object, if it is at hand. `oc describe` finds Events by it.
+    #[serde(skip)]
+    pub(crate) uid: Option<Arc<str>>,
     /// A few words to print under the field.
     #[serde(skip)]
     pub(crate) label: String,
@@ -92,6 +95,7 @@ impl Finding {
             fix: None,
             notes: Vec::new(),
             help: Vec::new(),
+            uid: None,
             label: String::new(),
             related: Vec::new(),
             tables: Vec::new(),

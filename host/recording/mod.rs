@@ -2,7 +2,6 @@
 //! findings. `docs/live.md` describes it.
 
 mod read;
-#[cfg(feature = "live")]
 mod write;
 
 use std::sync::Arc;
@@ -11,7 +10,6 @@ use jiff::Timestamp;
 pub(crate) use read::replay;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-#[cfg(feature = "live")]
 pub(crate) use write::Recorder;
 
 use crate::model::{Kind, Unknown};

@@ -1,0 +1,197 @@
+//! Lists and uncached reads.
+
+use std::{sync::Arc, time::Duration};
+
+use futures::{StreamExt, stream};
+use http::{Method, StatusCode};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{
+    client::{Cluster, Fault, encoded},
+    discovery::Served,
+};
+use crate::{
+    checker::Checker,
+    json::{self, Projection},
+    manifest::{Api, Selector, Wanted, WantedKind},
+    model::{Cause, Happening, Object, Query, Scope, Unknown},
+};
+
+const PAGE: usize = 500;
+/// A continue token lasts about five minutes, so a list that expires this often will never finish.
+const MOST_RESTARTS: usize = 3;
+const REQUESTS_AT_ONCE: usize = 8;
+const FRESH_READ_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// One consistent list.
+pub(super) struct List {
+    pub objects: Vec<Object>,
+    pub resource_version: String,
+}
+
+#[derive(Deserialize)]
+struct Page<'a> {
+    metadata: PageMetadata,
+    #[serde(borrow)]
+    items: Option<Vec<&'a RawValue>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PageMetadata {
+    resource_version: Option<String>,
+    r#continue: Option<String>,
+}
+
+impl Served<'_> {
+    /// Items of a built-in kind's list lack their `apiVersion` and `kind`.
+    pub fn parse(&self, text: &str) -> Result<Object, Fault> {
+        let mut text = Projection::of(&[]).cut(&json::compact(text));
+        if json::at(&text, "/kind").is_none() && text.starts_with("{\"") {
+            text.insert_str(1, &format!(r#""apiVersion":"{}","kind":"{}","#, self.api_version, self.api.kind));
+        }
+        Object::from_compact_json(&text)
+            .map_err(|error| Fault::Unusable(format!("it sent a malformed object: {error}")))
+    }
+}
+
+impl Cluster {
+    /// Where a kind is listed and watched.
+    pub(super) fn scope(&self, wanted: &WantedKind) -> Scope {
+        let namespace = wanted.namespace.clone().or_else(|| self.chosen_namespace().map(Arc::from));
+        Scope { kind: wanted.api.kind.clone(), namespace: namespace.filter(|_| wanted.api.namespaced) }
+    }
+
+    /// `keep` sees each object as its page arrives, so that a large list is never held whole.
+    pub(super) async fn list(
+        &self,
+        served: &Served<'_>,
+        namespace: Option<&str>,
+        labels: &Selector,
+        keep: impl Fn(Object) -> Object,
+    ) -> Result<List, Fault> {
+        let first =
+            format!("{}?limit={PAGE}&labelSelector={}", served.collection(namespace), encoded(&labels.to_string()));
+        let (mut path, mut objects, mut restarts) = (first.clone(), Vec::new(), 0);
+        loop {
+            let body = match self.request(Method::GET, &path, None).await {
+                Err(fault) if fault.is(StatusCode::GONE) && restarts < MOST_RESTARTS => {
+                    (path, objects, restarts) = (first.clone(), Vec::new(), restarts + 1);
+                    continue;
+                }
+                body => body?,
+            };
+            let malformed = |error| Fault::Unusable(format!("it sent a malformed list: {}", json::cause(&error)));
+            let Page { metadata, items } = serde_json::from_str(&body).map_err(malformed)?;
+            for item in items.into_iter().flatten() {
+                objects.push(keep(served.parse(item.get())?));
+            }
+            match metadata.r#continue.filter(|token| !token.is_empty()) {
+                Some(token) => path = format!("{first}&continue={}", encoded(&token)),
+                None => return Ok(List { objects, resource_version: metadata.resource_version.unwrap_or_default() }),
+            }
+        }
+    }
+
+    /// A GET without a resourceVersion, which the API server answers from storage.
+    pub(super) async fn get_one(
+        &self,
+        served: &Served<'_>,
+        namespace: Option<&str>,
+        name: &str,
+    ) -> Result<Option<Object>, Fault> {
+        // No object has such a name, and the API server would take it for part of the path.
+        if [name, namespace.unwrap_or("-")].iter().any(|it| matches!(*it, "" | "." | "..") || it.contains(['/', '%'])) {
+            return Ok(None);
+        }
+        match self.request(Method::GET, &served.object(namespace, name), None).await {
+            Err(Fault::Refused { code: StatusCode::NOT_FOUND, about_object: true, .. }) => Ok(None),
+            body => served.parse(&body?).map(Some),
+        }
+    }
+
+    /// Answers a policy's uncached lookup.
+    pub async fn read_fresh(&self, wanted: &Wanted, query: &Query) -> Result<Vec<Object>, Unknown> {
+        let unwanted =
+            || Unknown { cause: Cause::Forbidden, message: format!("no policy may read {} objects", query.kind) };
+        let api = &wanted.kinds.get(&query.kind).ok_or_else(unwanted)?.api;
+        let namespace = query.namespace.as_deref();
+        let read = async {
+            let served = self.served(api).await?;
+            match &query.name {
+                Some(name) => self.get_one(&served, namespace, name).await.map(Vec::from_iter),
+                None => self.list(&served, namespace, &query.labels, |object| object).await.map(|list| list.objects),
+            }
+        };
+        let late = |_| Err(Fault::Unreachable(format!("no answer in {FRESH_READ_TIMEOUT:?}")));
+        tokio::time::timeout(FRESH_READ_TIMEOUT, read).await.unwrap_or_else(late).map_err(|fault| {
+            if fault.is(StatusCode::NOT_FOUND) {
+                self.versions().remove(&api.kind);
+            }
+            unknown(api, namespace, if query.name.is_some() { "get" } else { "list" }, &fault)
+        })
+    }
+}
+
+/// Words a failed read for a policy and its user.
+pub(super) fn unknown(api: &Api, namespace: Option<&str>, verb: &str, fault: &Fault) -> Unknown {
+    let resource = api.resource();
+    let (cause, message) = match fault {
+        Fault::NotServed => (Cause::NotServed, format!("the cluster does not serve `{resource}`")),
+        _ if fault.is(StatusCode::FORBIDDEN) => {
+            let place = namespace.map_or("across the cluster".into(), |namespace| format!("in `{namespace}`"));
+            (
+                Cause::Forbidden,
+                format!(
+                    "the permission to {verb} `{resource}` {place} is missing; `plimsoll manifests` prints the RBAC"
+                ),
+            )
+        }
+        _ => (Cause::Failed, format!("cannot {verb} `{resource}`: {fault}")),
+    };
+    Unknown { cause, message }
+}
+
+/// The events that give one list to a checker.
+pub(super) fn listing(scope: &Scope, objects: Vec<Object>) -> impl Iterator<Item = Happening> + use<> {
+    let (first, last) = (Happening::Listing(scope.clone()), Happening::Listed(scope.clone()));
+    [first].into_iter().chain(objects.into_iter().map(Happening::Snapshot)).chain([last])
+}
+
+/// Gives a checker the present state of every kind that its policies list. Nothing is judged yet.
+pub(crate) async fn list_all(cluster: &Cluster, checker: &mut Checker) -> Result<(), Fault> {
+    let lineup = checker.lineup().clone();
+    let list = async |wanted: &WantedKind| {
+        let served = cluster.discover(&wanted.api).await?;
+        cluster.list(&served, cluster.scope(wanted).namespace.as_deref(), &wanted.labels, |it| wanted.trim(it)).await
+    };
+    let listed = stream::iter(lineup.wanted.kinds.values().filter(|wanted| wanted.listed));
+    let mut lists = listed.map(async |wanted| (wanted, list(wanted).await)).buffered(REQUESTS_AT_ONCE);
+    while let Some((wanted, list)) = lists.next().await {
+        let scope = cluster.scope(wanted);
+        match list {
+            Ok(list) => listing(&scope, list.objects).for_each(|happening| checker.happen(happening)),
+            Err(fault @ Fault::Unreachable(_)) => return Err(fault),
+            Err(fault) => {
+                let why = unknown(&wanted.api, scope.namespace.as_deref(), "list", &fault);
+                checker.happen(Happening::Unavailable(scope.kind, why));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The answers to the fresh reads that a checker is waiting for.
+pub(super) async fn fresh_answers(cluster: &Cluster, checker: &Checker) -> Vec<Happening> {
+    let answer =
+        async |query: &Query| Happening::Fresh(query.clone(), cluster.read_fresh(checker.wanted(), query).await);
+    stream::iter(checker.fresh_reads()).map(answer).buffered(REQUESTS_AT_ONCE).collect().await
+}
+
+/// Fetches for a checker until no verdict is waiting.
+pub(crate) async fn answer_fresh_reads(cluster: &Cluster, checker: &mut Checker) {
+    while !checker.fresh_reads().is_empty() {
+        fresh_answers(cluster, checker).await.into_iter().for_each(|answer| checker.happen(answer));
+    }
+}
