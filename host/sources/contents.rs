@@ -40,8 +40,11 @@ pub(super) struct Stream<'a> {
     pub file: String,
     pub history: Vec<Record>,
     pub entries: Vec<Record>,
-    pub unread: Option<Box<Records<'a, Opened<Outermost>>>>,
+    pub unread: Option<Unread<'a>>,
 }
+
+/// The rest of a long file.
+pub(super) type Unread<'a> = Box<Records<'a, Opened<Outermost>>>;
 
 pub(super) struct Recording {
     pub file: String,

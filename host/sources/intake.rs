@@ -34,7 +34,9 @@ pub(super) enum Remark {
     Error(Problem),
     /// It cannot be read, and names no wanted kind.
     Unreadable(Problem),
-    /// It is about objects, but is not enough to judge them by.
+    /// It is a wanted object in a form that cannot be judged, so the verdict is open whatever else the file holds.
+    Undecided(Problem),
+    /// It is about objects, but is not enough to judge them by. That matters if the file has nothing better.
     Unjudgeable(Problem),
     Notice(Problem),
     /// An object, event or log entry, wanted or not.
@@ -50,6 +52,7 @@ pub(super) enum Remark {
 pub(super) struct Tally {
     intake: Intake,
     unjudgeable: Vec<Problem>,
+    undecided: Vec<Problem>,
     faults: usize,
     understood: bool,
     has_prose: bool,
@@ -61,7 +64,7 @@ pub(super) struct Tally {
 impl Tally {
     pub fn note(&mut self, remark: Remark) {
         let keep = |list: &mut Vec<Problem>, problem| list.extend((list.len() < MOST_REMARKS).then_some(problem));
-        self.matters |= matches!(remark, Remark::Error(_));
+        self.matters |= matches!(remark, Remark::Error(_) | Remark::Undecided(_));
         self.understood |= matches!(remark, Remark::Read | Remark::Understood);
         match remark {
             Remark::Error(problem) | Remark::Unreadable(problem) => {
@@ -73,6 +76,7 @@ impl Tally {
                     keep(&mut self.unjudgeable, problem);
                 }
             }
+            Remark::Undecided(problem) => keep(&mut self.undecided, problem),
             Remark::Notice(problem) => keep(&mut self.intake.notices, problem),
             Remark::Read => self.intake.read += 1,
             Remark::Understood => {}
@@ -82,7 +86,7 @@ impl Tally {
 
     /// A file that was `named` on the command line is never passed over in silence.
     pub fn close(self, file: &str, named: bool) -> Intake {
-        let Self { mut intake, mut unjudgeable, faults, understood, has_prose, matters, yielded } = self;
+        let Self { mut intake, mut unjudgeable, mut undecided, faults, understood, has_prose, matters, yielded } = self;
         let about_file = |message: &str| Problem::new(Source::file(file), message);
         if !(named || matters || yielded) {
             let skipped = faults > 0 || has_prose && !understood;
@@ -91,18 +95,19 @@ impl Tally {
         if faults > MOST_REMARKS {
             intake.errors.push(about_file(&format!("{} more parts of it cannot be read", faults - MOST_REMARKS)));
         }
-        if yielded || faults > 0 {
+        if yielded || faults > 0 || !undecided.is_empty() {
             intake.notices.append(&mut unjudgeable);
         } else if !unjudgeable.is_empty() {
-            let undecided =
-                |it: &Problem| Undecided { policy: "input".into(), rule: None, object: None, reason: it.to_string() };
-            intake.undecided.extend(unjudgeable.iter().map(undecided));
+            undecided = unjudgeable;
         } else if !understood && has_prose {
             let problem = about_file("it holds no Kubernetes object, `oc describe` output or log");
             intake.errors.push(problem.help("save objects with `oc get KIND -o yaml`"));
         } else if !understood {
             intake.notices.push(about_file("it is empty"));
         }
+        let entry =
+            |it: &Problem| Undecided { policy: "input".into(), rule: None, object: None, reason: it.to_string() };
+        intake.undecided.extend(undecided.iter().map(entry));
         intake
     }
 }

@@ -43,4 +43,4 @@ pub(crate) fn read(paths: &[PathBuf], options: &Options, sink: &mut dyn FnMut(Ha
 }
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

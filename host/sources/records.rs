@@ -10,10 +10,10 @@ use super::{
     layout::Layout,
     parse::{self, List, LogEntry},
     place::Home,
-    split::{Cursor, Document, Piece, Splitter},
+    split::{Command, Cursor, Document, Piece, Splitter},
 };
 use crate::{
-    model::{AuditEntry, Object, Scope},
+    model::{AuditEntry, Object, Problem, Scope},
     yaml,
 };
 
@@ -41,9 +41,22 @@ impl File<'_> {
         })
     }
 
+    /// Adds the command to run instead. In a file that was only come across, what is not about a wanted kind is prose.
+    pub fn unjudgeable(&self, problem: Problem, command: Option<&Command>, if_wanted: fn(Problem) -> Remark) -> Remark {
+        let problem = problem.help(Command::advice(command));
+        match command.and_then(|command| command.api(self.options.wanted)) {
+            Some(_) => if_wanted(problem),
+            None if self.named => Remark::Unjudgeable(problem),
+            None => Remark::Prose,
+        }
+    }
+
     /// How much it matters that some text cannot be read.
-    pub fn fault(&self, text: &[u8], problem: crate::model::Problem) -> Remark {
-        let matters = matches!(self.layout, Layout::Gathered { .. }) || self.names_wanted_kind(text);
+    pub fn fault(&self, text: &[u8], mut problem: Problem) -> Remark {
+        let is_named = self.names_wanted_kind(text);
+        // Text that does not say what it is could be the middle of a Secret.
+        problem.source.iter_mut().filter(|_| !is_named).for_each(|source| source.snippet = None);
+        let matters = is_named || matches!(self.layout, Layout::Gathered { .. });
         if matters { Remark::Error(problem) } else { Remark::Unreadable(problem) }
     }
 }
@@ -58,6 +71,15 @@ pub(super) enum Record {
     Listed(Scope),
     Log(LogEntry),
     Audit(AuditEntry),
+}
+
+impl Record {
+    pub fn object(&self) -> Option<&Object> {
+        match self {
+            Self::Bare(object) | Self::Watched(_, object) => Some(object),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

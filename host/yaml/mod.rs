@@ -1,5 +1,6 @@
 //! Reads YAML and JSON as kubectl does, straight into compact JSON text, and finds fields in the source again.
 
+mod block;
 mod events;
 mod outline;
 mod passage;
@@ -62,4 +63,4 @@ pub(crate) fn is_separator(line: &[u8]) -> bool {
 }
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

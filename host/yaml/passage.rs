@@ -7,7 +7,7 @@ use std::{
 
 use memchr::memmem::Finder;
 
-use super::{Converted, Fault, Node, Shape, events, transcode};
+use super::{Converted, Fault, Node, Shape, block, events, transcode};
 use crate::model::{Limits, Problem, Snippet, Source};
 
 const LINES_BEFORE: usize = 2;
@@ -36,7 +36,7 @@ pub(crate) enum Syntax {
 impl Passage {
     pub fn convert(&self, limits: &Limits) -> Result<Converted, Fault> {
         match self.syntax {
-            Syntax::Yaml => events::convert(&self.text, limits),
+            Syntax::Yaml => block::convert(&self.text, limits).map_or_else(|| events::convert(&self.text, limits), Ok),
             Syntax::Json => transcode::convert(&self.text, limits),
         }
     }

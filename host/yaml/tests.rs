@@ -78,7 +78,7 @@ fn fields_are_found_in_every_style() {
         (yaml, Syntax::Yaml, "/list/0/b", "f:6:3", "b"),
         (yaml, Syntax::Yaml, "/list/1/1/c", "f:7:11", "2"),
         (yaml, Syntax::Yaml, "/text", "f:8:7", "|"),
-        (json, Syntax::Json, "/list/1/1", "f:2:37", "{\"c\": 2}"),
+        (json, Syntax::Json, "/list/1/1", "f:2:38", "{\"c\": 2}"),
     ] {
         let source = passage(text, syntax).locate("", pointer);
         let snippet = source.snippet.clone().unwrap();
@@ -100,4 +100,95 @@ fn a_long_line_is_shown_through_a_window() {
     let snippet = passage(&text, Syntax::Json).locate("", "/b").snippet.unwrap();
     assert!(snippet.text.len() < 100);
     assert_eq!(&snippet.text[snippet.span], "1");
+}
+
+/// Runs a case for each of the first seeds, and for more until `PLIMSOLL_FUZZ_SECONDS` have passed.
+pub(crate) fn fuzz(least: u64, mut case: impl FnMut(&mut fastrand::Rng)) {
+    let seconds = std::env::var("PLIMSOLL_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
+    let start = std::time::Instant::now();
+    let seeds = (0..).take_while(|seed| *seed < least || start.elapsed().as_secs() < seconds);
+    let count = seeds.map(|seed| {
+        let outcome =
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| case(&mut fastrand::Rng::with_seed(seed))));
+        assert!(outcome.is_ok(), "with seed {seed}");
+    });
+    println!("{} cases", count.count());
+}
+
+/// Damages text in the ways that reach a reader's corners: by cutting, repeating and adding punctuation.
+pub(crate) fn mutate(sample: &[u8], rng: &mut fastrand::Rng) -> Vec<u8> {
+    const TOKENS: &str = "\n| |  |: |:|- |-|#| #|\"|'|\\|{|}|[|]|,|&a |*a|<<: |!!str |? |>\n|\t|\r\n|\r|\n---\n|\n...\n|…|é|\
+        \u{a0}|\u{feff}|\0|\nitems:\n- |\"items\":[|\n$ oc describe mcn/a\n|\nName:  a\n|\n```\n|=<\n\t|=|null|1e9|no";
+    let tokens: Vec<_> = TOKENS.split('|').chain(["|\n"]).collect();
+    let mut bytes = sample.to_vec();
+    for _ in 0..rng.usize(1..4) {
+        let start = rng.usize(..=bytes.len());
+        let span = start..bytes.len().min(start + rng.usize(..40));
+        match rng.u8(..10) {
+            0 => bytes.truncate(start),
+            1 => drop(bytes.drain(span)),
+            2 => drop(bytes.splice(start..start, bytes[span].to_vec())),
+            3 => drop(bytes.splice(start..bytes.len().min(start + 1), [rng.u8(..)])),
+            4 => drop(bytes.drain(start..bytes.len().min(start + 1))),
+            _ => drop(bytes.splice(start..start, rng.choice(&tokens).unwrap().bytes())),
+        }
+    }
+    bytes
+}
+
+const PRINTED: &str = r#"# note
+a:
+  .: {}
+  f:b: []
+  k:{"t":"R"}: 1
+  "on": off
+list:
+- x: one two
+    three
+  z:
+  - - 0644
+    - --flag=a#b
+  - 'it''s: a
+    b'
+-   wide: "a\n\"b\"
+      c"
+text: |
+  first
+
+    # second
+cut: |-
+  é
+none:
+last: http://a/b
+"#;
+
+#[test]
+fn the_short_cut_agrees_with_the_parser() {
+    let (limits, sample) = (Limits::default(), PRINTED.replace("-   wide", "- wide"));
+    assert!(block::convert(&sample, &limits).is_some() && block::convert(PRINTED, &limits).is_none());
+    fuzz(5000, |rng| {
+        let text = String::from_utf8_lossy(&mutate(sample.as_bytes(), rng)).into_owned();
+        if let Some(quick) = block::convert(&text, &limits) {
+            assert_eq!(Ok(quick), events::convert(&text, &limits).map_err(|fault| fault.message), "{text}");
+        }
+    });
+}
+
+#[test]
+fn fuzzed_text_gives_json_or_a_place() {
+    let flow = r#"{"a": [1, {"b": "\u00e9"}, []], "list": {"c": null}}"#;
+    let anchors = "a: &a {b: [1, c: d]}\nlist:\n  - *a\n  - <<: *a\n    ? e\n    : >-\n      f\n";
+    fuzz(2000, |rng| {
+        let (sample, syntax) =
+            rng.choice([(PRINTED, Syntax::Yaml), (anchors, Syntax::Yaml), (flow, Syntax::Json)]).unwrap();
+        let passage = passage(&String::from_utf8_lossy(&mutate(sample.as_bytes(), rng)), syntax);
+        let source = match passage.convert(&Limits::default()) {
+            Ok(converted) => {
+                crate::json::tree(&converted.json).unwrap();
+                passage.locate("", rng.choice(["", "/a/1/b", "/list/0/z/1", "/list/1/e", "/text"]).unwrap())
+            }
+            Err(fault) => passage.problem(fault).source.unwrap(),
+        };
+        assert!(source.snippet.is_none_or(|snippet| snippet.text.get(snippet.span).is_some()));
+    });
 }

@@ -13,7 +13,7 @@ use std::{
 
 use zip::ZipArchive;
 
-use super::{Text, compression::Unpacked, describe, failure, text};
+use super::{Text, compression::Unpacked, describe, failure, text, unopened};
 use crate::{
     model::{Limits, Problem, Size, Source},
     sources::{
@@ -186,7 +186,7 @@ impl Archive<'_, '_> {
         }
         let mut unpacked = match Unpacked::new(reader, &self.budget) {
             Ok(unpacked) => unpacked,
-            Err(error) => return (self.out)(Contents::error(failure(&file.name, &error))),
+            Err(error) => return (self.out)(unopened(&file, &error)),
         };
         if let Some(format) = Format::of(unpacked.head()) {
             let mut inner = Archive { file, depth: self.depth + 1, budget: self.budget.clone(), out: self.out };

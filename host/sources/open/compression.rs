@@ -73,7 +73,10 @@ impl<R: Read> Unpacked<R> {
                 Codec::Zstd(zstd::Decoder::with_buffer(buffered(packed))?, budget)
             }
             [b'B', b'Z', b'h', b'1'..=b'9', b'1', ..] => {
-                return Err(io::Error::other("bzip2 is not supported; pipe it through `bzcat`"));
+                return Err(io::Error::new(
+                    io::ErrorKind::Unsupported,
+                    "bzip2 is not supported; pipe it through `bzcat`",
+                ));
             }
             _ => Codec::None(packed),
         })))

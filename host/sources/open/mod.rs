@@ -94,7 +94,7 @@ fn outermost<'a>(reader: Outermost, path: Option<&Path>, mut file: File<'a>, out
     let budget = archive::Budget::new(file.options.limits);
     let mut unpacked = match Unpacked::new(reader, &budget) {
         Ok(unpacked) => unpacked,
-        Err(error) => return out(Contents::error(failure(&file.name, &error))),
+        Err(error) => return out(unopened(&file, &error)),
     };
     let is_compressed = unpacked.is_compressed();
     if let Some(format) = archive::Format::of(unpacked.head()) {
@@ -141,6 +141,11 @@ fn text<'a, R: Read>(unpacked: Unpacked<R>, file: &File) -> Text<'a, R> {
         return Text::Done(Contents { time: Some(time), ..Contents::default() }.into());
     }
     if head.starts_with(RECORDING) { Text::Recording(cursor) } else { Text::Plain(cursor) }
+}
+
+fn unopened<'a>(file: &File, error: &io::Error) -> Contents<'a> {
+    let is_foreign = error.kind() == io::ErrorKind::Unsupported && !file.named;
+    if is_foreign { Contents::skipped() } else { Contents::error(failure(&file.name, error)) }
 }
 
 /// A file that cannot be opened or read on.

@@ -13,7 +13,7 @@ use crate::{
         intake::Remark,
         place::{self, Place},
         records::{File, Outcome, Record},
-        split::{Command, Document, is_elision},
+        split::{Document, is_elision},
     },
     yaml::{Entry, Node, Shape},
 };
@@ -62,7 +62,7 @@ pub(super) fn read(document: &Document, file: &File) -> Vec<Outcome> {
         Err(_) if !is_other_kind => {
             let message =
                 "this part of a description does not show which object or field it is about, so it cannot be judged";
-            vec![Remark::Unjudgeable(Problem::new(passage.place(0), message).help(Command::advice(command))).into()]
+            vec![file.unjudgeable(Problem::new(passage.place(0), message), command, Remark::Undecided).into()]
         }
         _ => vec![Remark::Read.into()],
     }
@@ -79,7 +79,7 @@ struct Field {
 }
 
 fn lines(text: &str) -> impl Iterator<Item = Field> {
-    let (mut at, mut elided) = (0, false);
+    let (mut at, mut elided, mut base) = (0, false, None);
     text.split_inclusive('\n').filter_map(move |line| {
         let body = line.trim_start_matches([' ', '\t', '\u{a0}', '\u{feff}']);
         let (start, indent) = (at + line.len() - body.len(), line.chars().count() - body.chars().count());
@@ -93,6 +93,10 @@ fn lines(text: &str) -> impl Iterator<Item = Field> {
             .match_indices(':')
             .map(|(at, _)| at)
             .find(|at| body.get(at + 1..).is_some_and(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace)));
+        if indent <= *base.get_or_insert(indent) && (colon.is_none() || !body.starts_with(char::is_uppercase)) {
+            // The later lines of a message have no indentation.
+            return None;
+        }
         let value = body.get(colon.map_or(0, |at| at + 1)..)?.trim_start();
         let (key, end) = (start..start + colon.unwrap_or(0), start + body.len());
         Some(Field {
@@ -108,20 +112,12 @@ fn lines(text: &str) -> impl Iterator<Item = Field> {
 fn fields(lines: &mut Peekable<impl Iterator<Item = Field>>, least: usize, depth: usize) -> Vec<Field> {
     let mut siblings = Vec::new();
     while let Some(mut field) = lines.next_if(|line| line.indent >= least) {
-        if depth == 0 && field.key.is_empty() {
-            // It is the rest of a message, and the lines after it belong where they would have without it.
-            continue;
-        }
         if depth < DEEPEST {
-            field.below = fields_below(lines, field.indent, depth);
+            field.below = fields(lines, field.indent + 1, depth + 1);
         }
         siblings.push(field);
     }
     siblings
-}
-
-fn fields_below(lines: &mut Peekable<impl Iterator<Item = Field>>, indent: usize, depth: usize) -> Vec<Field> {
-    fields(lines, indent + 1, depth + 1)
 }
 
 /// Puts the lines that head every description where they belong in the object.
@@ -198,9 +194,12 @@ fn items(text: &str, fields: &[Field]) -> Vec<Node> {
 /// Labels are written `key=value` and annotations `key: value`, or with a long value on the next line.
 fn pairs(text: &str, field: &Field) -> Node {
     let whole = |line: &Field| if line.key.is_empty() { line.value.clone() } else { line.key.start..line.value.end };
-    let lines = field.below.iter().map(|line| (whole(line), line.below.as_slice()));
+    let column = field.indent + (field.value.start - field.key.start);
+    let (below_first, others) =
+        field.below.split_at(field.below.iter().take_while(|line| line.indent > column).count());
+    let lines = others.iter().map(|line| (whole(line), line.below.as_slice()));
     let mut entries = Vec::<Entry>::new();
-    for (span, below) in [(field.value.clone(), &[][..])].into_iter().chain(lines) {
+    for (span, below) in [(field.value.clone(), below_first)].into_iter().chain(lines) {
         let line = text.get(span.clone()).unwrap_or_default();
         let Some((key, value)) = line.split_once(['=', ':']).filter(|(key, _)| !key.contains([' ', '{', '"'])) else {
             continue;

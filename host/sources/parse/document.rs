@@ -11,7 +11,7 @@ use crate::{
         layout::Layout,
         place::{self, Place},
         records::{Change, File, Outcome, Record},
-        split::{Command, Document, Role},
+        split::{Document, Role},
     },
     yaml::{Converted, Fault, Passage, Syntax},
 };
@@ -190,7 +190,12 @@ impl Reader<'_> {
                 return None;
             }
         };
-        let home = if object.excerpt { place::EXCERPT } else { home.unwrap_or_else(|| self.file.home.clone()) };
+        let home = match home {
+            _ if object.excerpt => place::EXCERPT,
+            Some(home) => home,
+            None if self.passage.text.len() != self.document.passage.text.len() => Err("text with no-break spaces"),
+            None => self.file.home.clone(),
+        };
         object.origin = Some(Arc::new(Place { passage: self.passage.clone(), root: root.into(), home, outline: None }));
         self.out.push(Remark::Read.into());
         self.note_oddities(&object, root);
@@ -235,7 +240,7 @@ impl Reader<'_> {
         let remark = if (is_cut || is_output) && self.passage.text.trim_end().contains('\n') {
             let problem =
                 Problem::new(self.passage.place(0), "this is a fragment of an object, so it cannot be judged");
-            Remark::Unjudgeable(problem.help(Command::advice(command)))
+            self.file.unjudgeable(problem, command, Remark::Undecided)
         } else {
             Remark::Prose
         };

@@ -138,14 +138,13 @@ impl<'a, R: Read> Splitter<'a, R> {
             Line::Flow if self.is_json() => return self.json(),
             Line::Flow => return self.yaml(),
             Line::Label if self.is_description() => return self.description(),
-            Line::Label if !self.pasted => return self.yaml(),
             Line::Log => return self.log_line(),
             Line::Audit => return self.audit_line(),
             Line::Blank => {}
             Line::Separator => self.elided = false,
             Line::Elision => self.elided = true,
-            Line::Table => self.unjudgeable("a table leaves out most fields, so it cannot be judged", None),
-            Line::Flattened => self.flattened(),
+            Line::Table => self.table(),
+            Line::Flattened => self.misshapen("this YAML has lost its line breaks, so it cannot be judged"),
             Line::Fence | Line::Prompt | Line::Prose | Line::Label => self.prose(shape),
         }
         self.cursor.skip_line();
@@ -158,28 +157,34 @@ impl<'a, R: Read> Splitter<'a, R> {
         }
         // An object that has lost its shape must not pass for prose.
         let text = line::unindented(self.cursor.line_at(0, LINE_START));
-        let is_json = shape == Line::Prose && text.starts_with(b"\"kind\"")
-            || memchr::memmem::find(text, b"{\"apiVersion\"").is_some();
-        if is_json && self.file.names_wanted_kind(text) && shape != Line::Prompt {
-            self.unjudgeable("this is JSON with other text before it, or without its start", None);
+        let is_json = text.starts_with(b"\"kind\"") || memchr::memmem::find(text, b"{\"apiVersion\"").is_some();
+        if is_json && shape != Line::Prompt && self.file.names_wanted_kind(text) {
+            self.misshapen("this JSON has other text before it, so it cannot be judged");
         }
     }
 
-    fn flattened(&mut self) {
-        let wanted = self.file.options.wanted;
+    fn misshapen(&mut self, message: &str) {
+        let apis = self.file.options.wanted.kinds.values().map(|kind| &kind.api);
         let api = kinds_named(self.cursor.line_at(0, LINE_START))
-            .filter_map(|named| {
-                wanted.kinds.values().map(|kind| &kind.api).find(|api| api.kind.name.as_bytes() == named)
-            })
-            .next();
+            .find_map(|named| apis.clone().find(|api| api.kind.name.as_bytes() == named));
         let command =
             api.map(|api| Command { resource: api.resource(), all_namespaces: api.namespaced, ..Command::default() });
-        self.unjudgeable("this YAML has lost its line breaks, so it cannot be judged", command.as_ref());
+        self.unjudgeable(message, command.as_ref(), Remark::Undecided);
     }
 
-    fn unjudgeable(&mut self, message: &str, command: Option<&Command>) {
-        let advice = Command::advice(command.or(self.command.as_deref()));
-        self.remark(Remark::Unjudgeable(Problem::new(self.cursor.place(&self.file.name), message).help(advice)));
+    fn table(&mut self) {
+        let command = self.command.clone();
+        self.unjudgeable(
+            "a table leaves out most fields, so it cannot be judged",
+            command.as_deref(),
+            Remark::Unjudgeable,
+        );
+    }
+
+    /// `if_wanted` is what to make of it when the command is for a wanted kind.
+    fn unjudgeable(&mut self, message: &str, command: Option<&Command>, if_wanted: fn(Problem) -> Remark) {
+        let problem = Problem::new(self.cursor.place(&self.file.name), message);
+        self.remark(self.file.unjudgeable(problem, command, if_wanted));
         self.pasted = true;
     }
 
