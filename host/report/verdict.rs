@@ -61,7 +61,7 @@ impl fmt::Display for Verdict<'_> {
             add(found, count(found, &severity.to_string()));
         }
         add(report.undecided.len(), format!("{} undecided", report.undecided.len()));
-        add(report.errors.len(), format!("{} left the check incomplete", count(report.errors.len(), "problem")));
+        add(report.errors.len(), format!("incomplete after {}", count(report.errors.len(), "problem")));
         if self.checked_nothing() {
             parts.push(if parts.is_empty() { NOTHING_CHECKED } else { "nothing was checked" }.into());
         } else if parts.is_empty() {

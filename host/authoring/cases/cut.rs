@@ -47,8 +47,9 @@ struct Reads {
     objects: BTreeSet<Key>,
     /// For each kind that was looked up, why any lookup had no answer.
     kinds: BTreeMap<Kind, Option<Cause>>,
-    /// It reported a finding that is selected, or is itself the selected object.
+    /// It reported a finding that is selected.
     found: bool,
+    /// It is a verdict on the selected object.
     named: bool,
 }
 
@@ -67,13 +68,13 @@ pub(crate) fn cut(
     let by_name = chosen.is_empty() && selection.rule.is_none() && selection.object.is_some();
     let seeds = reads.iter().filter(|(_, it)| if by_name { it.named } else { it.found && !chosen.is_empty() });
     let seeds: Vec<_> = seeds.map(|(subject, _)| subject).collect();
-    let Some((_, first)) = seeds.first() else {
+    if seeds.is_empty() {
         let problem = Problem::new(None, "no verdict on the input is selected");
         return Err(problem
             .help("`plimsoll check` lists the findings; name a clean object with `--object 'KIND NAMESPACE/NAME'`"));
-    };
+    }
     let name = name.map(Into::into).or(chosen.first().map(|it| format!("{} on {}", it.rule, it.object)));
-    let name: String = name.or(first.as_ref().map(|key| format!("{} {}", key.kind, key.name))).unwrap_or_default();
+    let name: String = name.or(selection.object.clone()).unwrap_or_default();
 
     // Policies that judge one object may rely on each other, as a provider and its platform-independent half do.
     let shares =
@@ -110,7 +111,7 @@ fn follow(
 
     let mut reads = BTreeMap::<Subject, Reads>::new();
     checker.take_traces();
-    for event in events.iter().cloned().chain([Happening::End, Happening::Settle]) {
+    for event in events.iter().cloned().chain([Happening::End]) {
         checker.happen(event);
         checker.take_traces().into_iter().for_each(|trace| note(trace, selection, &mut reads));
     }
@@ -122,7 +123,12 @@ fn follow(
 fn note(trace: Trace, selection: &Selection, reads: &mut BTreeMap<Subject, Reads>) {
     let own = reads.entry((trace.policy, trace.subject.as_ref().map(Reference::key))).or_default();
     own.found |= trace.findings.iter().any(|finding| selection.takes(finding));
-    own.named |= trace.subject.is_some_and(|subject| selection.names(&subject));
+    // A survey's verdict is on all that it read.
+    let mut read = trace.lookups.iter().flat_map(|lookup| lookup.answer.iter().flatten());
+    own.named |= match &trace.subject {
+        Some(subject) => selection.names(subject),
+        None => read.any(|seen| selection.names(&seen.object.reference())),
+    };
     for lookup in trace.lookups {
         let cause = own.kinds.entry(lookup.query.kind).or_default();
         match lookup.answer {

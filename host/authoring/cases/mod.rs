@@ -19,17 +19,16 @@ use wildmatch::WildMatch;
 
 use super::project::files_in;
 use crate::{
-    model::{Limits, Problem, Source},
-    sandbox::Policy,
+    model::{Problem, Source},
+    sandbox::{Policy, Sandbox},
 };
 
 /// The policies that cases may use.
 pub(crate) struct Bench<'a> {
     /// For files that name none.
     pub under_test: &'a [Policy],
-    /// For files that name them.
-    pub bundled: &'a [Policy],
-    pub limits: &'a Limits,
+    /// Its bundled policies are for files that name them.
+    pub sandbox: &'a Sandbox,
 }
 
 impl Bench<'_> {
@@ -52,11 +51,14 @@ impl Bench<'_> {
     }
 
     fn run_file(&self, path: &Path, filter: &str) -> Result<Vec<Outcome>, Problem> {
-        let (file, document) = format::read(path, self.limits)?;
-        let mut policies = if file.policies.is_empty() { self.under_test.to_vec() } else { Vec::new() };
+        let (file, document) = format::read(path, self.sandbox.limits())?;
+        let (mut policies, bundled) = match file.policies.is_empty() {
+            true => (self.under_test.to_vec(), Vec::new()),
+            false => (Vec::new(), self.sandbox.bundled()?),
+        };
         for (index, pattern) in file.policies.iter().enumerate() {
             let (before, wanted) = (policies.len(), WildMatch::new(pattern));
-            policies.extend(self.bundled.iter().chain(self.under_test).filter(|it| wanted.matches(it.name())).cloned());
+            policies.extend(bundled.iter().chain(self.under_test).filter(|it| wanted.matches(it.name())).cloned());
             if policies.len() == before {
                 let place = document.locate(&format!("/policies/{index}"));
                 return Err(Problem::new(place, format!("no policy is called `{pattern}`")));
@@ -68,7 +70,8 @@ impl Bench<'_> {
         }
         policies.iter().try_for_each(Policy::compile)?;
 
-        let setting = Setting { policies: &policies, folder: path.parent().unwrap_or(path), limits: self.limits };
+        let setting =
+            Setting { policies: &policies, folder: path.parent().unwrap_or(path), limits: self.sandbox.limits() };
         let chosen = file.cases.par_iter().enumerate().filter(|(_, case)| case.name.contains(filter));
         let outcomes = chosen.map(|(index, case)| {
             let played = run::play(case, &setting);

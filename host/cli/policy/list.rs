@@ -7,7 +7,10 @@ use crate::{
         output::{self, Plain},
         settings::Settings,
     },
-    report::{json, text::plain},
+    report::{
+        json,
+        text::{self, plain},
+    },
 };
 
 #[derive(clap::Args)]
@@ -22,6 +25,7 @@ pub(in crate::cli) struct Args {
 pub(super) fn run(args: Args) -> Result<Exit> {
     let loaded = args.settings.load()?;
     loaded.errors.iter().for_each(output::complain);
+    output::remark(|out| loaded.notices.iter().try_for_each(|notice| text::notice(notice, out)));
     let listed = loaded.checker.lineup().listing();
     output::print(|out| match args.output {
         Plain::Json => json::pretty(&json!({"format": 1, "policies": listed}), out),

@@ -52,7 +52,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     output::remark(|out| gathered.notices.iter().try_for_each(|notice| text::notice(notice, out)));
     gathered.policies.iter().for_each(super::warn_if_stale);
 
-    let bench = Bench { under_test: &gathered.policies, bundled: &sandbox.bundled()?, limits: sandbox.limits() };
+    let bench = Bench { under_test: &gathered.policies, sandbox: &sandbox };
     let suites = bench.run(&args.paths, args.case.as_deref().unwrap_or_default());
     let totals = Totals::of(&suites);
     if totals.passed + totals.failed + totals.broken == 0 {

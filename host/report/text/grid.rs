@@ -22,7 +22,7 @@ const TABLES_SHOWN: usize = 3;
 const ROWS_SHOWN: usize = 8;
 const STEPS_SHOWN: usize = 12;
 
-/// A whole table, with a `*` before each marked row.
+/// A whole table, with a `*` before each marked row and an empty line after it.
 pub(crate) fn table(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     if !table.title.is_empty() {
         writeln!(out, "{BOLD}{}{BOLD:#}", plain(&table.title))?;
@@ -35,7 +35,8 @@ pub(crate) fn table(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     lines.enumerate().try_for_each(|(index, line)| match marked.contains(&index) {
         true => writeln!(out, "{YELLOW}* {line}{YELLOW:#}"),
         false => writeln!(out, "  {line}"),
-    })
+    })?;
+    writeln!(out)
 }
 
 /// The rows of a finding's tables that matter: the marked ones, if any is. Tables that agree on them are shown as one.
@@ -78,7 +79,9 @@ impl Highlight<'_> {
             let rest = count(self.rows.len() - ROWS_SHOWN, "more row");
             lines.push(paint(DIM, &format!("and {rest}; `-o html` shows all")));
         }
-        format!("{}:\n  {}", paint(BOLD, &plain(&self.titles.join("; "))), lines.join("\n  "))
+        let titles: Vec<_> = self.titles.iter().map(|title| plain(title)).collect();
+        let fit = titles.iter().map(|title| title.len() + 2).sum::<usize>() <= WIDEST_TABLE;
+        format!("{}:\n  {}", paint(BOLD, &titles.join(if fit { "; " } else { ";\n" })), lines.join("\n  "))
     }
 
     /// The first cell, and under it each other one beside its heading, so that two long values can be compared.

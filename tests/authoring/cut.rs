@@ -1,0 +1,65 @@
+//! `policy cut`: the case is small, and gives the input's verdict.
+
+use std::{fs, path::Path};
+
+use serde_json::{Value, json};
+
+use crate::support::{Desk, PLIMSOLL, assert_says, repository};
+
+/// Cuts a case, and checks that it passes where nothing else of the input is at hand.
+#[track_caller]
+fn cut(desk: &Desk, arguments: &[&str]) -> String {
+    let case = desk.run(0, &[&["policy", "cut"], arguments].concat());
+    desk.write("tests/cut.yaml", &case);
+    assert_says(&desk.run(0, &["policy", "test"]), "1 passed");
+    case
+}
+
+#[test]
+fn every_example_and_recording_survives_the_cut() {
+    let examples = fs::read_dir(repository("examples")).unwrap().map(|entry| entry.unwrap().path().join("faulty"));
+    let mut inputs: Vec<_> = examples.filter(|path| path.exists()).map(|path| path.display().to_string()).collect();
+    let recordings =
+        ["cpms/loop-4.19.watch.json", "cpms/loop-4.19.log", "cpms/loop-4.19.audit.jsonl", "mcn-spec-behind.yaml"];
+    inputs.extend(recordings.map(|name| repository(&format!("tests/data/{name}"))));
+    let desk = Desk::new();
+    for input in &inputs {
+        let report = desk.command(PLIMSOLL).args(["check", "-o", "json", input]).output().unwrap();
+        let report: Value = serde_json::from_slice(&report.stdout).unwrap();
+        let case = cut(&desk, &[input]);
+        for finding in report["findings"].as_array().unwrap() {
+            assert_says(&case, &format!("rule: {}", finding["rule"].as_str().unwrap()));
+        }
+    }
+}
+
+#[test]
+fn only_what_the_verdict_read_is_kept() {
+    let desk = Desk::new();
+    let node = |n| json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": format!("bystander-{n}")}});
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "bystander"}});
+    desk.write("others.json", Value::from_iter((0..50).map(node).chain([secret])).to_string());
+    let input = repository("tests/data/mcn-spec-behind.yaml");
+    let case =
+        cut(&desk, &[&input, "others.json", "--rule", "mcn/spec-*", "--set", "mcn-grace=1m", "--name", "behind"]);
+    for kept in ["name: behind", "kind: Node", "kind: MachineConfigNode", "mcn-grace: \"1m\"", "fix: true"] {
+        assert_says(&case, kept);
+    }
+    assert!(!case.contains("bystander") && !case.contains("Ready"), "{case}");
+}
+
+#[test]
+fn a_clean_verdict_is_cut_only_by_name() {
+    let (desk, input) = (Desk::new(), repository("examples/mcn-order/sound"));
+    assert_says(&desk.run(2, &["policy", "cut", &input]), "no verdict on the input is selected");
+    assert_says(&cut(&desk, &[&input, "--object", "MachineConfigNode worker-0"]), "expect: clean");
+}
+
+#[test]
+fn a_real_must_gather_becomes_a_small_case() {
+    let archive = repository("../shared/real/must-gather-vsphere.tar.xz");
+    if Path::new(&archive).exists() {
+        let case = cut(&Desk::new(), &[&archive, "--object", "MachineConfigPool worker"]);
+        assert!(case.contains("kind: MachineConfigPool\n") && case.len() < 64 << 10, "{case}");
+    }
+}

@@ -1,0 +1,130 @@
+mod registry;
+
+use std::{
+    env, fs,
+    io::{self, Write},
+    net::{TcpListener, TcpStream},
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+    thread,
+    time::Duration,
+};
+
+pub use registry::Registry;
+use tempfile::TempDir;
+
+pub const PLIMSOLL: &str = env!("CARGO_BIN_EXE_plimsoll");
+
+pub fn repository(path: &str) -> String {
+    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// A small policy, built long ago, that uses the whole contract.
+pub fn fixture() -> String {
+    repository("tests/authoring/contract-0.1.0/every-import.wasm")
+}
+
+/// Whether a program is on the path. Without it a test is skipped, but in CI it fails.
+pub fn has(program: &str) -> bool {
+    let found = env::split_paths(&env::var_os("PATH").unwrap()).any(|folder| folder.join(program).is_file());
+    if !found {
+        skip(&format!("`{program}` is not installed"));
+    }
+    found
+}
+
+pub fn skip(why: &str) {
+    assert!(env::var_os("CI").is_none(), "{why}");
+    // The harness would swallow `eprintln!`.
+    writeln!(io::stderr(), "SKIPPED {}: {why}", thread::current().name().unwrap()).unwrap();
+}
+
+/// An empty folder in which commands run, with no logins.
+pub struct Desk {
+    folder: TempDir,
+    variables: Vec<(&'static str, String)>,
+}
+
+impl Desk {
+    /// Compiled policies are shared with other tests.
+    pub fn new() -> Self {
+        let mut desk = Self::with_own_cache();
+        desk.set("XDG_CACHE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
+        desk
+    }
+
+    pub fn with_own_cache() -> Self {
+        let mut desk = Self { folder: TempDir::new().unwrap(), variables: Vec::new() };
+        for name in ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "DOCKER_CONFIG", "REGISTRY_AUTH_FILE"] {
+            desk.set(name, desk.path(&format!(".{name}")).display());
+        }
+        desk
+    }
+
+    pub fn set(&mut self, name: &'static str, value: impl ToString) {
+        self.variables.push((name, value.to_string()));
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, contents).unwrap();
+        path
+    }
+
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.current_dir(self.folder.path()).envs(self.variables.clone()).env("NO_COLOR", "1").stdin(Stdio::null());
+        command
+    }
+
+    /// Runs `plimsoll`, checks its exit code, and returns stdout and then stderr.
+    #[track_caller]
+    pub fn run(&self, code: i32, arguments: &[&str]) -> String {
+        finish(code, self.command(PLIMSOLL).args(arguments))
+    }
+}
+
+#[track_caller]
+pub fn finish(code: i32, command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(code), "{printed}");
+    printed
+}
+
+#[track_caller]
+pub fn assert_says(printed: &str, words: &str) {
+    assert!(printed.contains(words), "`{words}` is not in:\n{printed}");
+}
+
+/// A process on a loopback port, which ends when this is dropped.
+pub struct Server(Child);
+
+impl Server {
+    pub fn start(command: &mut Command, address: &str) -> Self {
+        let server = Self(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+        eventually("the server listens", || TcpStream::connect(address).is_ok());
+        server
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+pub fn free_address() -> String {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
+}
+
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let held = (0..2400).any(|_| holds() || (thread::sleep(Duration::from_millis(50)), false).1);
+    assert!(held, "gave up waiting until {what}");
+}
