@@ -11,6 +11,8 @@ mod checker;
 pub mod cli;
 mod config;
 #[cfg(feature = "cli")]
+mod deploy;
+#[cfg(feature = "cli")]
 mod edit;
 #[cfg(feature = "server")]
 mod gate;

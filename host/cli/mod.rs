@@ -8,6 +8,7 @@ mod explain;
 mod fix;
 mod input;
 mod limits;
+mod manifests;
 mod normalize;
 mod output;
 mod policy;
@@ -44,6 +45,8 @@ enum Command {
     Watch(watch::Args),
     /// Run the admission webhook and the auditor
     Serve(serve::Args),
+    /// Print the webhook configurations and least-privilege RBAC that the loaded policies need
+    Manifests(manifests::Args),
     /// Say what a rule checks, why, and what to do
     Explain(explain::Args),
     /// Work with policy components
@@ -63,6 +66,7 @@ pub fn main() -> ExitCode {
         Command::Normalize(args) => normalize::run(args),
         Command::Watch(args) => watch::run(args),
         Command::Serve(args) => serve::run(args),
+        Command::Manifests(args) => manifests::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Policy(command) => policy::run(command),
         Command::Completions(args) => completions::run(args),

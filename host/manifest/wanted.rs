@@ -62,7 +62,7 @@ impl WantedKind {
         Self { api, namespace, labels, fields, listed: usage.is_listed() }
     }
 
-    fn widen(&mut self, other: &Self) {
+    pub fn widen(&mut self, other: &Self) {
         self.namespace.take_if(|own| Some(&*own) != other.namespace.as_ref());
         self.labels.0.retain(|requirement| other.labels.0.contains(requirement));
         self.fields.merge(&other.fields);

@@ -1,0 +1,128 @@
+//! Installs the Helm chart, and stands in for the kubelet and the Service that would run it.
+
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::{Api, Authority, Cluster, Mount, Process, Worker, parse_objects, repository, tools};
+
+const NAMESPACE: &str = "plimsoll";
+
+/// Runs helm, with no cluster in reach, and gives what it printed or why it failed.
+pub fn helm(arguments: &[&str]) -> Result<String, String> {
+    let mut helm = Command::new(tools::find("helm")?);
+    let output =
+        helm.current_dir(repository("deploy")).env("KUBECONFIG", "/dev/null").args(arguments).output().unwrap();
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stdout) + &text(&output.stderr)) }
+}
+
+/// The chart's objects, given further arguments to `helm template`.
+pub fn render(arguments: &[&str]) -> Vec<Value> {
+    let template = ["template", "plimsoll", ".", "--namespace", NAMESPACE, "--set=image=plimsoll:test"];
+    parse_objects(&helm(&[&template, arguments].concat()).unwrap_or_else(|error| panic!("{error}")))
+}
+
+/// The chart's objects in a cluster, and the volumes of its pods.
+pub struct Installation<'a> {
+    /// The serving certificate's volume.
+    pub tls: Mount,
+    /// The volume of `plimsoll.yaml`.
+    pub config: Mount,
+    /// The volume of further policies.
+    pub policies: Mount,
+    /// Who signed the serving certificate.
+    pub authority: Authority,
+    cluster: &'a Cluster,
+    plimsoll: PathBuf,
+    rendered: Vec<Value>,
+    kubeconfig: PathBuf,
+    probe: Worker,
+    root: TempDir,
+}
+
+/// One pod of the Deployment.
+pub struct Replica {
+    /// Its `serve`.
+    pub process: Process,
+    /// A client of its routes.
+    pub api: Api,
+    /// Where it listens.
+    pub url: String,
+}
+
+impl<'a> Installation<'a> {
+    /// Applies all that the chart renders with these arguments, but for the webhook configurations.
+    pub fn new(cluster: &'a Cluster, plimsoll: &Path, arguments: &[&str]) -> Self {
+        let rendered = render(arguments);
+        for object in rendered.iter().filter(|object| object["webhooks"].is_null()) {
+            object["metadata"]["namespace"].as_str().inspect(|namespace| cluster.api.namespace(namespace));
+            cluster.api.apply(object).ok();
+        }
+        let root = TempDir::new_in(cluster.file("")).unwrap();
+        let [tls, config, policies] = ["tls", "config", "policies"].map(|name| Mount::new(root.path().join(name)));
+        let authority = Authority::default();
+        tls.project(&authority.issue());
+        let settings = rendered.iter().find_map(|object| object["data"]["plimsoll.yaml"].as_str()).unwrap();
+        config.project(&[("plimsoll.yaml", settings.into())]);
+        let user = json!({"token": cluster.token(NAMESPACE, "plimsoll")});
+        let kubeconfig = cluster.write_kubeconfig("pod", &cluster.url(), &user);
+        let probe = Worker::create(&cluster.api, "probe");
+        Self { tls, config, policies, authority, cluster, plimsoll: plimsoll.into(), rendered, kubeconfig, probe, root }
+    }
+
+    /// Runs the Deployment's own command line, with further arguments, and waits until it is ready.
+    pub fn replica(&self, name: &str, further: &[&str]) -> Replica {
+        let deployment = self.rendered.iter().find(|object| object["kind"] == "Deployment").unwrap();
+        let container = &deployment["spec"]["template"]["spec"]["containers"][0];
+        let arguments = container["args"].as_array().unwrap().iter().map(|argument| match argument.as_str().unwrap() {
+            listen if listen.starts_with("--listen=") => "--listen=127.0.0.1:0".into(),
+            other => other.replace("/etc/plimsoll", self.root.path().to_str().unwrap()),
+        });
+        let mut command = self.cluster.command(&self.plimsoll);
+        command.env("KUBECONFIG", &self.kubeconfig).env("POD_NAME", name).env("POD_NAMESPACE", NAMESPACE);
+        let process = Process::start(command.args(arguments).args(further));
+        let listening: Value = serde_json::from_str(&process.logs("\"listening\"")).unwrap();
+        let address = listening.get("fields").unwrap_or(&listening)["address"].as_str().unwrap();
+        let url = format!("https://{address}");
+        let api = Api::new(&url, &self.authority, None);
+        let readiness = container["readinessProbe"]["httpGet"]["path"].as_str().unwrap();
+        process.until("it is ready", || api.get(readiness).is_ok().then_some(()));
+        Replica { process, api, url }
+    }
+
+    /// Applies the chart's webhook configurations with a replica in the Service's place, and waits until it is called.
+    pub fn register(&self, replica: &Replica) {
+        for mut configuration in self.rendered.iter().filter(|object| object["webhooks"].is_array()).cloned() {
+            for webhook in configuration["webhooks"].as_array_mut().unwrap() {
+                let url = format!("{}{}", replica.url, webhook["clientConfig"]["service"]["path"].as_str().unwrap());
+                webhook["clientConfig"] = json!({"url": url, "caBundle": self.authority.bundle()});
+            }
+            self.cluster.api.apply(&configuration).ok();
+        }
+        replica.process.until("the API server calls it", || self.is_called().then_some(()));
+    }
+
+    /// Whether a write gets an answer from the webhook.
+    pub fn is_called(&self) -> bool {
+        self.probe.try_status_ahead().is_warned_by("mcn/status-ahead-of-spec")
+    }
+}
+
+impl Replica {
+    /// The sum of the samples whose name and labels start so.
+    pub fn metric(&self, prefix: &str) -> f64 {
+        let metrics = self.api.get("/metrics").text;
+        let samples = metrics.lines().filter(|line| line.starts_with(prefix));
+        samples.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+    }
+
+    /// What `/policies` says of one policy.
+    pub fn policy(&self, name: &str) -> Option<Value> {
+        self.api.get("/policies").ok()["policies"].as_array()?.iter().find(|policy| policy["name"] == name).cloned()
+    }
+}

@@ -1,0 +1,125 @@
+//! A bad network between a client and the API server.
+
+use std::{
+    io,
+    net::SocketAddr,
+    sync::{Arc, Mutex},
+    time::Instant,
+};
+
+use rustls::{ClientConfig, RootCertStore};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::{TcpListener, TcpStream},
+    task::{JoinHandle, JoinSet},
+};
+use tokio_rustls::TlsConnector;
+
+use crate::{Cluster, RUNTIME};
+
+/// Passes plain HTTP on to the API server, unless it is told otherwise.
+pub struct Relay {
+    address: SocketAddr,
+    state: Arc<Mutex<State>>,
+    listener: JoinHandle<()>,
+}
+
+#[derive(Default)]
+struct State {
+    connections: JoinSet<io::Result<()>>,
+    cut: bool,
+    retry_after: Option<u32>,
+    /// When each request came, and its target.
+    requests: Vec<(Instant, String)>,
+}
+
+impl Relay {
+    /// Starts to listen.
+    pub fn to(cluster: &Cluster) -> Self {
+        let mut roots = RootCertStore::empty();
+        roots.add(cluster.authority.der()).unwrap();
+        let tls = ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+        let tls = Arc::new(
+            tls.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots).with_no_client_auth(),
+        );
+        let socket = RUNTIME.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+        let (address, server) = (socket.local_addr().unwrap(), cluster.address);
+        let state = Arc::<Mutex<State>>::default();
+        let shared = state.clone();
+        let listener = RUNTIME.spawn(async move {
+            while let Ok((client, _)) = socket.accept().await {
+                let mut state = shared.lock().unwrap();
+                if !state.cut {
+                    state.connections.spawn(carry(client, server, tls.clone().into(), shared.clone()));
+                }
+            }
+        });
+        Self { address, state, listener }
+    }
+
+    /// The server to put in a kubeconfig.
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    /// Drops every connection, and each new one until [`Self::mend`].
+    pub fn cut(&self) {
+        let mut state = self.state.lock().unwrap();
+        state.cut = true;
+        state.connections.abort_all();
+    }
+
+    /// Answers each request with 429 and this `Retry-After` until [`Self::mend`].
+    pub fn throttle(&self, seconds: u32) {
+        self.state.lock().unwrap().retry_after = Some(seconds);
+    }
+
+    /// Passes requests on again.
+    pub fn mend(&self) {
+        let mut state = self.state.lock().unwrap();
+        (state.cut, state.retry_after) = (false, None);
+    }
+
+    /// When each request so far came, with its method and target.
+    pub fn requests(&self) -> Vec<(Instant, String)> {
+        self.state.lock().unwrap().requests.clone()
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        self.listener.abort();
+        self.cut();
+    }
+}
+
+async fn carry(mut client: TcpStream, to: SocketAddr, tls: TlsConnector, state: Arc<Mutex<State>>) -> io::Result<()> {
+    let mut server = tls.connect(to.ip().into(), TcpStream::connect(to).await?).await?;
+    let (mut request, mut response) = (vec![0; 64 << 10], vec![0; 64 << 10]);
+    loop {
+        tokio::select! {
+            read = client.read(&mut request) => {
+                let bytes @ [_, ..] = &request[..read?] else { return Ok(()) };
+                if let Some(seconds) = note(bytes, &state) {
+                    let head = "HTTP/1.1 429 Too Many Requests\r\nContent-Length: 0\r\nConnection: close";
+                    return client.write_all(format!("{head}\r\nRetry-After: {seconds}\r\n\r\n").as_bytes()).await;
+                }
+                server.write_all(bytes).await?;
+                server.flush().await?;
+            }
+            read = server.read(&mut response) => {
+                let bytes @ [_, ..] = &response[..read?] else { return Ok(()) };
+                client.write_all(bytes).await?;
+            }
+        }
+    }
+}
+
+/// Records a request if these bytes start one, and says how long it must wait. On loopback a head comes in one piece.
+fn note(bytes: &[u8], state: &Mutex<State>) -> Option<u32> {
+    let text = String::from_utf8_lossy(bytes);
+    let target = text.lines().next()?.strip_suffix(" HTTP/1.1")?;
+    let mut state = state.lock().unwrap();
+    state.requests.push((Instant::now(), target.into()));
+    state.retry_after
+}
