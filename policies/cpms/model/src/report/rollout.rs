@@ -32,7 +32,7 @@ pub(crate) fn finding(cluster: &Cluster, plan: &Plan, cx: &Context) -> Result<Op
     finding.tables = outdated.iter().map(|verdict| table(verdict)).collect();
     finding.fixes = fix::candidates(cluster, plan, keep_machines);
     finding.notes = notes(cluster, plan);
-    finding.help = help(cluster, plan, !finding.fixes.is_empty());
+    finding.help = help(cluster, plan, keep_machines);
     Ok(Some(finding))
 }
 
@@ -140,12 +140,12 @@ fn notes(cluster: &Cluster, plan: &Plan) -> Vec<String> {
     notes
 }
 
-fn help(cluster: &Cluster, plan: &Plan, has_fix: bool) -> Vec<String> {
+fn help(cluster: &Cluster, plan: &Plan, keep_machines: bool) -> Vec<String> {
     let is_real = plan.differences().any(|(_, difference)| difference.class != Class::Cosmetic);
-    let mut help = vec![String::from(match (has_fix, is_real) {
-        (true, _) => "`plimsoll fix` prints a patch that keeps the Machines",
-        (false, true) => "if this is not meant, `plimsoll fix --set keep-machines=true` looks for a patch",
-        (false, false) => "`plimsoll normalize` shows each desired config beside its Machine's",
+    // The host shows the fix, if it can verify one.
+    let mut help = vec![String::from(match is_real && !keep_machines {
+        true => "if this is not meant, `plimsoll fix --set keep-machines=true` looks for a patch",
+        false => "`plimsoll normalize` shows each desired config beside its Machine's",
     })];
     if !cluster.set.is_active() && !cluster.set.is_on_delete() {
         help.push("activation cannot be undone; to choose when each Machine goes, set `strategy.type: OnDelete` in the same edit".into());

@@ -1,0 +1,94 @@
+//! A sample of the recorded cases, through the real components. The policies' own suite runs them all natively.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::{Answer, check, read};
+
+fn cases() -> Vec<Value> {
+    read("tests/data/cpms.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn judge(objects: &Value, options: &[&str]) -> Answer {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string()).unwrap();
+    check([file.path().to_str().unwrap()].iter().chain(options))
+}
+
+#[test]
+fn exactly_one_policy_answers_and_it_agrees_with_the_operator() {
+    let is_sampled = |(at, case): &(usize, Value)| at % 8 == 0 || case["name"].as_str().unwrap().contains("/report/");
+    for (_, case) in cases().into_iter().enumerate().filter(is_sampled) {
+        let recorded = case["extra"]["releases"].as_object().into_iter().flatten();
+        for (release, want) in
+            recorded.map(|(release, want)| (release.as_str(), want)).chain([("4.22", &case["upstream"])])
+        {
+            let (answer, name) = (judge(&case["objects"], &["--openshift-version", release]), &case["name"]);
+            let policy = format!("cpms-{}", case["provider"].as_str().unwrap().to_lowercase());
+            assert!(answer.list("findings").iter().all(|finding| finding["policy"] == policy), "{name}");
+
+            let rollout = answer.finding("cpms/rollout");
+            let mut replaced = rollout.map_or(vec![], |found| found["data"]["machines"].as_array().unwrap().clone());
+            replaced.sort_by_key(Value::to_string);
+            let is_outdated = answer.finding("cpms/regenerated").or(answer.finding("cpms/recreate-loop")).is_some();
+            assert_eq!(
+                (&json!(replaced), answer.finding("cpms/operator-error").is_some(), is_outdated),
+                (&want["replace"], !want["error"].is_null(), want["generator_outdated"] == true),
+                "{name} on {release}"
+            );
+        }
+    }
+}
+
+/// As a real cluster holds it, with a status that agrees with the prediction until the fix is applied.
+fn stored(case: &Value) -> Value {
+    let mut objects = case["objects"].clone();
+    for object in objects.as_array_mut().unwrap() {
+        object["metadata"]["resourceVersion"] = json!("1");
+        if object["kind"] == "ControlPlaneMachineSet" {
+            let updated = 3 - case["upstream"]["replace"].as_array().unwrap().len();
+            object["status"] =
+                json!({"observedGeneration": 1, "replicas": 3, "readyReplicas": 3, "updatedReplicas": updated});
+        }
+    }
+    objects
+}
+
+#[test]
+fn the_host_verifies_a_fix_for_each_kind_of_target() {
+    let cases = cases();
+    for (name, keep, target) in [
+        ("aws/cosmetic/iops-zero-vs-absent", false, "ControlPlaneMachineSet"),
+        ("aws/cosmetic/empty-list-everywhere", false, "Machine"),
+        ("azure/cosmetic/api-version-spelling", false, "ControlPlaneMachineSet"),
+        ("gcp/cosmetic/explicit-cloud-default", false, "ControlPlaneMachineSet"),
+        ("vsphere/cosmetic/double-slash-in-infrastructure", false, "Infrastructure"),
+        ("vsphere/cosmetic/short-datastore-on-machines", false, "Machine"),
+        ("vsphere/change/disk", true, "ControlPlaneMachineSet"),
+        ("nutanix/change/infrastructure-subnet", true, "Infrastructure"),
+    ] {
+        let mut objects = stored(cases.iter().find(|case| case["name"] == name).unwrap());
+        let options = ["--openshift-version", "4.22", "--set", &format!("keep-machines={keep}")];
+        let fix = judge(&objects, &options).finding("cpms/rollout").unwrap()["fix"].clone();
+        assert_eq!(fix["patches"][0]["object"]["kind"], target, "{name}");
+        for step in fix["patches"].as_array().unwrap() {
+            let is_target = |object: &&mut Value| {
+                object["kind"] == step["object"]["kind"] && object["metadata"]["name"] == step["object"]["name"]
+            };
+            let patch: json_patch::Patch = serde_json::from_value(step["patch"].clone()).unwrap();
+            json_patch::patch(objects.as_array_mut().unwrap().iter_mut().find(is_target).unwrap(), &patch).unwrap();
+        }
+        assert_eq!(judge(&objects, &options).finding("cpms/rollout"), None, "{name}");
+    }
+}
+
+#[test]
+fn another_platform_is_compared_byte_by_byte() {
+    let case = cases().into_iter().find(|case| case["name"] == "aws/domains/none").unwrap();
+    let text = case["objects"].to_string().replace("AWSMachineProviderConfig", "PowerVSMachineProviderConfig");
+    let verdict = |text: &str| judge(&text.parse().unwrap(), &["--openshift-version", "4.22"]);
+    assert_eq!(verdict(&text).code, 0);
+    let answer = verdict(&text.replacen(r#""deviceIndex":0,"#, "", 1));
+    assert_eq!(answer.finding("cpms/rollout").unwrap()["policy"], "cpms");
+}

@@ -1,0 +1,32 @@
+//! Other people's files, which are not ours to keep. These tests pass over any that is not beside the repository.
+
+use super::{Answer, check, in_repository};
+
+fn shared(path: &str) -> Option<Answer> {
+    let path = in_repository(&format!("../shared/{path}"));
+    path.exists().then(|| check([path]))
+}
+
+#[test]
+fn the_bug_reports_name_their_faults() {
+    for (file, rule) in [("cpms-recreate-loop.txt", "cpms/recreate-loop"), ("cpms-vsphere-rollout.txt", "cpms/rollout")]
+    {
+        let Some(answer) = shared(&format!("reports/{file}")) else { continue };
+        assert_eq!((answer.rules(), answer.code), (vec![rule], 1), "{file}");
+    }
+}
+
+#[test]
+fn partial_clusters_are_undecided_and_show_no_drift() {
+    for (entry, missing) in [
+        ("cpms-vsphere-live-pair", &["oc get infrastructure", "only 1 Machine"][..]),
+        ("cpms-vsphere-static-ip", &["oc get infrastructure", "matches no Machine"]),
+        ("cpms-gcp-redacted", &["oc get controlplanemachineset"]),
+        ("insights-sample", &["oc get controlplanemachineset"]),
+    ] {
+        let Some(answer) = shared(&format!("real/{entry}")) else { continue };
+        assert!(missing.iter().all(|words| answer.doubts().contains(words)), "{entry}: {}", answer.doubts());
+        assert_eq!((answer.finding("cpms/rollout"), answer.code), (None, 3), "{entry}");
+        assert_eq!(answer.finding("cpms/unknown-key").is_some(), entry == "cpms-vsphere-live-pair", "{entry}");
+    }
+}
