@@ -3,7 +3,7 @@
 use crate::model::{Problem, Source, Undecided};
 
 /// Of each sort, in one file. A broken stream can have a fault on every line.
-const MOST_REMARKS: usize = 20;
+pub(super) const MOST_REMARKS: usize = 20;
 
 #[derive(Debug, Default)]
 pub(crate) struct Intake {

@@ -1,6 +1,10 @@
 //! Where an object was read.
 
-use std::{any::Any, path::Path, sync::Arc};
+use std::{
+    any::Any,
+    path::Path,
+    sync::{Arc, OnceLock},
+};
 
 use crate::{
     model::{Object, Origin, Source},
@@ -20,8 +24,8 @@ pub(crate) struct Place {
     /// The JSON Pointer of the object within the passage.
     pub root: Box<str>,
     pub home: Home,
-    /// For text that is neither YAML nor JSON.
-    pub(super) outline: Option<Arc<Node>>,
+    /// Kept where it cannot be made from the text, or would be made again for each of many objects.
+    pub(super) outline: Option<Arc<OnceLock<Option<Node>>>>,
 }
 
 impl Place {
@@ -43,8 +47,8 @@ impl Place {
 
 impl Origin for Place {
     fn locate(&self, pointer: &str) -> Source {
-        match &self.outline {
-            Some(outline) => self.passage.locate_in(outline, pointer),
+        match self.outline.as_ref().and_then(|kept| kept.get_or_init(|| self.passage.outline()).as_ref()) {
+            Some(outline) => self.passage.locate_in(outline, &self.root, pointer),
             None => self.passage.locate(&self.root, pointer),
         }
     }

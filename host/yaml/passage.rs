@@ -51,11 +51,11 @@ impl Passage {
 
     /// Finds a field of the object at `root`. The snippet shows nothing outside that object.
     pub fn locate(&self, root: &str, pointer: &str) -> Source {
-        let Some(outline) = self.outline() else { return self.place(0) };
-        self.locate_in(outline.trail(root).last().map_or(&outline, |entry| &entry.value), pointer)
+        self.outline().map_or_else(|| self.place(0), |outline| self.locate_in(&outline, root, pointer))
     }
 
-    pub fn locate_in(&self, object: &Node, pointer: &str) -> Source {
+    pub fn locate_in(&self, outline: &Node, root: &str, pointer: &str) -> Source {
+        let object = outline.trail(root).last().map_or(outline, |entry| &entry.value);
         let span = match object.trail(pointer).last() {
             Some(entry) => {
                 let is_leaf = entry.value.entries.is_empty() && !entry.value.span.is_empty();

@@ -6,6 +6,8 @@ mod encoding;
 mod folder;
 mod progress;
 mod read_ahead;
+mod tar;
+mod zip;
 
 use std::{
     fs,

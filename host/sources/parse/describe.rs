@@ -54,7 +54,7 @@ pub(super) fn read(document: &Document, file: &File) -> Vec<Outcome> {
     };
     match draft.finish(wanted, false) {
         Ok(Some(mut object)) => {
-            let outline = Some(outline.into());
+            let outline = Some(Arc::new(Some(outline).into()));
             object.origin =
                 Some(Arc::new(Place { passage: passage.clone(), root: "".into(), home: place::EXCERPT, outline }));
             vec![Remark::Read.into(), Record::Bare(object).into()]

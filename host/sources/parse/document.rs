@@ -1,23 +1,25 @@
 //! Tells what a YAML or JSON value is: an object, a list, a watch event or an audit entry.
 
-use std::{borrow::Cow, sync::Arc};
+use std::sync::{Arc, OnceLock};
 
 use super::{List, audit, elision, object::Draft};
 use crate::{
     json,
-    model::{Kind, Object, Problem, Scope},
+    model::{Kind, Object, Origin, Problem, Scope, Source},
     sources::{
-        intake::Remark,
+        intake::{MOST_REMARKS, Remark},
         layout::Layout,
         place::{self, Place},
         records::{Change, File, Outcome, Record},
         split::{Document, Role},
     },
-    yaml::{Converted, Fault, Passage, Syntax},
+    yaml::{Converted, Fault, Node, Passage, Syntax},
 };
 
 /// A document larger than this is worth a look at its head before the rest is parsed.
 const LARGE: usize = 8 << 10;
+/// A passage larger than this probably holds many objects.
+const CROWDED: usize = 128 << 10;
 
 pub(super) fn read(document: Document, list: Option<&List>, file: &File) -> Vec<Outcome> {
     if let Some(outcomes) = dismiss(&document, file) {
@@ -29,8 +31,9 @@ pub(super) fn read(document: Document, list: Option<&List>, file: &File) -> Vec<
         None => (document.passage.clone(), None),
     };
     let elided = elided_at.map(|at| document.passage.place(at));
-    let mut reader =
-        Reader { document: &document, passage, elided, repeated: Vec::new(), file, out: Vec::new(), waits: false };
+    let outline = (passage.text.len() > CROWDED).then(Arc::default);
+    let (repeated, out, faults, waits) = Default::default();
+    let mut reader = Reader { document: &document, passage, outline, elided, repeated, file, out, faults, waits };
     match (reader.convert(), document.role) {
         (Ok(json), Role::Head) => reader.out.push(Outcome::ListHead(List::of(&json, &document, true))),
         (Ok(json), Role::Tail) => reader.out.push(Outcome::ListTail(List::of(&json, &document, true))),
@@ -62,10 +65,12 @@ struct Reader<'a> {
     /// The document's text, without its elisions.
     passage: Arc<Passage>,
     /// Where the first of them was.
-    elided: Option<crate::model::Source>,
+    elided: Option<Source>,
+    outline: Option<Arc<OnceLock<Option<Node>>>>,
     repeated: Vec<String>,
     file: &'a File<'a>,
     out: Vec<Outcome>,
+    faults: usize,
     /// It is an item, and needs the kind of its list.
     waits: bool,
 }
@@ -186,7 +191,8 @@ impl Reader<'_> {
         let mut object = match draft.finish(wanted, masks) {
             Ok(object) => object?,
             Err(error) => {
-                self.out.push(Remark::Error(Problem::new(self.passage.locate(root, ""), error)).into());
+                let place = self.blame(root, "");
+                self.out.push(Remark::Error(Problem::new(place, error)).into());
                 return None;
             }
         };
@@ -196,10 +202,23 @@ impl Reader<'_> {
             None if self.passage.text.len() != self.document.passage.text.len() => Err("text with no-break spaces"),
             None => self.file.home.clone(),
         };
-        object.origin = Some(Arc::new(Place { passage: self.passage.clone(), root: root.into(), home, outline: None }));
+        object.origin = Some(Arc::new(self.place(root, home)));
         self.out.push(Remark::Read.into());
         self.note_oddities(&object, root);
         Some(object)
+    }
+
+    fn place(&self, root: &str, home: place::Home) -> Place {
+        Place { passage: self.passage.clone(), root: root.into(), home, outline: self.outline.clone() }
+    }
+
+    /// Finds a value that is at fault, unless so many have been that it will only be counted.
+    fn blame(&mut self, root: &str, pointer: &str) -> Source {
+        self.faults += 1;
+        match self.faults {
+            ..=MOST_REMARKS => self.place(root, place::EXCERPT).locate(pointer),
+            _ => Source::file(&*self.file.name),
+        }
     }
 
     fn note_oddities(&mut self, object: &Object, root: &str) {
@@ -211,25 +230,24 @@ impl Reader<'_> {
             self.repeated.iter().filter_map(|pointer| pointer.strip_prefix(root).filter(|rest| rest.starts_with('/')))
         {
             let message = format!("the key `{pointer}` is written more than once, and the last one counts");
-            self.out.push(Remark::Notice(Problem::new(self.passage.locate(root, pointer), message)).into());
+            self.out
+                .push(Remark::Notice(Problem::new(self.place(root, place::EXCERPT).locate(pointer), message)).into());
         }
     }
 
-    fn not_an_object(&mut self, root: &str, message: impl Into<Cow<'static, str>>) {
+    fn not_an_object(&mut self, root: &str, message: &str) {
         if self.document.pasted || self.elided.is_some() || self.document.follows_elision {
             return self.fragment();
         }
+        let file = self.file;
         // With no kind, nothing says that this is not part of a Secret, so it is not shown.
-        let at = if root.is_empty() { self.passage.place(0) } else { self.passage.locate(root, "") };
-        let problem = Problem::new(crate::model::Source { snippet: None, ..at }, message.into());
-        self.out.push(
-            match (&self.file.layout, self.file.named) {
-                (Layout::Gathered { .. }, _) => Remark::Error(problem),
-                (_, true) => Remark::Unreadable(problem),
-                (_, false) => Remark::Understood,
-            }
-            .into(),
-        );
+        let mut problem = || Problem::new(Source { snippet: None, ..self.blame(root, "") }, message);
+        let remark = match (&file.layout, file.named) {
+            (Layout::Gathered { .. }, _) => Remark::Error(problem()),
+            (_, true) => Remark::Unreadable(problem()),
+            (_, false) => Remark::Understood,
+        };
+        self.out.push(remark.into());
     }
 
     /// Text in a paste that is no object is prose, unless it follows a command for one or is marked as cut.
@@ -237,7 +255,8 @@ impl Reader<'_> {
         let command = self.document.command.as_deref();
         let is_cut = self.elided.is_some() || self.document.follows_elision;
         let is_output = command.is_some_and(|command| command.api(self.file.options.wanted).is_some());
-        let remark = if (is_cut || is_output) && self.passage.text.trim_end().contains('\n') {
+        self.faults += 1;
+        let remark = if (is_cut || is_output) && self.faults == 1 && self.passage.text.trim_end().contains('\n') {
             let problem =
                 Problem::new(self.passage.place(0), "this is a fragment of an object, so it cannot be judged");
             self.file.unjudgeable(problem, command, Remark::Undecided)

@@ -9,7 +9,11 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::{SignedDuration, Timestamp, civil::Time, tz::TimeZone};
 
-use crate::{model::LogLine, sources::place::Line, yaml::Passage};
+use crate::{
+    model::{LogLine, Problem, Source},
+    sources::place::Line,
+    yaml::Passage,
+};
 
 /// How far into a line its header may start, after a time, a pod's name or a file's.
 const LONGEST_PREFIX: usize = 512;
@@ -55,6 +59,11 @@ impl LogEntry {
             let distance = |time: &Timestamp| -> SignedDuration { time.duration_since(near).abs() };
             (year - 3..=year + 1).filter_map(at).min_by_key(distance)
         })
+    }
+
+    pub fn lacks_year(&self) -> Problem {
+        let message = format!("nothing in the input gives this log's year, so its times are shown in {UNKNOWN_YEAR}");
+        Problem::new(Source::file(&*self.line.passage.file), message).help("`oc logs --timestamps` adds the year")
     }
 
     /// What two copies of the line share.

@@ -31,6 +31,7 @@ pub(super) fn piece(piece: Piece, file: &File) -> Vec<Outcome> {
                 vec![Remark::Error(crate::model::Problem::new(passage.place(fault.at), fault.message)).into()]
             }
         },
+        Piece::Gap => vec![Record::Gap.into()],
         Piece::Remark(remark) => vec![remark.into()],
     }
 }

@@ -49,7 +49,12 @@ impl Replay<'_> {
         while stream.entries.is_empty() && stream.read_on(&mut self.intake) {
             stream.history.drain(..).for_each(|record| self.event(record, &mut stream.kinds));
         }
-        self.reached = self.reached.or_else(|| time_of(stream.entries.front()?, None));
+        if self.reached.is_none()
+            && let Some(Record::Log(first)) = stream.entries.front()
+        {
+            self.reached = first.time(None);
+            self.intake.notices.extend(first.exact_time.is_none().then(|| first.lacks_year()));
+        }
         let mut batch: Vec<_> = stream.entries.drain(..).map(|it| (time_of(&it, self.reached), it)).collect();
         batch.sort_by_key(|(time, _)| *time);
         batch.into()

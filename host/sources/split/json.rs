@@ -32,7 +32,13 @@ impl<R: Read> Splitter<'_, R> {
         let (len, end) = self.scan_json(0, true);
         let Some(mut passage) = self.take(len, Syntax::Json) else { return };
         match end {
-            End::Value => self.emit(passage, Role::Whole),
+            End::Value => {
+                let start = passage.text.get(1..).unwrap_or_default().trim_start();
+                self.after_event = start.starts_with("\"type\"") || start.starts_with("\"object\"");
+                self.emit(passage, Role::Whole);
+                let comma = usize::from(self.cursor.peek(1) == b",");
+                self.cursor.advance(comma);
+            }
             End::Items => {
                 passage.text.push_str("]}");
                 self.emit(passage, Role::Head);

@@ -51,7 +51,7 @@ pub(super) fn classify(line: &[u8]) -> Line {
 pub(super) fn unindented(mut line: &[u8]) -> &[u8] {
     loop {
         line = match line {
-            [b' ' | b'\t', rest @ ..] | [0xc2, 0xa0, rest @ ..] | [0xef, 0xbb, 0xbf, rest @ ..] => rest,
+            [b' ' | b'\t' | b'\r', rest @ ..] | [0xc2, 0xa0, rest @ ..] | [0xef, 0xbb, 0xbf, rest @ ..] => rest,
             _ => return line,
         }
     }

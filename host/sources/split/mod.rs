@@ -32,6 +32,7 @@ pub(super) enum Piece {
     Description(Document),
     Log(Passage),
     Audit(Passage),
+    Gap,
     Remark(Remark),
 }
 
@@ -42,7 +43,7 @@ impl Piece {
                 passage.text.len()
             }
             Self::Log(passage) | Self::Audit(passage) => passage.text.len(),
-            Self::Remark(_) => 0,
+            Self::Gap | Self::Remark(_) => 0,
         }
     }
 }
@@ -94,6 +95,8 @@ pub(super) struct Splitter<'a, R> {
     command: Option<Arc<Command>>,
     pasted: bool,
     elided: bool,
+    /// The last value was an event of a watch.
+    after_event: bool,
     saw_log: bool,
     saw_legacy_text: bool,
 }
@@ -118,14 +121,28 @@ impl<R: Read> Iterator for Splitter<'_, R> {
 
 impl<'a, R: Read> Splitter<'a, R> {
     pub fn new(cursor: Cursor<R>, file: File<'a>) -> Self {
-        let (ready, keys, command, pasted, elided, saw_log, saw_legacy_text) = Default::default();
+        let (ready, keys, command, pasted, elided, after_event, saw_log, saw_legacy_text) = Default::default();
         let (state, filter) = (State::Between, log::Filter::new(file.options.wanted));
-        Self { cursor, file, state, ready, filter, keys, command, pasted, elided, saw_log, saw_legacy_text }
+        Self {
+            cursor,
+            file,
+            state,
+            ready,
+            filter,
+            keys,
+            command,
+            pasted,
+            elided,
+            after_event,
+            saw_log,
+            saw_legacy_text,
+        }
     }
 
     fn begin(&mut self) {
         let text = self.cursor.line_at(0, LINE_START);
         let shape = line::classify(text);
+        let (is_end_marker, is_client_error) = (text.trim_ascii_end() == b"...", text.starts_with(b"error: "));
         if matches!(shape, Line::Blank | Line::Prompt | Line::Prose | Line::Label) {
             match Command::find(text) {
                 Some(command) => self.command = Some(command.into()),
@@ -134,6 +151,7 @@ impl<'a, R: Read> Splitter<'a, R> {
             }
         }
         match shape {
+            Line::Yaml if self.after_event && is_client_error => self.interruption(),
             Line::Yaml => return self.yaml(),
             Line::Flow if self.is_json() => return self.json(),
             Line::Flow => return self.yaml(),
@@ -142,7 +160,9 @@ impl<'a, R: Read> Splitter<'a, R> {
             Line::Audit => return self.audit_line(),
             Line::Blank => {}
             Line::Separator => self.elided = false,
-            Line::Elision => self.elided = true,
+            Line::Elision if self.after_event => self.interruption(),
+            // After a document of a plain file, `...` was found to be its end marker.
+            Line::Elision => self.elided = self.pasted || self.keys.is_empty() || !is_end_marker,
             Line::Table => self.table(),
             Line::Flattened => self.misshapen("this YAML has lost its line breaks, so it cannot be judged"),
             Line::Fence | Line::Prompt | Line::Prose | Line::Label => self.prose(shape),
@@ -155,12 +175,25 @@ impl<'a, R: Read> Splitter<'a, R> {
         if !std::mem::replace(&mut self.pasted, true) {
             self.remark(Remark::Prose);
         }
-        // An object that has lost its shape must not pass for prose.
-        let text = line::unindented(self.cursor.line_at(0, LINE_START));
-        let is_json = text.starts_with(b"\"kind\"") || memchr::memmem::find(text, b"{\"apiVersion\"").is_some();
-        if is_json && shape != Line::Prompt && self.file.names_wanted_kind(text) {
-            self.misshapen("this JSON has other text before it, so it cannot be judged");
+        if shape == Line::Prompt || shape == Line::Fence {
+            return;
         }
+        if self.after_event {
+            self.interruption();
+        }
+        // An object that has lost its shape must not pass for prose. Other people's files quote objects, though.
+        let sign: &[u8] = if self.file.named { b"\"kind\":" } else { b"{\"apiVersion\":" };
+        let text = self.cursor.line_at(0, LINE_START);
+        if !self.saw_log && memchr::memmem::find(text, sign).is_some() && self.file.names_wanted_kind(text) {
+            self.misshapen("this JSON has lost its start or has other text before it, so it cannot be judged");
+        }
+    }
+
+    fn interruption(&mut self) {
+        self.after_event = false;
+        let problem =
+            Problem::new(self.cursor.place(&self.file.name), "this line is not an event, so some may be missing");
+        self.ready.extend([Piece::Remark(Remark::Notice(problem)), Piece::Gap]);
     }
 
     fn misshapen(&mut self, message: &str) {

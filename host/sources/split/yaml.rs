@@ -155,6 +155,10 @@ impl<R: Read> Splitter<'_, R> {
 }
 
 impl RootKeys {
+    pub fn is_empty(&self) -> bool {
+        self.first.is_none()
+    }
+
     /// Output that was appended to a file has no separator, and shows by starting with the same key again.
     fn starts_another(&mut self, key: &[u8]) -> bool {
         match &self.first {

@@ -87,3 +87,16 @@ fn each_limit_names_its_flag() {
     let list = json!({"kind": "List", "items": nodes}).to_string();
     assert_eq!(read_files(&[("f", list.as_bytes())], &["f"], &limits).objects().count(), 200);
 }
+
+#[test]
+fn a_zip_without_its_index_is_read_from_the_front() {
+    let mut writer = zip::ZipWriter::new_stream(Vec::new());
+    for (name, version) in [("a", 1), ("b", 2)] {
+        writer.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        writer.write_all(node_yaml(name, version).as_bytes()).unwrap();
+    }
+    let whole = writer.finish().unwrap().into_inner();
+    let reading = file(&whole[..whole.len() - 30]);
+    assert_eq!(reading.story(), "a@1, b@2");
+    assert!(reading.error().contains("cut short"));
+}

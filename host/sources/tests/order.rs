@@ -71,3 +71,11 @@ fn log_and_audit_entries_are_filtered_merged_and_given_once() {
     ]);
     assert_eq!(reading.sound(), "Deleted 1, delete w2, Deleted 3, Deleted 5, delete w6");
 }
+
+#[test]
+fn other_text_in_a_stream_is_a_gap() {
+    for line in ["error: connection lost\n", "Unable to connect\n", "...\n"] {
+        let text = ["$ oc get no -w\n", &event("ADDED", "a", 1), line, &event("MODIFIED", "a", 2), "$ \n"].concat();
+        assert_eq!(file(text).sound(), "added a@1, gap, modified a@2", "{line}");
+    }
+}

@@ -9,7 +9,10 @@ fn every_way_to_write_two_objects_reads_alike() {
         format!("---\n# a\n{ya}--- # b\n\n{yb}...\n"),
         format!("%YAML 1.1\n---\n{ya}...\n---\n{yb}---\n"),
         format!("{ya}{yb}"),
+        format!("{ya}...\n{yb}"),
         format!("{a}{b}"),
+        format!("{a},{b},\n"),
+        format!("{a}{}\r{b}\r", " ".repeat(2000)),
         format!("{a:#}\n{b:#}\n"),
         format!("[\n{a:#},\n{b}]"),
         format!("{ya}---\n{b:#}"),
@@ -138,4 +141,11 @@ fn links_are_followed_and_loops_end() {
         std::os::unix::fs::symlink(target, inside.join(link)).unwrap();
     }
     assert_eq!(read_paths(&[inside], &Limits::default()).sound(), "added a@1");
+}
+
+#[test]
+fn a_flood_of_faults_is_counted_and_not_listed() {
+    let errors = file("- 1\n".repeat(50_000)).intake.errors;
+    assert_eq!((errors.len(), errors[20].message.as_str()), (21, "49980 more parts of it cannot be read"));
+    assert_eq!(errors[19].source.as_ref().unwrap().line, Some(20));
 }
