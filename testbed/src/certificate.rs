@@ -1,8 +1,10 @@
 //! Certificates for servers on loopback.
 
+use std::sync::Arc;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use rustls::pki_types::CertificateDer;
+use rustls::{ClientConfig, RootCertStore, pki_types::CertificateDer};
 
 /// A certificate authority, new each time.
 pub struct Authority(CertifiedIssuer<'static, KeyPair>);
@@ -29,6 +31,15 @@ impl Authority {
 
     pub(crate) fn der(&self) -> CertificateDer<'static> {
         self.0.der().clone()
+    }
+
+    /// Settings for a client that trusts only this authority.
+    pub(crate) fn trusted(&self) -> Arc<ClientConfig> {
+        let mut roots = RootCertStore::empty();
+        roots.add(self.der()).unwrap();
+        #[allow(deprecated, reason = "the host builds only this provider")]
+        let tls = ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+        tls.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots).with_no_client_auth().into()
     }
 
     /// The files of a TLS Secret for 127.0.0.1.

@@ -1,10 +1,12 @@
 //! Installs the Helm chart, and stands in for the kubelet and the Service that would run it.
 
 use std::{
+    net::{SocketAddr, TcpStream},
     path::{Path, PathBuf},
     process::Command,
 };
 
+use rustls::ClientConnection;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -105,6 +107,26 @@ impl<'a> Installation<'a> {
             self.cluster.api.apply(&configuration).ok();
         }
         replica.process.until("the API server calls it", || self.is_called().then_some(()));
+    }
+
+    /// Renews the serving certificate, and waits until a replica presents the new one.
+    pub fn rotate_certificate(&self, replica: &Replica) {
+        let address: SocketAddr = replica.url.trim_start_matches("https://").parse().unwrap();
+        let presented = || {
+            let mut tls = ClientConnection::new(self.authority.trusted(), address.ip().into()).unwrap();
+            tls.complete_io(&mut TcpStream::connect(address).unwrap()).unwrap();
+            tls.peer_certificates().unwrap().to_vec()
+        };
+        let old = presented();
+        self.tls.project(&self.authority.issue());
+        replica.process.until("it presents the new certificate", || (presented() != old).then_some(()));
+    }
+
+    /// Puts one file in the policies' volume, and waits until a replica has loaded it or said why not.
+    pub fn swap(&self, replica: &Replica, contents: Vec<u8>) {
+        let before = replica.api.get("/policies").ok();
+        self.policies.project(&[("swapped.wasm", contents)]);
+        replica.process.until("it takes up the file", || (replica.api.get("/policies").ok() != before).then_some(()));
     }
 
     /// Whether a write gets an answer from the webhook.

@@ -172,6 +172,17 @@ impl Cluster {
         }
     }
 
+    /// The audit's results, each as its rule, or `undecided`, and its object's namespace and name.
+    pub fn audited(&self) -> Vec<String> {
+        let report = self.api.get("/apis/openreports.io/v1alpha1/clusterreports/plimsoll").json();
+        let describe = |result: &Value| {
+            let rule = if result["result"] == "error" { "undecided" } else { result["rule"].as_str().unwrap() };
+            let part = |field: &str| result["resources"][0][field].as_str().unwrap_or_default();
+            format!("{rule} {}/{}", part("namespace"), part("name"))
+        };
+        report["results"].as_array().into_iter().flatten().map(describe).collect()
+    }
+
     /// A new token of a service account, which is created if need be.
     pub fn token(&self, namespace: &str, name: &str) -> String {
         self.api.namespace(namespace);

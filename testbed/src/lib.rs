@@ -15,6 +15,7 @@ mod chart;
 mod cluster;
 mod crds;
 mod load;
+pub mod measure;
 mod mount;
 mod objects;
 mod process;

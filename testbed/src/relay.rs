@@ -7,7 +7,6 @@ use std::{
     time::Instant,
 };
 
-use rustls::{ClientConfig, RootCertStore};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{TcpListener, TcpStream},
@@ -36,12 +35,7 @@ struct State {
 impl Relay {
     /// Starts to listen.
     pub fn to(cluster: &Cluster) -> Self {
-        let mut roots = RootCertStore::empty();
-        roots.add(cluster.authority.der()).unwrap();
-        let tls = ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-        let tls = Arc::new(
-            tls.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots).with_no_client_auth(),
-        );
+        let tls = cluster.authority.trusted();
         let socket = RUNTIME.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
         let (address, server) = (socket.local_addr().unwrap(), cluster.address);
         let state = Arc::<Mutex<State>>::default();

@@ -1,0 +1,79 @@
+//! `serve` and its audit under load, object churn, policy swaps, certificate rotation and API server restarts.
+//!
+//! `cargo bench --bench soak -- [SECONDS]` fails on any wrong answer, and on memory that grows.
+
+use std::{
+    collections::VecDeque,
+    process::ExitCode,
+    time::{Duration, Instant},
+};
+
+use plimsoll_testbed::{
+    Cluster, Crds, Installation, Load, Upgrade, Worker, measure, plimsoll_from_environment, variant,
+};
+
+const WORKERS: usize = 50;
+const RESTARTS: u32 = 4;
+
+fn main() -> Result<ExitCode, String> {
+    let Some([seconds]) = measure::numbers("[SECONDS]", [20 * 60]) else { return Ok(ExitCode::SUCCESS) };
+    let duration = Duration::from_secs(seconds);
+    let plimsoll = plimsoll_from_environment(env!("CARGO_BIN_EXE_plimsoll"));
+    let cluster = Cluster::start(Crds::Minimal)?;
+    let installation = Installation::new(&cluster, &plimsoll, &["--set=config.mode=enforce"]);
+    let mut replica = installation.replica("soak", &[]);
+    installation.register(&replica);
+    let mut workers: VecDeque<_> = (0..WORKERS).map(|n| Worker::create(&cluster.api, &format!("first-{n}"))).collect();
+    let audited = Upgrade::create(&cluster.api, "audited");
+    let load = Load::start(&cluster.api, &replica.api, Duration::from_millis(10));
+
+    let (start, mut rounds, mut restarts) = (Instant::now(), 0, 0);
+    let (mut memory, mut false_findings) = (Vec::new(), Vec::new());
+    while start.elapsed() < duration {
+        rounds += 1;
+        let open = rounds % 2 == 0;
+        audited.set_gate(open).ok();
+
+        workers.iter_mut().take(10).for_each(Worker::update_in_order);
+        workers.rotate_left(10);
+        if let Some(retired) = workers.pop_front() {
+            [retired.mcn(), retired.node()].iter().for_each(|object| cluster.api.remove(object));
+        }
+        workers.push_back(Worker::create(&cluster.api, &format!("later-{rounds}")));
+
+        let mut component = variant(if open { "olm" } else { "mcn" }, rounds);
+        if rounds % 5 == 0 {
+            component.truncate(component.len() / 2);
+        }
+        installation.swap(&replica, component);
+        installation.rotate_certificate(&replica);
+        if restarts < RESTARTS && start.elapsed() > duration / (RESTARTS + 1) * (restarts + 1) {
+            restarts += 1;
+            load.outage(|| cluster.restart(&[]));
+        }
+
+        let results = replica.process.until("the audit follows the gate", || {
+            let results = cluster.audited();
+            (results.iter().any(|it| it.starts_with("olm/gate-closed audited/")) != open).then_some(results)
+        });
+        let is_expected = |result: &String| result.starts_with("olm/gate-closed") || result.starts_with("undecided");
+        false_findings.extend(results.into_iter().filter(|result| !is_expected(result)));
+        memory.extend(replica.process.megabytes());
+        if rounds % 20 == 0 {
+            eprintln!("{:>5.0?}: {:.1?} MB, {:?}", start.elapsed(), memory.last(), load.tally());
+        }
+    }
+
+    let tally = load.finish();
+    let failures = replica.metric("plimsoll_policy_failures_total");
+    let exit = replica.process.terminate();
+    false_findings.sort();
+    false_findings.dedup();
+    println!("{:.0?}: {rounds} policy swaps and certificate rotations, {restarts} restarts", start.elapsed());
+    println!("answers: {} right, {} wrong, {} lost to a restart", tally.right, tally.wrong, tally.excused);
+    println!("policy failures: {failures}; false findings in the audit: {}", false_findings.len());
+    println!("resident MB, median of each quarter: {:.1?}", measure::quarters(&memory));
+    tally.examples.iter().chain(&false_findings).for_each(|wrong| println!("wrong: {wrong}"));
+    let sound = tally.wrong == 0 && false_findings.is_empty() && failures == 0.0 && exit == Some(0);
+    Ok(if sound && measure::is_flat(&memory) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,112 @@
+//! How soon `watch` prints a finding after the write that caused it, and in how much memory, on a large cluster.
+//!
+//! `cargo bench --bench watch -- [NODES] [SECONDS] [UPDATES_PER_SECOND]`. An update is five writes, to a Node and its
+//! MachineConfigNode, and one in four is out of order. It fails if a finding is missed or false.
+
+use std::{
+    collections::HashMap,
+    process::ExitCode,
+    thread,
+    time::{Duration, Instant},
+};
+
+use plimsoll_testbed::{Cluster, Crds, Line, Watcher, Worker, measure, plimsoll_from_environment};
+use serde_json::Value;
+
+const WRITERS: usize = 4;
+
+/// A write that is at fault.
+struct Fault {
+    /// The MachineConfigNode, and the config that its status named too soon.
+    identity: (String, String),
+    sent: Instant,
+    answered: Instant,
+}
+
+fn main() -> Result<ExitCode, String> {
+    let Some([nodes, seconds, rate]) = measure::numbers("[NODES] [SECONDS] [UPDATES_PER_SECOND]", [5000_u32, 300, 20])
+    else {
+        return Ok(ExitCode::SUCCESS);
+    };
+    let plimsoll = plimsoll_from_environment(env!("CARGO_BIN_EXE_plimsoll"));
+    let cluster = Cluster::start(Crds::Minimal)?;
+    eprintln!("creating {nodes} Nodes and MachineConfigNodes");
+    let mut shares: [Vec<Worker>; WRITERS] = Default::default();
+    thread::scope(|scope| {
+        for (first, share) in shares.iter_mut().enumerate() {
+            let create = |number| Worker::create(&cluster.api, &format!("worker-{number}"));
+            scope.spawn(move || share.extend((0..nodes).skip(first).step_by(WRITERS).map(create)));
+        }
+    });
+    let starting = Instant::now();
+    let watcher = Watcher::start(&cluster, &plimsoll, &[]);
+    println!("{nodes} nodes listed and judged in {:.1?}", starting.elapsed());
+
+    let (start, duration) = (Instant::now(), Duration::from_secs(seconds.into()));
+    let interval = Duration::from_secs(1) / rate.max(1);
+    let (mut memory, mut outcomes) = (Vec::new(), [const { (0, Vec::new()) }; WRITERS]);
+    thread::scope(|scope| {
+        for ((turn, share), outcome) in (0..).zip(&mut shares).zip(&mut outcomes) {
+            let turns = (turn..).step_by(WRITERS).map(move |turn| start + interval * turn);
+            scope.spawn(move || *outcome = update(share, turns.take_while(|_| start.elapsed() < duration)));
+        }
+        while start.elapsed() < duration {
+            memory.extend(watcher.process.megabytes());
+            thread::sleep(Duration::from_millis(500));
+        }
+    });
+    thread::sleep(Duration::from_secs(2));
+
+    let mut raised: HashMap<_, _> = watcher.process.output_from(0).iter().filter_map(raised).collect();
+    let faults: Vec<_> = outcomes.iter().flat_map(|(_, faults)| faults).collect();
+    let caught: Vec<_> = faults.iter().filter_map(|fault| Some((fault, raised.remove(&fault.identity)?))).collect();
+    let updates: usize = outcomes.iter().map(|(updates, _)| updates).sum();
+    println!(
+        "{updates} updates in {seconds} s: {} faults, {} caught, {} false",
+        faults.len(),
+        caught.len(),
+        raised.len()
+    );
+    let summarize = |since: &str, moment: fn(&Fault) -> Instant| {
+        let delays: Vec<_> = caught.iter().map(|(fault, at)| (*at - moment(fault)).as_secs_f64() * 1e3).collect();
+        let [median, p99, most] = [0.5, 0.99, 1.0].map(|fraction| measure::quantile(&delays, fraction));
+        println!("ms from {since} to the finding: median {median:.1}, p99 {p99:.1}, most {most:.1}");
+    };
+    summarize("sending the write", |fault| fault.sent);
+    summarize("the API server's answer", |fault| fault.answered);
+    let (quarters, peak) = (measure::quarters(&memory), measure::quantile(&memory, 1.0));
+    println!("resident MB, median of each quarter: {quarters:.1?}; most {peak:.1}");
+    Ok(if caught.len() == faults.len() && raised.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Updates the next worker at each of these moments. Gives the number of updates, and the faults among them.
+fn update(workers: &mut [Worker], moments: impl Iterator<Item = Instant>) -> (usize, Vec<Fault>) {
+    let (mut updates, mut faults) = (0, Vec::new());
+    for (moment, index) in moments.zip((0..workers.len()).cycle()) {
+        let Some(worker) = workers.get_mut(index) else { break };
+        thread::sleep(moment - Instant::now());
+        updates += 1;
+        if updates % 4 != 0 {
+            worker.update_in_order();
+            continue;
+        }
+        let next = worker.config + 1;
+        worker.set_node(next, worker.config);
+        let sent = Instant::now();
+        worker.set_status(next, worker.config).ok();
+        faults.push(Fault {
+            identity: (worker.name.clone(), Worker::config_name(next)),
+            sent,
+            answered: Instant::now(),
+        });
+        worker.set_spec(next);
+        worker.finish();
+    }
+    (updates, faults)
+}
+
+fn raised(line: &Line) -> Option<((String, String), Instant)> {
+    let finding: Value = serde_json::from_str(&line.text).ok()?;
+    let text = |pointer| finding.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
+    (text("/event") == "raised").then(|| ((text("/object/name"), text("/data/status")), line.at))
+}
