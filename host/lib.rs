@@ -39,6 +39,8 @@ pub use config::Config;
 #[cfg(feature = "server")]
 pub use gate::Gate;
 pub use sandbox::{Policy, Sandbox};
+#[cfg(feature = "live")]
+pub use live::check_cluster;
 pub use model::{
     Event, Finding, Fix, Object, ObjectError, Patch, Problem, Reference, Report, Severity, Source, Summary, Undecided,
     Waived,

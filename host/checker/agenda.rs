@@ -62,6 +62,11 @@ impl Agenda {
         self.by_name.get(key).into_iter().flatten().chain(selecting).cloned().collect()
     }
 
+    /// Whether a change moves an object into or out of one of a verdict's selections.
+    pub fn moves(&self, subject: &Subject, old: &Object, new: &Object) -> bool {
+        self.reads.get(subject).into_iter().flatten().any(|query| query.matches(old) != query.matches(new))
+    }
+
     /// The verdicts that looked a kind up in a namespace or, with none, in any.
     pub fn readers_in(&self, kind: &Kind, namespace: Option<&str>) -> Vec<Subject> {
         let within = |query: &Query| {

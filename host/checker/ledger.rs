@@ -8,7 +8,7 @@ use std::{
 use jiff::{SignedDuration, Timestamp};
 
 use super::Subject;
-use crate::model::{Finding, Problem, Undecided};
+use crate::model::{Finding, Key, Problem, Undecided};
 
 /// Findings about the past never clear by themselves, so their number is capped.
 const MOST_HAPPENED: usize = 20_000;
@@ -29,6 +29,8 @@ pub(super) struct Ledger {
     /// Findings that went over a cap.
     pub dropped: usize,
     happened: usize,
+    /// How many verdicts hold each finding about the present that a watcher has been told of.
+    holders: HashMap<(String, Key, String), usize>,
     /// Oldest first, each with its number among all deletions.
     deleted: VecDeque<(u64, Option<Timestamp>, Subject)>,
     deletions: u64,
@@ -168,6 +170,27 @@ impl Ledger {
         let Some(failures) = self.failures.get(policy) else { return TIMEOUTS_BEFORE_REST };
         let rested = now.zip(failures.last_timeout).is_some_and(|(now, last)| now.duration_since(last) >= REST);
         TIMEOUTS_BEFORE_REST.saturating_sub(failures.timeouts).max(rested.into())
+    }
+
+    /// Two verdicts may hold one finding, as when it passes from one to the other. It is raised by the first and
+    /// cleared by the last.
+    pub fn take_changes(&mut self) -> Vec<Change> {
+        let identity = |finding: &Finding| (finding.rule.clone(), finding.object.key(), finding.key.clone());
+        let mut changes = self.changes.replace(Vec::new()).unwrap_or_default();
+        changes.retain(|change| match change {
+            Change::Raised(finding) if !finding.happened => {
+                *self.holders.entry(identity(finding)).and_modify(|count| *count += 1).or_insert(1) == 1
+            }
+            Change::Cleared(finding) => match self.holders.remove_entry(&identity(finding)) {
+                Some((identity, count @ 2..)) => {
+                    self.holders.insert(identity, count - 1);
+                    false
+                }
+                _ => true,
+            },
+            _ => true,
+        });
+        changes
     }
 
     pub fn note(&mut self, change: Change) {

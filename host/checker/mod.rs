@@ -128,7 +128,7 @@ impl Checker {
 
     /// What has come and gone since the last call. Nothing is noted before the first.
     pub(crate) fn take_changes(&mut self) -> Vec<Change> {
-        self.ledger.changes.replace(Vec::new()).unwrap_or_default()
+        self.ledger.take_changes()
     }
 
     /// Every evaluation since the last call. Nothing is noted before the first.

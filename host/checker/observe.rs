@@ -149,8 +149,11 @@ impl Checker {
                 (false, Some(_)) => self.retire(&member.subject(Some(&new.key))),
                 (false, None) => {}
             }
-            if differs {
-                own_readers.for_each(|reader| self.make_stale(reader, gap));
+            for reader in own_readers {
+                // A selection goes by labels, whether or not they are among the policy's fields.
+                if differs || old.is_some_and(|old| self.agenda.moves(reader, old, new)) {
+                    self.make_stale(reader, gap);
+                }
             }
             if view.usage.survey && view.scope.selects(new) && !self.ledger.verdicts.contains_key(&member.subject(None))
             {

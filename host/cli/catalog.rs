@@ -148,7 +148,12 @@ impl Catalog {
         if entry.tried.replace(digest) != Some(digest) {
             let compile = |policy: Policy| if self.compiles { policy.compile().map(|()| policy) } else { Ok(policy) };
             match self.sandbox.load_bytes(origin, bytes).and_then(compile) {
-                Ok(policy) => (entry.good, entry.refusal) = (Some(policy), None),
+                Ok(policy) => {
+                    if origin.starts_with(oci::SCHEME) {
+                        oci::approve(origin, policy.bytes(), &self.registry);
+                    }
+                    (entry.good, entry.refusal) = (Some(policy), None);
+                }
                 Err(problem) => entry.refusal = Some(problem),
             }
         }

@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use tokio::runtime::Runtime;
 
 use super::{
@@ -61,12 +61,14 @@ impl Input {
         Ok(Judged { checker, cluster, intake })
     }
 
+    pub fn one_for_each_path(&self) -> Vec<Self> {
+        self.paths.iter().map(|path| Self { paths: vec![path.clone()], ..self.clone() }).collect()
+    }
+
     fn list_cluster(&self, checker: &mut Checker) -> Result<(Runtime, Cluster)> {
         let runtime = service::runtime()?;
         let cluster = runtime.block_on(Cluster::connect(self.connection.clone()))?;
-        checker.happen(Happening::OrderGuessed);
-        runtime.block_on(live::list_all(&cluster, checker)).context("lost the cluster while listing it")?;
-        checker.happen(Happening::Time(jiff::Timestamp::now()));
+        runtime.block_on(live::list_all(&cluster, checker))?;
         Ok((runtime, cluster))
     }
 

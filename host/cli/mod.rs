@@ -6,6 +6,8 @@ mod completions;
 mod exit;
 mod explain;
 mod fix;
+#[cfg(test)]
+mod generated;
 mod input;
 mod limits;
 mod manifests;

@@ -7,7 +7,7 @@ use std::{
     fmt::Write,
     path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use http::{Method, Request, Response, StatusCode, header};
@@ -28,6 +28,8 @@ use crate::{
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// The API server's own limit on a request is a minute.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(65);
+/// How long after an outage the API server may still be loading its roles and CRDs.
+const WARM_UP: Duration = Duration::from_secs(30);
 const MOST_RETRIES: u32 = 10;
 const LONGEST_RETRY_AFTER: u64 = 60;
 
@@ -56,6 +58,7 @@ struct Shared {
     client: Mutex<Client>,
     /// The `apiVersion` under which each kind was last found.
     versions: Mutex<HashMap<Kind, Arc<str>>>,
+    last_unreachable: Mutex<Option<Instant>>,
 }
 
 /// Why a request failed.
@@ -133,11 +136,16 @@ impl Connection {
         let server =
             config.cluster_url.authority().map(|it| it.as_str().rsplit('@').next().unwrap_or_default().to_owned());
         // An exec plugin runs here, and may wait for a person.
-        let client = tokio::task::block_in_place(|| Client::try_from(config)).map_err(|error| match error {
-            kube::Error::Auth(_) => Problem::new(None, "the kubeconfig's credentials or its exec plugin did not work")
-                .help("try `oc whoami` with the same kubeconfig"),
-            error => unusable(&error),
-        });
+        let client = tokio::task::spawn_blocking(|| Client::try_from(config))
+            .await
+            .map_err(|error| unusable(&error))?
+            .map_err(|error| match error {
+                kube::Error::Auth(_) => {
+                    Problem::new(None, "the kubeconfig's credentials or its exec plugin did not work")
+                        .help("try `oc whoami` with the same kubeconfig")
+                }
+                error => unusable(&error),
+            });
         Ok((client?, server.unwrap_or_default()))
     }
 }
@@ -148,7 +156,8 @@ impl Cluster {
         // kube takes the process's provider.
         crate::tls::provider();
         let (client, server) = connection.client().await?;
-        Ok(Self(Arc::new(Shared { connection, server, client: client.into(), versions: Mutex::default() })))
+        let (versions, last_unreachable) = Default::default();
+        Ok(Self(Arc::new(Shared { connection, server, client: client.into(), versions, last_unreachable })))
     }
 
     /// As [`Self::new`], and fails within seconds unless the API server answers and knows us.
@@ -239,7 +248,20 @@ impl Cluster {
             None => request.body(Body::empty()),
         };
         let request = request.map_err(|error| Fault::Unusable(error.to_string()))?;
-        self.client().send(request).await.map_err(|error| Fault::unreachable(&error))
+        self.client().send(request).await.map_err(|error| {
+            *self.0.last_unreachable.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
+            Fault::unreachable(&error)
+        })
+    }
+
+    /// An API server that is starting forbids everything and serves no CRD, so just after an outage neither is believed.
+    pub(super) fn doubt(&self, fault: Fault) -> Fault {
+        let outage = *self.0.last_unreachable.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_refusal = matches!(fault, Fault::NotServed) || fault.is(StatusCode::FORBIDDEN);
+        match is_refusal && outage.is_some_and(|at| at.elapsed() < WARM_UP) {
+            true => Fault::Unreachable("the API server has only just come back, and refuses".into()),
+            false => fault,
+        }
     }
 
     fn client(&self) -> Client {

@@ -14,3 +14,17 @@ pub(crate) use read::{answer_fresh_reads, list_all};
 pub(crate) use reflector::CacheAges;
 pub(crate) use repair::{Repairer, write_fix};
 pub(crate) use session::Session;
+
+use crate::{
+    checker::Checker,
+    model::{Happening, Problem, Report},
+};
+
+/// Judges the cluster that kubectl would use, as it is now. It only reads, and must run on tokio.
+pub async fn check_cluster(mut checker: Checker) -> Result<Report, Problem> {
+    let cluster = Cluster::connect(Connection::default()).await?;
+    list_all(&cluster, &mut checker).await?;
+    checker.happen(Happening::End);
+    answer_fresh_reads(&cluster, &mut checker).await;
+    Ok(checker.report())
+}

@@ -15,7 +15,7 @@ use crate::{
     checker::Checker,
     json::{self, Projection},
     manifest::{Api, Selector, Wanted, WantedKind},
-    model::{Cause, Happening, Object, Query, Scope, Unknown},
+    model::{Cause, Happening, Object, Problem, Query, Scope, Unknown},
 };
 
 const PAGE: usize = 500;
@@ -129,7 +129,7 @@ impl Cluster {
             if fault.is(StatusCode::NOT_FOUND) {
                 self.versions().remove(&api.kind);
             }
-            unknown(api, namespace, if query.name.is_some() { "get" } else { "list" }, &fault)
+            unknown(api, namespace, if query.name.is_some() { "get" } else { "list" }, &self.doubt(fault))
         })
     }
 }
@@ -160,7 +160,8 @@ pub(super) fn listing(scope: &Scope, objects: Vec<Object>) -> impl Iterator<Item
 }
 
 /// Gives a checker the present state of every kind that its policies list. Nothing is judged yet.
-pub(crate) async fn list_all(cluster: &Cluster, checker: &mut Checker) -> Result<(), Fault> {
+pub(crate) async fn list_all(cluster: &Cluster, checker: &mut Checker) -> Result<(), Problem> {
+    checker.happen(Happening::OrderGuessed);
     let lineup = checker.lineup().clone();
     let list = async |wanted: &WantedKind| {
         let served = cluster.discover(&wanted.api).await?;
@@ -172,13 +173,16 @@ pub(crate) async fn list_all(cluster: &Cluster, checker: &mut Checker) -> Result
         let scope = cluster.scope(wanted);
         match list {
             Ok(list) => listing(&scope, list.objects).for_each(|happening| checker.happen(happening)),
-            Err(fault @ Fault::Unreachable(_)) => return Err(fault),
+            Err(Fault::Unreachable(cause)) => {
+                return Err(Problem::new(None, format!("lost the cluster while listing it: {cause}")));
+            }
             Err(fault) => {
                 let why = unknown(&wanted.api, scope.namespace.as_deref(), "list", &fault);
                 checker.happen(Happening::Unavailable(scope.kind, why));
             }
         }
     }
+    checker.happen(Happening::Time(jiff::Timestamp::now()));
     Ok(())
 }
 

@@ -92,6 +92,7 @@ impl Reflector {
                     holds_objects = true;
                     ("watch", self.follow(position, &mut last_said).await)
                 }
+                Err(fault) if holds_objects => ("list", self.cluster.doubt(fault)),
                 Err(fault) => ("list", fault),
             };
             let scope = self.cluster.scope(&self.wanted);
@@ -145,7 +146,7 @@ impl Reflector {
             let began = Instant::now();
             let result = self.watch(&served, &mut position, last_said).await;
             self.ages.lock().entry(kind.clone()).or_default().get_or_insert_with(Instant::now);
-            match result {
+            match result.map_err(|fault| self.cluster.doubt(fault)) {
                 Ok(()) => {}
                 Err(fault) if matches!(fault, Fault::Unreachable(_)) || fault.is(StatusCode::UNAUTHORIZED) => {
                     if last_said.replace(fault.to_string()).is_none() {

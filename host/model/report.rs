@@ -27,6 +27,29 @@ impl Report {
     pub fn is_clean(&self) -> bool {
         self.summary.checked > 0 && self.findings.is_empty() && self.undecided.is_empty() && self.errors.is_empty()
     }
+
+    /// Adds the report on another cluster.
+    pub(crate) fn absorb(&mut self, other: Self) {
+        self.findings.extend(other.findings);
+        self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        self.undecided.extend(other.undecided);
+        self.waived.extend(other.waived);
+        // A policy that does not load, or a stale waiver, is the same for every cluster.
+        for (known, mut more) in [(&mut self.errors, other.errors), (&mut self.notices, other.notices)] {
+            more.retain(|problem| !known.contains(problem));
+            known.extend(more);
+        }
+        self.summary.read += other.summary.read;
+        self.summary.checked += other.summary.checked;
+        self.summary.skipped += other.summary.skipped;
+        for more in other.summary.kinds {
+            match self.summary.kinds.iter_mut().find(|known| known.kind == more.kind) {
+                None => self.summary.kinds.push(more),
+                Some(known) if known.presence == Presence::NotCollected => *known = more,
+                Some(known) => known.checked += more.checked,
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]

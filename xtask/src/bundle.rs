@@ -1,6 +1,10 @@
-//! Builds the bundled components, the same byte for byte from any folder.
+//! Builds the committed components, the same byte for byte from any folder.
 
-use std::{collections::BTreeMap, fs, path::Path, process::Command};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -9,68 +13,71 @@ use crate::toolchain::Toolchain;
 
 pub const FOLDER: &str = "host/bundled";
 
-pub fn write(root: &Path, names: &[&str], folder: &Path) -> Result<()> {
-    fs::create_dir_all(folder)?;
-    let built = build(root, names)?;
-    if names.is_empty() {
-        for stale in components_in(folder)?.keys().filter(|file| !built.contains_key(*file)) {
-            fs::remove_file(folder.join(stale))?;
-        }
+/// A package with a `package.metadata.plimsoll.component`.
+struct Component {
+    name: String,
+    package: String,
+    /// Where it is committed: in the bundle, unless the package names a `folder`.
+    path: PathBuf,
+}
+
+/// Builds the named components, or all, into their own places or into `folder`.
+pub fn write(root: &Path, names: &[&str], folder: Option<&Path>) -> Result<()> {
+    let components = components(root)?;
+    for name in names {
+        ensure!(components.iter().any(|it| it.name == *name), "no component is called `{name}`");
     }
-    for (file, bytes) in built {
-        let path = folder.join(&file);
+    strays(root, &components)?.iter().try_for_each(fs::remove_file)?;
+    for component in components.iter().filter(|it| names.is_empty() || names.contains(&it.name.as_str())) {
+        let path = folder.map_or(component.path.clone(), |folder| folder.join(format!("{}.wasm", component.name)));
+        let bytes = component.build(root)?;
         // An untouched file does not make cargo rebuild the host.
         if fs::read(&path).ok().as_ref() != Some(&bytes) {
+            path.parent().into_iter().try_for_each(fs::create_dir_all)?;
             fs::write(&path, &bytes).with_context(|| format!("cannot write {}", path.display()))?;
         }
-        eprintln!("{file}: {} KiB", bytes.len() / 1024);
+        eprintln!("{}: {} KiB", component.name, bytes.len() / 1024);
     }
     Ok(())
 }
 
 pub fn check(root: &Path) -> Result<()> {
-    let (built, committed) = (build(root, &[])?, components_in(&root.join(FOLDER))?);
-    let mut differing: Vec<_> =
-        built.keys().chain(committed.keys()).filter(|file| built.get(*file) != committed.get(*file)).collect();
-    differing.sort();
-    differing.dedup();
-    ensure!(differing.is_empty(), "{FOLDER} is out of date for {differing:?}: run `cargo xtask bundle`");
-    eprintln!("{} bundled components match their source", built.len());
+    let components = components(root)?;
+    let mut differing = strays(root, &components)?;
+    for component in &components {
+        if fs::read(&component.path).ok() != Some(component.build(root)?) {
+            differing.push(component.path.clone());
+        }
+    }
+    ensure!(differing.is_empty(), "{differing:?} do not match their source: run `cargo xtask bundle`");
+    eprintln!("{} components match their source", components.len());
     Ok(())
 }
 
-fn components_in(folder: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
-    let mut components = BTreeMap::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        if let Some(file) = entry.file_name().to_str().filter(|file| file.ends_with(".wasm")) {
-            components.insert(file.to_owned(), fs::read(entry.path())?);
-        }
+impl Component {
+    fn build(&self, root: &Path) -> Result<Vec<u8>> {
+        let toolchain = Toolchain::pinned().or_else(|_| Toolchain::install())?;
+        toolchain.build_component(root, &["--locked", "--profile", "component", "--package", &self.package])
     }
-    Ok(components)
 }
 
-fn build(root: &Path, names: &[&str]) -> Result<BTreeMap<String, Vec<u8>>> {
-    let toolchain = Toolchain::pinned().or_else(|_| Toolchain::install())?;
-    let packages = packages(root)?;
-    for name in names {
-        ensure!(packages.contains_key(*name), "no component is called `{name}`; there are {:?}", packages.keys());
-    }
-    packages
-        .iter()
-        .filter(|(name, _)| names.is_empty() || names.contains(&name.as_str()))
-        .map(|(name, package)| {
-            let arguments = ["--locked", "--profile", "component", "--package", package];
-            Ok((format!("{name}.wasm"), toolchain.build_component(root, &arguments)?))
-        })
-        .collect()
-}
-
-/// The packages with a `package.metadata.plimsoll.component`, by that name.
-fn packages(root: &Path) -> Result<BTreeMap<String, String>> {
+fn components(root: &Path) -> Result<Vec<Component>> {
     let text = |package: &Value, path| Some(package.pointer(path)?.as_str()?.to_owned());
-    let named = |package| Some((text(package, "/metadata/plimsoll/component")?, text(package, "/name")?));
-    Ok(workspace(root)?.iter().filter_map(named).collect())
+    let component = |package| {
+        let name = text(package, "/metadata/plimsoll/component")?;
+        let folder = text(package, "/metadata/plimsoll/folder").unwrap_or(FOLDER.into());
+        Some(Component { path: root.join(folder).join(format!("{name}.wasm")), name, package: text(package, "/name")? })
+    };
+    Ok(workspace(root)?.iter().filter_map(component).collect())
+}
+
+/// Components in the bundle that no package builds.
+fn strays(root: &Path, components: &[Component]) -> Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(root.join(FOLDER))?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| {
+        path.extension().is_some_and(|it| it == "wasm") && !components.iter().any(|it| it.path == *path)
+    });
+    Ok(paths)
 }
 
 /// What `cargo metadata` says of each package.

@@ -1,0 +1,12 @@
+//! `plimsoll serve` with no cluster: real components, a real socket, real TLS.
+#![cfg(unix)]
+#![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod answers;
+mod fuzz;
+mod server;
+mod strain;
+#[path = "../support/mod.rs"]
+mod support;
+mod swap;
+mod tls;
