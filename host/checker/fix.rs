@@ -13,6 +13,14 @@ use crate::{
     sandbox::{Draft, Occasion, Outcome, Proposal},
 };
 
+/// What a fix must not make worse.
+#[derive(Clone, Copy)]
+pub(super) struct Baseline<'a> {
+    pub outcome: &'a Outcome,
+    /// Earlier findings. One about the past is repeated only when there is more to say of it, as a fix may cause.
+    pub standing: &'a [Finding],
+}
+
 impl Checker {
     /// The first of a finding's fixes that holds up.
     pub(super) fn verified_fix(
@@ -22,6 +30,8 @@ impl Checker {
         draft: &Draft,
         now: &Circumstances,
     ) -> Option<Fix> {
+        let standing = self.ledger.verdicts.get(&task.subject).map(|verdict| verdict.findings.as_slice());
+        let before = Baseline { outcome: before, standing: standing.unwrap_or_default() };
         draft.fixes.iter().find_map(|proposal| {
             let bystanders = self.bystanders(task, proposal);
             self.judge.verify(task, before, &bystanders, &draft.finding, proposal, now)
@@ -48,7 +58,7 @@ impl Judge {
     pub(super) fn verify(
         &self,
         task: &Task,
-        before: &Outcome,
+        before: Baseline,
         bystanders: &[Task],
         finding: &Finding,
         proposal: &Proposal,
@@ -65,8 +75,9 @@ impl Judge {
             let original = self.target(task, &key, &now)?;
             Arc::make_mut(&mut now.patched).insert(key, apply(&original, patch)?.into());
             let after = ask(task, &now).filter(|after| !is_worse(before, after))?;
-            if !undisturbed.iter().all(|(task, before)| ask(task, &now).is_some_and(|after| !is_worse(before, &after)))
-            {
+            if !undisturbed.iter().all(|(task, outcome)| {
+                ask(task, &now).is_some_and(|after| !is_worse(Baseline { outcome, standing: &[] }, &after))
+            }) {
                 return None;
             }
             cleared = !after.findings.iter().any(|draft| draft.finding.identity() == finding.identity());
@@ -103,9 +114,10 @@ fn apply(object: &Object, patch: &json_patch::Patch) -> Option<Object> {
 }
 
 /// A new or graver finding, one that affects more, or a new doubt.
-fn is_worse(before: &Outcome, after: &Outcome) -> bool {
+fn is_worse(Baseline { outcome: before, standing }: Baseline, after: &Outcome) -> bool {
     let no_worse = |new: &Finding| {
-        let mut earlier = before.findings.iter().map(|draft| &draft.finding);
+        let past = standing.iter().filter(|finding| finding.happened);
+        let mut earlier = before.findings.iter().map(|draft| &draft.finding).chain(past);
         new.severity == Severity::Note
             || earlier
                 .any(|old| old.identity() == new.identity() && new.severity <= old.severity && new.extent <= old.extent)

@@ -29,7 +29,7 @@ pub(super) struct Ledger {
     /// Findings that went over a cap.
     pub dropped: usize,
     happened: usize,
-    /// How many verdicts hold each finding about the present that a watcher has been told of.
+    /// How many verdicts hold each finding that a watcher has been told of.
     holders: HashMap<(String, Key, String), usize>,
     /// Oldest first, each with its number among all deletions.
     deleted: VecDeque<(u64, Option<Timestamp>, Subject)>,
@@ -177,9 +177,13 @@ impl Ledger {
     pub fn take_changes(&mut self) -> Vec<Change> {
         let identity = |finding: &Finding| (finding.rule.clone(), finding.object.key(), finding.key.clone());
         let mut changes = self.changes.replace(Vec::new()).unwrap_or_default();
-        changes.retain(|change| match change {
-            Change::Raised(finding) if !finding.happened => {
-                *self.holders.entry(identity(finding)).and_modify(|count| *count += 1).or_insert(1) == 1
+        changes.retain_mut(|change| match change {
+            // One that went over a cap is held by nobody, and would never be cleared.
+            Change::Raised(finding) if !finding.happened || self.dropped == 0 => {
+                if *self.holders.entry(identity(finding)).and_modify(|count| *count += 1).or_insert(1) > 1 {
+                    *change = Change::Updated(finding.clone());
+                }
+                true
             }
             Change::Cleared(finding) => match self.holders.remove_entry(&identity(finding)) {
                 Some((identity, count @ 2..)) => {

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use super::{
     FreshAnswers, Lineup, Member,
+    fix::Baseline,
     judge::{Circumstances, Job, Judge},
     run::{MOST_FRESH_READS, Task},
 };
@@ -138,12 +139,13 @@ impl Reviewer {
         };
         now.can_fetch = false;
         let task = Task { subject, member: member.clone(), job };
+        let before = Baseline { outcome: &outcome, standing: &[] };
         let findings = outcome.findings.iter().map(|draft| {
             let own = draft
                 .fixes
                 .iter()
                 .filter(|fix| request.mutating && fix.patches.iter().all(|(it, _)| it.key() == request.object.key));
-            let fix = own.into_iter().find_map(|fix| self.0.verify(&task, &outcome, &[], &draft.finding, fix, &now));
+            let fix = own.into_iter().find_map(|fix| self.0.verify(&task, before, &[], &draft.finding, fix, &now));
             Finding { fix, ..draft.finding.clone() }
         });
         let findings = findings.collect();
