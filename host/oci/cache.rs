@@ -1,4 +1,4 @@
-//! The last copy of each reference. A moved tag overwrites its own, so the cache does not grow as tags move.
+//! Two copies of each reference at most. A moved tag overwrites its own, so the cache does not grow as tags move.
 
 use std::{
     fs,
@@ -6,46 +6,57 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Address, Artifact, artifact::sha256};
-use crate::model::Size;
+use super::{Address, Artifact, Options, artifact::sha256};
 
 /// Its name holds the version of the layout.
 const FOLDER: &str = "oci-1";
 
 /// One file: the image manifest, a zero byte, and the component.
-pub(super) struct Slot {
-    folder: PathBuf,
-    name: String,
+#[derive(Clone, Copy)]
+pub(super) enum Slot {
+    /// What the reference named when the registry was last asked.
+    Latest,
+    /// The last copy that loaded as a policy.
+    Approved,
 }
 
 impl Slot {
-    pub fn new(cache: &Path, address: &Address) -> Self {
-        Self { folder: cache.join(FOLDER), name: sha256(address.to_string().as_bytes()).replace(':', "-") }
-    }
-
     /// A damaged entry is a miss.
-    pub fn load(&self, max_size: Size) -> Option<Artifact> {
-        let mut manifest = fs::read(self.folder.join(&self.name)).ok()?;
+    pub fn load(self, address: &Address, options: &Options) -> Option<Artifact> {
+        let mut manifest = fs::read(self.path(address, options)?).ok()?;
         let component = manifest.split_off(memchr::memchr(0, &manifest)? + 1);
         manifest.pop();
-        Artifact::verify(manifest, component, max_size).ok()
+        let artifact = Artifact::verify(manifest, component, options.max_size).ok()?;
+        address.digest().is_none_or(|pin| pin == artifact.digest()).then_some(artifact)
     }
 
     /// A cache that cannot be written costs only a download.
-    pub fn store(&self, artifact: &Artifact) {
-        if let Err(error) = self.replace(artifact) {
-            tracing::debug!("cannot cache a component in {}: {error}", self.folder.display());
+    pub fn store(self, address: &Address, options: &Options, artifact: &Artifact) {
+        if let Some(path) = self.path(address, options)
+            && let Err(error) = replace(&path, artifact)
+        {
+            tracing::debug!("cannot cache a component as {}: {error}", path.display());
         }
     }
 
-    fn replace(&self, artifact: &Artifact) -> io::Result<()> {
-        let mut folder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(&self.folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
-        [artifact.manifest(), &[0], artifact.component()].into_iter().try_for_each(|part| file.write_all(part))?;
-        file.persist(self.folder.join(&self.name))?;
-        Ok(())
+    fn path(self, address: &Address, options: &Options) -> Option<PathBuf> {
+        let name = sha256(address.to_string().as_bytes()).replace(':', "-");
+        let extension = match self {
+            Self::Latest => "latest",
+            Self::Approved => "approved",
+        };
+        Some(options.cache.as_ref()?.join(FOLDER).join(name).with_extension(extension))
     }
+}
+
+fn replace(path: &Path, artifact: &Artifact) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    [artifact.manifest(), &[0], artifact.component()].into_iter().try_for_each(|part| file.write_all(part))?;
+    file.persist(path)?;
+    Ok(())
 }

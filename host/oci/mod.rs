@@ -37,7 +37,7 @@ pub(crate) struct Pulled {
     pub bytes: Vec<u8>,
     /// The reference that always gives these bytes.
     pub pinned: String,
-    /// The registry could not be reached, so this is the copy that was pulled last.
+    /// The registry could not be reached, so this is the last copy that was [approved](approve).
     pub stale: Option<Problem>,
 }
 
@@ -51,35 +51,42 @@ pub(crate) fn pull(reference: &str, options: &Options) -> Result<Pulled, Problem
     get(reference, options, false)
 }
 
+/// Says that a component that was fetched has loaded. Only such a one covers for a registry that is down, so a bad push
+/// cannot displace the copy that works.
+pub(crate) fn approve(reference: &str, component: &[u8], options: &Options) {
+    let Ok(address) = Address::parse(reference) else { return };
+    let holding = |slot: Slot| slot.load(&address, options).filter(|artifact| artifact.component() == component);
+    if holding(Slot::Approved).is_none() {
+        holding(Slot::Latest).iter().for_each(|artifact| Slot::Approved.store(&address, options, artifact));
+    }
+}
+
 fn get(reference: &str, options: &Options, may_be_stale: bool) -> Result<Pulled, Problem> {
     let address = Address::parse(reference)?;
-    let slot = options.cache.as_deref().map(|folder| Slot::new(folder, &address));
-    let cached = slot.as_ref().and_then(|slot| slot.load(options.max_size));
-    let cached = cached.filter(|artifact| address.digest().is_none_or(|pin| pin == artifact.digest()));
     let pulled = |artifact: Artifact, stale| Pulled {
         pinned: address.pinned(&artifact.digest()),
         bytes: artifact.into_component(),
         stale,
     };
-    let cached = match cached {
+    let cached = match Slot::Latest.load(&address, options) {
         Some(artifact) if address.digest().is_some() => return Ok(pulled(artifact, None)),
         other => other,
     };
 
     let known = cached.as_ref().map(Artifact::digest);
-    let newer = Registry::session(&address, options, async |registry| registry.pull(known.as_deref(), options).await);
-    match (newer, cached) {
-        (Ok(Some(artifact)), _) => {
-            slot.iter().for_each(|slot| slot.store(&artifact));
+    match Registry::session(&address, options, async |registry| registry.pull(known.as_deref(), options).await) {
+        Ok(newer) => {
+            newer.iter().for_each(|artifact| Slot::Latest.store(&address, options, artifact));
+            let artifact = newer.or(cached).ok_or_else(|| Failure::Missing.problem("pull", &address))?;
             Ok(pulled(artifact, None))
         }
-        (Ok(None), Some(artifact)) => Ok(pulled(artifact, None)),
-        (Ok(None), None) => Err(Failure::Missing.problem("pull", &address)),
-        (Err(failure @ Failure::Unreachable(_)), Some(artifact)) if may_be_stale => {
+        Err(failure @ Failure::Unreachable(_))
+            if may_be_stale && let Some(artifact) = Slot::Approved.load(&address, options) =>
+        {
             let stale = Problem::new(None, format!("using the cached copy of `{address}`: {failure}"));
             Ok(pulled(artifact, Some(stale)))
         }
-        (Err(failure), _) => Err(failure.problem("pull", &address)),
+        Err(failure) => Err(failure.problem("pull", &address)),
     }
 }
 

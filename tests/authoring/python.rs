@@ -7,7 +7,7 @@ fn the_python_example_passes_its_cases() {
     if !has("componentize-py") {
         return;
     }
-    let (desk, example) = (Desk::new(), repository("examples/python-policy"));
+    let (desk, example) = (Desk::with_own_cache(), repository("examples/python-policy"));
     // Building leaves bytecode beside the source.
     desk.write("app.py", std::fs::read(format!("{example}/app.py")).unwrap());
     let build = ["-d", &repository("wit"), "-w", "policy", "componentize", "app", "-o", "team.wasm"];

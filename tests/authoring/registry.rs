@@ -76,6 +76,20 @@ fn the_cache_covers_for_a_registry_that_is_down() {
 }
 
 #[test]
+fn a_component_that_does_not_load_never_displaces_the_cached_one() {
+    let Some(mut registry) = Registry::start() else { return };
+    let (desk, tag) = (Desk::with_own_cache(), registry.reference("policy:1"));
+    push(&desk, &tag, &fixture());
+    list(&desk, 0, &tag);
+    push(&Desk::new(), &tag, &repository("host/bundled/olm.wasm"));
+    // It is a sound policy, but cannot start in so little memory.
+    let starved = desk.run(2, &["policy", "pull", &tag, "--max-evaluation-memory", "64KiB"]);
+    assert_says(&starved, "cannot load this policy");
+    registry.stop();
+    assert_says(&list(&desk, 0, &tag), "every-import");
+}
+
+#[test]
 fn the_cache_does_not_bring_back_what_was_removed() {
     let Some(registry) = Registry::start() else { return };
     let (desk, tag) = (Desk::with_own_cache(), registry.reference("policy:1"));

@@ -23,6 +23,7 @@ pub(in crate::cli) struct Args {
 pub(super) fn run(args: Args) -> Result<Exit> {
     let pulled = oci::pull(&args.reference, &args.registry.options())?;
     let policy = args.registry.sandbox()?.load_bytes(&args.reference, pulled.bytes)?;
+    oci::approve(&args.reference, policy.bytes(), &args.registry.options());
     let own_name = format!("{}.wasm", policy.name());
     let path = args.file.map_or(own_name.clone().into(), |path| if path.is_dir() { path.join(own_name) } else { path });
     authoring::replace(&path, policy.bytes()).with_context(|| format!("cannot write `{}`", path.display()))?;

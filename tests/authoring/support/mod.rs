@@ -36,7 +36,8 @@ pub fn has(program: &str) -> bool {
 pub fn skip(why: &str) {
     assert!(env::var_os("CI").is_none(), "{why}");
     // The harness would swallow `eprintln!`.
-    writeln!(io::stderr(), "SKIPPED {}: {why}", thread::current().name().unwrap()).unwrap();
+    let line = format!("SKIPPED {}: {why}\n", thread::current().name().unwrap());
+    io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
 /// An empty folder in which commands run, with no logins.
