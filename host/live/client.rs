@@ -248,15 +248,15 @@ impl Cluster {
             None => request.body(Body::empty()),
         };
         let request = request.map_err(|error| Fault::Unusable(error.to_string()))?;
-        self.client().send(request).await.map_err(|error| {
-            *self.0.last_unreachable.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
-            Fault::unreachable(&error)
-        })
+        self.client().send(request).await.map_err(|error| Fault::unreachable(&error))
     }
 
     /// An API server that is starting forbids everything and serves no CRD, so just after an outage neither is believed.
     pub(super) fn doubt(&self, fault: Fault) -> Fault {
-        let outage = *self.0.last_unreachable.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut outage = self.0.last_unreachable.lock().unwrap_or_else(PoisonError::into_inner);
+        if matches!(fault, Fault::Unreachable(_)) {
+            *outage = Some(Instant::now());
+        }
         let is_refusal = matches!(fault, Fault::NotServed) || fault.is(StatusCode::FORBIDDEN);
         match is_refusal && outage.is_some_and(|at| at.elapsed() < WARM_UP) {
             true => Fault::Unreachable("the API server has only just come back, and refuses".into()),
