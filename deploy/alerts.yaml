@@ -21,7 +21,10 @@ groups:
         annotations:
           summary: A client has been retrying a write that {{ $labels.rule }} denies for an hour.
       - alert: PlimsollPolicyFailing
-        expr: sum by (policy) (increase(plimsoll_policy_failures_total[10m])) > 0
+        # The first failure starts a series, which `increase` does not see.
+        expr: >-
+          sum by (policy) (increase(plimsoll_policy_failures_total[10m]) > 0
+          or (plimsoll_policy_failures_total > 0 unless plimsoll_policy_failures_total offset 10m))
         labels: {severity: warning}
         annotations:
           summary: The policy {{ $labels.policy }} trapped or ran past a limit, and gave no verdict.

@@ -140,7 +140,7 @@ impl Replica {
     pub fn metric(&self, prefix: &str) -> f64 {
         let metrics = self.api.get("/metrics").text;
         let samples = metrics.lines().filter(|line| line.starts_with(prefix));
-        samples.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+        samples.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).fold(0.0, |sum, it| sum + it)
     }
 
     /// What `/policies` says of one policy.
