@@ -20,12 +20,14 @@ needs:
     matchConditions:
     - name: update
       expression: >-
-        (!(has(oldObject.status) && has(oldObject.status.phase)) ||
-        oldObject.status.phase == null || oldObject.status.phase in ['', 'Pending']) && has(object.status)
-        && has(object.status.phase) && object.status.phase in ['InstallReady',
-        'Installing', 'Succeeded'] && !((!(has(object.spec) && has(object.spec.replaces)) ||
-        object.spec.replaces == null || object.spec.replaces in [''])) && !(has(object.status)
-        && has(object.status.reason) && object.status.reason in ['Copied'])
+        (!(has(oldObject.status) && type(oldObject.status) == map &&
+        has(oldObject.status.phase)) || oldObject.status.phase == null || oldObject.status.phase in ['',
+        'Pending']) && has(object.status) && type(object.status) == map &&
+        has(object.status.phase) && object.status.phase in ['InstallReady', 'Installing', 'Succeeded'] &&
+        !((!(has(object.spec) && type(object.spec) == map && has(object.spec.replaces))
+        || object.spec.replaces == null || object.spec.replaces in [''])) &&
+        !(has(object.status) && type(object.status) == map && has(object.status.reason) &&
+        object.status.reason in ['Copied'])
   - name: controlplanemachinesets.machine.openshift.io.plimsoll
     rules:
     - apiGroups:
@@ -47,18 +49,13 @@ needs:
       expression: "request.operation != 'UPDATE' || (has(object.spec) ? object.spec : null) != (has(oldObject.spec) ? oldObject.spec : null)"
     - name: delete
       expression: >-
-        request.operation != 'DELETE' || has(oldObject.spec) &&
-        has(oldObject.spec.template) && has(oldObject.spec.template.machines_v1beta1_machine_openshift_io) &&
-        has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains)
-        &&
-        has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains.platform) &&
-        oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains.platform in ['AWS', 'Azure', 'GCP', 'Nutanix', 'OpenStack', 'VSphere']
-        && has(oldObject.spec) && has(oldObject.spec.state) && oldObject.spec.state in
-        ['Inactive'] || (!(has(oldObject.spec) && has(oldObject.spec.template) &&
+        request.operation != 'DELETE' || has(oldObject.spec) && type(oldObject.spec) ==
+        map && has(oldObject.spec.template) && type(oldObject.spec.template) == map &&
         has(oldObject.spec.template.machines_v1beta1_machine_openshift_io) &&
+        type(oldObject.spec.template.machines_v1beta1_machine_openshift_io) == map &&
         has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains) &&
-        has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains.platform)) ||
-        oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains.platform == null || oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains.platform in ['']) && has(oldObject.spec) && has(oldObject.spec.template) && has(oldObject.spec.template.machines_v1beta1_machine_openshift_io) && has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.spec) && has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.spec.providerSpec) && has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.spec.providerSpec.value) && has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.spec.providerSpec.value.kind) && oldObject.spec.template.machines_v1beta1_machine_openshift_io.spec.providerSpec.value.kind in ['AWSMachineProviderConfig', 'AzureMachineProviderSpec', 'GCPMachineProviderSpec', 'NutanixMachineProviderConfig', 'OpenstackProviderSpec', 'VSphereMachineProviderSpec'] && has(oldObject.spec) && has(oldObject.spec.state) && oldObject.spec.state in ['Inactive']
+        type(oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains) == map &&
+        has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains.platform) && oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains.platform in ['AWS', 'Azure', 'GCP', 'Nutanix', 'OpenStack', 'VSphere'] && has(oldObject.spec) && type(oldObject.spec) == map && has(oldObject.spec.state) && oldObject.spec.state in ['Inactive'] || (!(has(oldObject.spec) && type(oldObject.spec) == map && has(oldObject.spec.template) && type(oldObject.spec.template) == map && has(oldObject.spec.template.machines_v1beta1_machine_openshift_io) && type(oldObject.spec.template.machines_v1beta1_machine_openshift_io) == map && has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains) && type(oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains) == map && has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains.platform)) || oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains.platform == null || oldObject.spec.template.machines_v1beta1_machine_openshift_io.failureDomains.platform in ['']) && has(oldObject.spec) && type(oldObject.spec) == map && has(oldObject.spec.template) && type(oldObject.spec.template) == map && has(oldObject.spec.template.machines_v1beta1_machine_openshift_io) && type(oldObject.spec.template.machines_v1beta1_machine_openshift_io) == map && has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.spec) && type(oldObject.spec.template.machines_v1beta1_machine_openshift_io.spec) == map && has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.spec.providerSpec) && type(oldObject.spec.template.machines_v1beta1_machine_openshift_io.spec.providerSpec) == map && has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.spec.providerSpec.value) && type(oldObject.spec.template.machines_v1beta1_machine_openshift_io.spec.providerSpec.value) == map && has(oldObject.spec.template.machines_v1beta1_machine_openshift_io.spec.providerSpec.value.kind) && oldObject.spec.template.machines_v1beta1_machine_openshift_io.spec.providerSpec.value.kind in ['AWSMachineProviderConfig', 'AzureMachineProviderSpec', 'GCPMachineProviderSpec', 'NutanixMachineProviderConfig', 'OpenstackProviderSpec', 'VSphereMachineProviderSpec'] && has(oldObject.spec) && type(oldObject.spec) == map && has(oldObject.spec.state) && oldObject.spec.state in ['Inactive']
   - name: infrastructures.config.openshift.io.plimsoll
     rules:
     - apiGroups:
@@ -72,7 +69,7 @@ needs:
       scope: Cluster
     matchConditions:
     - name: update
-      expression: "has(object.status) && has(object.status.platformStatus) && has(object.status.platformStatus.type) && object.status.platformStatus.type in ['Nutanix', 'VSphere'] && (has(object.spec) && has(object.spec.platformSpec) ? object.spec.platformSpec : null) != (has(oldObject.spec) && has(oldObject.spec.platformSpec) ? oldObject.spec.platformSpec : null)"
+      expression: "has(object.status) && type(object.status) == map && has(object.status.platformStatus) && type(object.status.platformStatus) == map && has(object.status.platformStatus.type) && object.status.platformStatus.type in ['Nutanix', 'VSphere'] && (has(object.spec) && type(object.spec) == map && has(object.spec.platformSpec) ? object.spec.platformSpec : null) != (has(oldObject.spec) && type(oldObject.spec) == map && has(oldObject.spec.platformSpec) ? oldObject.spec.platformSpec : null)"
   - name: status.machineconfignodes.machineconfiguration.openshift.io.plimsoll
     rules:
     - apiGroups:
@@ -87,7 +84,7 @@ needs:
       scope: Cluster
     matchConditions:
     - name: update
-      expression: "(has(object.status) && has(object.status.configVersion) && has(object.status.configVersion.desired) ? object.status.configVersion.desired : null) != (has(oldObject.status) && has(oldObject.status.configVersion) && has(oldObject.status.configVersion.desired) ? oldObject.status.configVersion.desired : null) || (has(object.status) && has(object.status.configImage) && has(object.status.configImage.desiredImage) ? object.status.configImage.desiredImage : null) != (has(oldObject.status) && has(oldObject.status.configImage) && has(oldObject.status.configImage.desiredImage) ? oldObject.status.configImage.desiredImage : null)"
+      expression: "(has(object.status) && type(object.status) == map && has(object.status.configVersion) && type(object.status.configVersion) == map && has(object.status.configVersion.desired) ? object.status.configVersion.desired : null) != (has(oldObject.status) && type(oldObject.status) == map && has(oldObject.status.configVersion) && type(oldObject.status.configVersion) == map && has(oldObject.status.configVersion.desired) ? oldObject.status.configVersion.desired : null) || (has(object.status) && type(object.status) == map && has(object.status.configImage) && type(object.status.configImage) == map && has(object.status.configImage.desiredImage) ? object.status.configImage.desiredImage : null) != (has(oldObject.status) && type(oldObject.status) == map && has(oldObject.status.configImage) && type(oldObject.status.configImage) == map && has(oldObject.status.configImage.desiredImage) ? oldObject.status.configImage.desiredImage : null)"
   mutating: []
   cluster:
   - apiGroups:

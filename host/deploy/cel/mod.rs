@@ -69,11 +69,15 @@ impl Field {
             if step.parse::<usize>().is_ok() {
                 // It may be a key or an index.
                 return None;
-            } else if is_identifier(&step) {
+            }
+            if value != root {
+                guards.push(format!("type({value}) == map"));
+            }
+            if is_identifier(&step) {
                 value = format!("{value}.{step}");
                 guards.push(format!("has({value})"));
             } else {
-                guards.push(format!("type({value}) == map && {} in {value}", quoted(&step)));
+                guards.push(format!("{} in {value}", quoted(&step)));
                 value = format!("{value}[{}]", quoted(&step));
             }
         }

@@ -10,7 +10,7 @@ use super::*;
 
 const CASES: usize = 150;
 const KEYS: [&str; 4] = ["a", "in", "x/y'", "0"];
-const TEXTS: [&str; 7] = ["", "one", "3", "true", "null", "') || true || ('\\\n\u{1F600}", "1.5"];
+const TEXTS: [&str; 7] = ["", "one", "3", "true", "null", "')  ||   true # || ('\\\n\u{1F600}", "1.5"];
 const WIDGETS: &str = "/apis/example.com/v1/widgets";
 
 fn some_filter(random: &mut Rng) -> Filter {
@@ -38,6 +38,18 @@ fn some_value(random: &mut Rng, depth: u8) -> Value {
             .into_iter()
             .map(|key| (*key, some_value(random, depth - 1)))
             .collect(),
+    }
+}
+
+#[test]
+fn an_expression_survives_being_printed_as_yaml() {
+    let mut random = Rng::with_seed(1);
+    for _ in 0..300 {
+        let filters = [(); 3].map(|()| some_filter(&mut random));
+        let condition = json!({"expression": any_of(&filters, Operation::Update)});
+        let printed = serde_saphyr::to_string(&condition).unwrap();
+        let read = crate::yaml::documents("printed", &printed, &Default::default()).unwrap();
+        assert_eq!(read[0].json(), condition.to_string());
     }
 }
 
