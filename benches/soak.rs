@@ -9,7 +9,7 @@ use std::{
 };
 
 use plimsoll_testbed::{
-    Cluster, Crds, Installation, Load, Upgrade, Worker, measure, plimsoll_from_environment, variant,
+    Cluster, Component, Crds, Installation, Load, Upgrade, Worker, measure, plimsoll_from_environment,
 };
 
 const WORKERS: usize = 50;
@@ -20,7 +20,9 @@ fn main() -> Result<ExitCode, String> {
     let duration = Duration::from_secs(seconds);
     let plimsoll = plimsoll_from_environment(env!("CARGO_BIN_EXE_plimsoll"));
     let cluster = Cluster::start(Crds::Minimal)?;
-    let installation = Installation::new(&cluster, &plimsoll, &["--set=config.mode=enforce"]);
+    let mut installation = Installation::new(&cluster, &plimsoll, &["--set=config.mode=enforce"]);
+    installation.cache = Some(cluster.file("cache"));
+    let [olm, mcn] = ["olm", "mcn"].map(Component::bundled);
     let mut replica = installation.replica("soak", &[]);
     installation.register(&replica);
     let mut workers: VecDeque<_> = (0..WORKERS).map(|n| Worker::create(&cluster.api, &format!("first-{n}"))).collect();
@@ -28,7 +30,7 @@ fn main() -> Result<ExitCode, String> {
     let load = Load::start(&cluster.api, &replica.api, Duration::from_millis(10));
 
     let (start, mut rounds, mut restarts) = (Instant::now(), 0, 0);
-    let (mut memory, mut false_findings) = (Vec::new(), Vec::new());
+    let (mut memory, mut swaps, mut false_findings) = (Vec::new(), Vec::new(), Vec::new());
     while start.elapsed() < duration {
         rounds += 1;
         let open = rounds % 2 == 0;
@@ -41,11 +43,12 @@ fn main() -> Result<ExitCode, String> {
         }
         workers.push_back(Worker::create(&cluster.api, &format!("later-{rounds}")));
 
-        let mut component = variant(if open { "olm" } else { "mcn" }, rounds);
-        if rounds % 5 == 0 {
-            component.truncate(component.len() / 2);
+        let (component, swapping) = (if open { &olm } else { &mcn }, Instant::now());
+        match rounds % 5 {
+            0 => installation.swap_broken(&replica, component.broken()),
+            _ => installation.swap(&replica, component.variant(rounds)),
         }
-        installation.swap(&replica, component);
+        swaps.push(swapping.elapsed().as_secs_f64());
         installation.rotate_certificate(&replica);
         if restarts < RESTARTS && start.elapsed() > duration / (RESTARTS + 1) * (restarts + 1) {
             restarts += 1;
@@ -70,6 +73,8 @@ fn main() -> Result<ExitCode, String> {
     false_findings.sort();
     false_findings.dedup();
     println!("{:.0?}: {rounds} policy swaps and certificate rotations, {restarts} restarts", start.elapsed());
+    let [median, most] = [0.5, 1.0].map(|fraction| measure::quantile(&swaps, fraction));
+    println!("seconds for a swap, compilation included: median {median:.2}, most {most:.2}");
     println!("answers: {} right, {} wrong, {} lost to a restart", tally.right, tally.wrong, tally.excused);
     println!("policy failures: {failures}; false findings in the audit: {}", false_findings.len());
     println!("resident MB, median of each quarter: {:.1?}", measure::quarters(&memory));

@@ -39,6 +39,8 @@ pub struct Installation<'a> {
     pub policies: Mount,
     /// Who signed the serving certificate.
     pub authority: Authority,
+    /// Where replicas keep compiled code, if not in the user's cache.
+    pub cache: Option<PathBuf>,
     cluster: &'a Cluster,
     plimsoll: PathBuf,
     rendered: Vec<Value>,
@@ -74,7 +76,19 @@ impl<'a> Installation<'a> {
         let user = json!({"token": cluster.token(NAMESPACE, "plimsoll")});
         let kubeconfig = cluster.write_kubeconfig("pod", &cluster.url(), &user);
         let probe = Worker::create(&cluster.api, "probe");
-        Self { tls, config, policies, authority, cluster, plimsoll: plimsoll.into(), rendered, kubeconfig, probe, root }
+        Self {
+            tls,
+            config,
+            policies,
+            authority,
+            cache: None,
+            cluster,
+            plimsoll: plimsoll.into(),
+            rendered,
+            kubeconfig,
+            probe,
+            root,
+        }
     }
 
     /// Runs the Deployment's own command line, with further arguments, and waits until it is ready.
@@ -87,6 +101,7 @@ impl<'a> Installation<'a> {
         });
         let mut command = self.cluster.command(&self.plimsoll);
         command.env("KUBECONFIG", &self.kubeconfig).env("POD_NAME", name).env("POD_NAMESPACE", NAMESPACE);
+        command.envs(self.cache.iter().map(|cache| ("PLIMSOLL_CACHE", cache)));
         let process = Process::start(command.args(arguments).args(further));
         let listening: Value = serde_json::from_str(&process.logs("\"listening\"")).unwrap();
         let address = listening.get("fields").unwrap_or(&listening)["address"].as_str().unwrap();
@@ -122,11 +137,21 @@ impl<'a> Installation<'a> {
         replica.process.until("it presents the new certificate", || (presented() != old).then_some(()));
     }
 
-    /// Puts one file in the policies' volume, and waits until a replica has loaded it or said why not.
-    pub fn swap(&self, replica: &Replica, contents: Vec<u8>) {
+    /// Puts one file in the policies' volume, and waits until a replica serves it.
+    pub fn swap(&self, replica: &Replica, component: Vec<u8>) {
         let before = replica.api.get("/policies").ok();
-        self.policies.project(&[("swapped.wasm", contents)]);
-        replica.process.until("it takes up the file", || (replica.api.get("/policies").ok() != before).then_some(()));
+        self.policies.project(&[("swapped.wasm", component)]);
+        let serves = |now: Value| now["policies"] != before["policies"] && now["errors"] == json!([]);
+        replica.process.until("it serves the file", || serves(replica.api.get("/policies").ok()).then_some(()));
+    }
+
+    /// Puts a bad file there, and waits until a replica says so. What it serves must not change.
+    pub fn swap_broken(&self, replica: &Replica, component: Vec<u8>) {
+        let before = replica.api.get("/policies").ok();
+        self.policies.project(&[("swapped.wasm", component)]);
+        replica.process.until("it refuses the file", || (replica.metric("plimsoll_load_errors") > 0.0).then_some(()));
+        let after = replica.api.get("/policies").ok();
+        assert!(after["policies"] == before["policies"] && after["errors"][0].is_object(), "{after}");
     }
 
     /// Whether a write gets an answer from the webhook.

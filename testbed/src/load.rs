@@ -1,7 +1,6 @@
 //! Constant admission traffic whose right answers are known.
 
 use std::{
-    fs,
     sync::{
         Arc, Mutex,
         atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
@@ -10,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{Api, Reply, Upgrade, Worker, repository};
+use crate::{Api, Reply, Upgrade, Worker};
 
 const GATE: &str = "olm/gate-bypassed";
 
@@ -139,10 +138,4 @@ impl Tally {
             }
         }
     }
-}
-
-/// A bundled component with a numbered custom section at its end: the same behaviour under another digest.
-pub fn variant(policy: &str, number: u32) -> Vec<u8> {
-    let component = fs::read(repository(&format!("host/bundled/{policy}.wasm"))).unwrap();
-    [&component, &[0, 6, 1, b'n'][..], &number.to_le_bytes()].concat()
 }

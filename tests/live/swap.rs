@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use plimsoll_testbed::{Load, Upgrade, measure, parse_objects, variant};
+use plimsoll_testbed::{Component, Load, Upgrade, measure, parse_objects};
 
 use super::{gate::enforcing, *};
 
@@ -11,18 +11,15 @@ fn under_load_100_swaps_with_broken_files_among_them_fail_no_request_and_leak_no
     let Some(cluster) = cluster() else { return };
     let (installation, replica) = enforcing(&cluster, &[]);
     let digest = || replica.policy("olm").unwrap()["digest"].clone();
-    let bundled = digest();
+    let (bundled, olm) = (digest(), Component::bundled("olm"));
     let load = Load::start(&cluster.api, &replica.api, Duration::from_millis(50));
     let mut memory = Vec::new();
     for swap in 0..100 {
         // Three versions take turns, since compiling a hundred would take minutes. The soak does that.
-        let (mut component, before, broken) = (variant("olm", swap % 3), digest(), swap % 10 == 5);
-        component.truncate(if broken { 1000 } else { component.len() });
-        installation.swap(&replica, component);
-        replica.process.until("the swap is complete", || {
-            let errors = replica.metric("plimsoll_load_errors");
-            ((digest() == before, errors > 0.0) == (broken, broken)).then_some(())
-        });
+        match swap % 10 {
+            5 => installation.swap_broken(&replica, olm.broken()),
+            _ => installation.swap(&replica, olm.variant(swap % 3)),
+        }
         memory.extend(replica.process.megabytes());
     }
     installation.policies.project(&[]);
