@@ -84,6 +84,7 @@ impl Judge {
             patches.push(Patch {
                 object: original.reference(),
                 patch: serde_json::to_value(patch).ok()?,
+                on_proposal: original.proposal,
                 before: original.json.clone(),
                 origin: original.origin.clone(),
             });

@@ -162,7 +162,9 @@ impl Cluster for Scene {
         };
         Ok(found.map(|found| {
             let current = found.iter().map(|object| self.now.patched.get(&object.key).unwrap_or(object));
-            let selected = current.filter(|object| view.scope.selects(object) && query.matches(object));
+            // What was found matches already, unless a fix has changed it.
+            let selected = current
+                .filter(|object| view.scope.selects(object) && (self.now.patched.is_empty() || query.matches(object)));
             selected.map(|object| Seen { fresh, ..view.see(object) }).collect()
         }))
     }

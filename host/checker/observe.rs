@@ -138,8 +138,9 @@ impl Checker {
             match (view.judges(new), judged_before) {
                 (true, Some(_)) if !differs => {}
                 (true, before) => {
-                    let old = before.filter(|_| arrival != Arrival::Overlay).cloned();
-                    let occasion = if old.is_some() { Occasion::Changed } else { Occasion::Seen };
+                    // A proposal is no part of the object's history.
+                    let (old, changed) = (before.cloned(), before.is_some() && arrival != Arrival::Overlay);
+                    let occasion = if changed { Occasion::Changed } else { Occasion::Seen };
                     let creation = arrival == Arrival::Added && old.as_ref().is_none_or(|old| old.uid != new.uid);
                     self.enqueue(
                         member.subject(Some(&new.key)),
@@ -315,6 +316,9 @@ impl Checker {
                 let queued = queued.get_mut();
                 queued.gap |= job.gap;
                 if queued.object.is_some() && queued.occasion != Occasion::Deleted {
+                    if job.object.as_ref().is_some_and(|object| object.proposal) {
+                        queued.old = queued.old.take().or(job.old);
+                    }
                     queued.object = job.object.or(queued.object.take());
                 } else if job.object.is_some() {
                     *queued = Job { gap: queued.gap, ..job };

@@ -100,7 +100,11 @@ impl Settings {
 
     pub fn load(&self) -> Result<Loaded, Problem> {
         let config = self.config()?;
-        let Gathered { policies, mut errors, notices } = self.catalog()?.gather();
+        let Gathered { policies, mut errors, mut notices } = self.catalog()?.gather();
+        // A file that nobody named can change the verdict, and must not do so unseen.
+        if self.config.is_none() && Path::new(DEFAULT_CONFIG).exists() {
+            notices.push(Problem::new(None, format!("the settings in `./{DEFAULT_CONFIG}` apply")));
+        }
         match self.check_names(&policies) {
             Err(problem) if errors.is_empty() => return Err(problem),
             named => errors.extend(named.err()),

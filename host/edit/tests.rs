@@ -12,7 +12,13 @@ use crate::{
 const HEAD: &str = "apiVersion: v1\nkind: Node\nmetadata: {name: a}\n";
 
 fn patch(object: &Object, patch: Value) -> Patch {
-    Patch { object: object.reference(), patch, before: Default::default(), origin: object.origin.clone() }
+    Patch {
+        object: object.reference(),
+        patch,
+        on_proposal: false,
+        before: Default::default(),
+        origin: object.origin.clone(),
+    }
 }
 
 /// Patches the first object of a file, and gives the file's bytes afterwards.

@@ -30,10 +30,23 @@ pub(crate) fn compact(text: &str) -> Cow<'_, str> {
 
 /// The value at a JSON Pointer.
 pub(crate) fn at<'a>(json: &'a str, pointer: &str) -> Option<&'a str> {
-    steps(pointer).try_fold(json, |json, step| match json.as_bytes().first()? {
-        b'[' => members(json).nth(step.parse().ok()?).map(|(_, value)| value),
-        _ => members(json).find(|(key, _)| text(key) == step).map(|(_, value)| value),
-    })
+    let bytes = json.as_bytes();
+    let start = steps(pointer).try_fold(0, |opening, step| {
+        let keyed = *bytes.get(opening).filter(|byte| matches!(byte, b'{' | b'['))? == b'{';
+        let (mut at, wanted_index) = (opening + 1, if keyed { None } else { Some(step.parse().ok()?) });
+        for index in 0usize.. {
+            bytes.get(at).filter(|byte| !matches!(byte, b'}' | b']'))?;
+            let value = if keyed { string_end(bytes, at) + 1 } else { at };
+            if wanted_index == Some(index) || keyed && text(json.get(at..value - 1)?) == step {
+                return Some(value);
+            }
+            at = value_end(bytes, value);
+            bytes.get(at).filter(|byte| **byte == b',')?;
+            at += 1;
+        }
+        None
+    })?;
+    json.get(start..value_end(bytes, start))
 }
 
 /// The keys or indexes that a JSON Pointer passes through.
@@ -114,16 +127,35 @@ pub(crate) fn cause(error: &serde_json::Error) -> String {
 }
 
 /// The index after the string that opens at `start`.
+#[inline]
 fn string_end(bytes: &[u8], start: usize) -> usize {
     let mut at = start + 1;
-    while let Some(found) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
-        at += found + 1;
-        if bytes.get(at - 1) == Some(&b'"') {
-            return at;
+    loop {
+        at += plain_run(bytes.get(at..).unwrap_or_default());
+        match bytes.get(at) {
+            Some(b'"') => return at + 1,
+            Some(_) => at += 2,
+            None => return bytes.len(),
         }
-        at += 1;
     }
-    bytes.len()
+}
+
+/// How many bytes come before the first quote or backslash. Most strings are too short for `memchr` to pay, so this
+/// tests eight bytes at a time in a register.
+#[inline]
+fn plain_run(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let marks = |word: u64, byte: u8| {
+        let differences = word ^ (ONES * u64::from(byte));
+        differences.wrapping_sub(ONES) & !differences & (ONES << 7)
+    };
+    let (words, rest) = bytes.as_chunks::<8>();
+    for (index, word) in words.iter().map(|word| u64::from_le_bytes(*word)).enumerate() {
+        if let found @ 1.. = marks(word, b'"') | marks(word, b'\\') {
+            return index * 8 + found.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + rest.iter().position(|byte| matches!(byte, b'"' | b'\\')).unwrap_or(rest.len())
 }
 
 /// The index after the value that starts at `start`.

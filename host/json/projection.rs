@@ -1,6 +1,6 @@
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{members, steps, text};
+use super::{steps, string_end, text, value_end};
 
 /// The fields of an object that somebody wants.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -26,7 +26,7 @@ impl Projection {
         projection
     }
 
-    fn everything() -> Self {
+    pub fn everything() -> Self {
         Self { whole: true, ..Self::default() }
     }
 
@@ -66,64 +66,104 @@ impl Projection {
         if cut.len() == json.len() { json.clone() } else { cut.into() }
     }
 
-    /// Cuts an object down. `managedFields`, often half of it, always goes.
+    /// Cuts an object down, in one pass. `managedFields`, often half of it, always goes.
     pub fn cut(&self, json: &str) -> String {
-        let mut out = String::with_capacity(json.len());
-        write_members(json, &mut out, |key, value, out| {
-            let Some(below) = self.below(key) else { return false };
-            match (below.whole, key) {
-                (true, "\"metadata\"") => write_members(value, out, |key, value, out| {
-                    out.push_str(value);
-                    key != "\"managedFields\""
-                }),
-                _ => below.write(value, out),
-            }
-            true
-        });
-        out
+        let mut cutter = Cutter { json, at: 0, out: String::with_capacity(json.len()) };
+        cutter.value(self, Level::Root);
+        cutter.out
     }
 
-    fn below(&self, quoted_key: &str) -> Option<&Self> {
-        if self.whole { Some(self) } else { self.keys.get(&*text(quoted_key)).or(self.any.as_deref()) }
-    }
-
-    fn write(&self, json: &str, out: &mut String) {
-        match json.as_bytes().first() {
-            Some(b'[') if !self.whole => {
-                // Every item stays, so that indexes keep their meaning.
-                out.push('[');
-                for (index, (_, item)) in members(json).enumerate() {
-                    out.push_str(if index == 0 { "" } else { "," });
-                    let named = (!self.keys.is_empty()).then(|| self.keys.get(&index.to_string())).flatten();
-                    named.or(self.any.as_deref()).unwrap_or(&Self::default()).write(item, out);
-                }
-                out.push(']');
-            }
-            _ if self.whole => out.push_str(json),
-            _ => write_members(json, out, |key, value, out| self.below(key).map(|it| it.write(value, out)).is_some()),
-        }
+    fn below(&self, key: &str) -> Option<&Self> {
+        let named = || self.keys.iter().find(|(own, _)| *own == key).map(|(_, below)| below);
+        if self.whole { Some(self) } else { named().or(self.any.as_deref()) }
     }
 }
 
-/// Copies an object, keeping the members for which `write_value` returns true. Anything else is copied as it is.
-fn write_members(json: &str, out: &mut String, mut write_value: impl FnMut(&str, &str, &mut String) -> bool) {
-    if !json.starts_with('{') {
-        return out.push_str(json);
-    }
-    out.push('{');
-    let first = out.len();
-    for (key, value) in members(json) {
-        let before = out.len();
-        out.extend([if before == first { "" } else { "," }, key, ":"]);
-        if !write_value(key, value, out) {
-            out.truncate(before);
+#[derive(Clone, Copy, PartialEq)]
+enum Level {
+    Root,
+    Metadata,
+    Other,
+}
+
+struct Cutter<'a> {
+    json: &'a str,
+    at: usize,
+    out: String,
+}
+
+impl<'a> Cutter<'a> {
+    fn value(&mut self, wanted: &Projection, level: Level) {
+        match self.peek() {
+            Some(b'{') if !wanted.whole || level != Level::Other => self.object(wanted, level),
+            Some(b'[') if !wanted.whole => self.array(wanted),
+            _ => {
+                let value = self.take_until(value_end(self.json.as_bytes(), self.at));
+                self.out.push_str(value);
+            }
         }
     }
-    out.push('}');
+
+    fn object(&mut self, wanted: &Projection, level: Level) {
+        self.out.push('{');
+        let mut separator = "";
+        while self.next_member() {
+            let quoted = self.take_until(string_end(self.json.as_bytes(), self.at));
+            self.at += 1;
+            let key = text(quoted);
+            match wanted.below(&key).filter(|_| level != Level::Metadata || key != "managedFields") {
+                None => self.at = value_end(self.json.as_bytes(), self.at),
+                Some(below) => {
+                    self.out.push_str(std::mem::replace(&mut separator, ","));
+                    self.out.push_str(quoted);
+                    self.out.push(':');
+                    self.value(
+                        below,
+                        if level == Level::Root && key == "metadata" { Level::Metadata } else { Level::Other },
+                    );
+                }
+            }
+        }
+        self.out.push('}');
+    }
+
+    /// Every item stays, so that indexes keep their meaning.
+    fn array(&mut self, wanted: &Projection) {
+        self.out.push('[');
+        let (mut index, nothing) = (0usize, Projection::default());
+        while self.next_member() {
+            self.out.push_str(if index == 0 { "" } else { "," });
+            let below = if wanted.keys.is_empty() { wanted.any.as_deref() } else { wanted.below(&index.to_string()) };
+            self.value(below.unwrap_or(&nothing), Level::Other);
+            index += 1;
+        }
+        self.out.push(']');
+    }
+
+    /// Steps over an opening bracket or a comma, or else over the closing bracket, and says whether a member follows.
+    fn next_member(&mut self) -> bool {
+        let closing = |byte| matches!(byte, None | Some(b'}' | b']'));
+        if !closing(self.peek()) {
+            self.at += 1;
+        }
+        let ends = closing(self.peek());
+        self.at += usize::from(ends);
+        !ends
+    }
+
+    fn peek(&self) -> Option<u8> {
+        self.json.as_bytes().get(self.at).copied()
+    }
+
+    fn take_until(&mut self, end: usize) -> &'a str {
+        self.json.get(std::mem::replace(&mut self.at, end)..end).unwrap_or_default()
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::Value;
+
     use super::*;
 
     const NODE: &str = r#"{"kind":"Node","metadata":{"managedFields":[1],"name":"a","labels":{"x/y":"1","z":"2"}},"status":{"conditions":[{"type":"Ready","beat":1},{"beat":2}],"n":3}}"#;
@@ -143,6 +183,41 @@ mod tests {
     #[test]
     fn everything_means_all_but_managed_fields() {
         assert_eq!(*of(&[]).apply(&NODE.into()), NODE.replace(r#""managedFields":[1],"#, ""));
+    }
+
+    fn random_value(random: &mut fastrand::Rng, depth: u8) -> Value {
+        let (key, length) =
+            (|random: &mut fastrand::Rng| ["a", "b", "c\"}"][random.usize(..3)].to_owned(), random.usize(..4));
+        match random.u8(..if depth == 0 { 2 } else { 5 }) {
+            0 => (0..random.usize(..20))
+                .map(|_| random.choice(['x', '"', '\\', ',', ']', 'é', '#']).unwrap())
+                .collect::<String>()
+                .into(),
+            1 => random.u8(..).into(),
+            2 => (0..length).map(|_| random_value(random, depth - 1)).collect(),
+            _ => (0..length).map(|_| (key(random), random_value(random, depth - 1))).collect(),
+        }
+    }
+
+    #[test]
+    fn a_wanted_field_reads_the_same_in_the_cut_text_as_in_a_tree_of_the_whole() {
+        for seed in 0..3000 {
+            let random = &mut fastrand::Rng::with_seed(seed);
+            let whole = serde_json::json!({"a": random_value(random, 4), "b": random_value(random, 4)});
+            let path: String = (0..random.u8(1..4)).map(|_| ["/a", "/b", "/1", "/c\"}"][random.usize(..4)]).collect();
+            let cut = of(&[&path]).cut(&whole.to_string());
+            assert_eq!(
+                serde_json::from_str::<Value>(&cut).unwrap().pointer(&path),
+                whole.pointer(&path),
+                "seed {seed}"
+            );
+            assert_eq!(
+                crate::json::at(&cut, &path).map(str::to_owned),
+                whole.pointer(&path).map(Value::to_string),
+                "seed {seed}"
+            );
+            assert_eq!(of(&[]).cut(&whole.to_string()), whole.to_string());
+        }
     }
 
     #[test]

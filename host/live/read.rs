@@ -47,7 +47,7 @@ struct PageMetadata {
 impl Served<'_> {
     /// Items of a built-in kind's list lack their `apiVersion` and `kind`.
     pub fn parse(&self, text: &str) -> Result<Object, Fault> {
-        let mut text = Projection::of(&[]).cut(&json::compact(text));
+        let mut text = Projection::everything().cut(&json::compact(text));
         if json::at(&text, "/kind").is_none() && text.starts_with("{\"") {
             text.insert_str(1, &format!(r#""apiVersion":"{}","kind":"{}","#, self.api_version, self.api.kind));
         }

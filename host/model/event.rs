@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Key, Kind, Object, Origin};
-use crate::manifest::Selector;
+use crate::{json, manifest::Selector};
 
 /// Something that a [`Checker`](crate::Checker) is told.
 #[derive(Clone, Debug)]
@@ -98,12 +98,14 @@ pub(crate) struct Query {
     /// `None` for a list.
     pub name: Option<Arc<str>>,
     pub labels: Selector,
+    /// Pairs of a type and a status, of which `status.conditions` must have one. Only for cached lists.
+    pub conditions: Option<Arc<[(String, String)]>>,
 }
 
 impl Query {
     pub fn for_one(key: &Key) -> Self {
         let (kind, namespace) = (key.kind.clone(), key.namespace.clone());
-        Self { kind, namespace, name: Some(key.name.clone()), labels: Selector::default() }
+        Self { kind, namespace, name: Some(key.name.clone()), labels: Selector::default(), conditions: None }
     }
 
     pub fn matches(&self, object: &Object) -> bool {
@@ -111,7 +113,16 @@ impl Query {
             && (self.namespace.is_none() || self.namespace == object.key.namespace)
             && self.name.as_ref().is_none_or(|name| *name == object.key.name)
             && self.labels.matches(object)
+            && self.conditions.as_deref().is_none_or(|any| has_condition(object, any))
     }
+}
+
+fn has_condition(object: &Object, any: &[(String, String)]) -> bool {
+    json::members(json::at(&object.json, "/status/conditions").unwrap_or_default()).any(|(_, condition)| {
+        let field = |path| json::at(condition, path).map(json::text).unwrap_or_default();
+        let own_type = field("/type");
+        any.iter().any(|(r#type, status)| *r#type == own_type && *status == field("/status"))
+    })
 }
 
 impl fmt::Display for Query {
@@ -119,6 +130,10 @@ impl fmt::Display for Query {
         write!(f, "{} ", self.kind)?;
         self.namespace.iter().try_for_each(|namespace| write!(f, "{namespace}/"))?;
         f.write_str(self.name.as_deref().unwrap_or("*"))?;
+        self.conditions
+            .iter()
+            .flat_map(|any| any.iter())
+            .try_for_each(|(name, status)| write!(f, " {name}={status}"))?;
         if self.labels.0.is_empty() { Ok(()) } else { write!(f, " with {}", self.labels) }
     }
 }

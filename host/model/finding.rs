@@ -131,6 +131,9 @@ pub struct Patch {
     pub object: Reference,
     /// An RFC 6902 patch.
     pub patch: Value,
+    /// The object is not what the cluster holds, so the patch may not fit that.
+    #[serde(skip)]
+    pub(crate) on_proposal: bool,
     /// The wanted fields of the object as they were when the patch was verified.
     #[serde(skip)]
     pub(crate) before: Arc<str>,

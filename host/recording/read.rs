@@ -85,7 +85,13 @@ fn read_line(bytes: &[u8], source: &Source, limits: &Limits, sink: &mut dyn FnMu
         }
         Type::Fresh => {
             let labels = line.labels.as_deref().unwrap_or_default().parse()?;
-            let query = Query { kind: kind()?, namespace: line.namespace.clone(), name: line.name.clone(), labels };
+            let query = Query {
+                kind: kind()?,
+                namespace: line.namespace.clone(),
+                name: line.name.clone(),
+                labels,
+                conditions: None,
+            };
             match &line.objects {
                 Some(objects) => {
                     Happening::Fresh(query, Ok(objects.iter().map(|raw| read_object(raw)).collect::<Result<_, _>>()?))

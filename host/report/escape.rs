@@ -40,6 +40,12 @@ pub(crate) fn shell_word(word: &str) -> Cow<'_, str> {
 
 /// The command that applies one step of a fix.
 pub(crate) fn oc_patch(patch: &Patch) -> String {
+    if patch.on_proposal {
+        return format!(
+            "# change {} in its file: the cluster does not hold this version",
+            plain(&patch.object.to_string())
+        );
+    }
     let object = &patch.object;
     let kind = object.kind.to_lowercase();
     let resource = object.api_version.rsplit_once('/').map_or(kind.clone(), |(group, _)| format!("{kind}.{group}"));

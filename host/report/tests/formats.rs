@@ -135,7 +135,13 @@ fn a_shell_reads_a_patch_command_as_it_was_meant() {
     for text in odd_texts() {
         let name: String = text.chars().filter(|c| !is_hidden(*c)).collect();
         let steps = json!([{"op": "add", "path": "/spec/x", "value": text}]);
-        let patch = Patch { object: object(&name), patch: steps.clone(), before: "{}".into(), origin: None };
+        let patch = Patch {
+            object: object(&name),
+            patch: steps.clone(),
+            on_proposal: false,
+            before: "{}".into(),
+            origin: None,
+        };
         let script = format!("oc() {{ printf '%s\\n' \"$@\"; }}; {}", oc_patch(&patch));
         let printed = String::from_utf8(Command::new("sh").args(["-c", &script]).output().unwrap().stdout).unwrap();
         let mut words: Vec<_> = printed.lines().collect();
@@ -151,6 +157,6 @@ fn a_shell_reads_a_patch_command_as_it_was_meant() {
 #[test]
 fn a_patch_of_status_goes_to_the_subresource() {
     let steps = json!([{"op": "test", "path": "/spec/x", "value": 1}, {"op": "remove", "path": "/status/x"}]);
-    let patch = Patch { object: object("web"), patch: steps, before: "{}".into(), origin: None };
+    let patch = Patch { object: object("web"), patch: steps, on_proposal: false, before: "{}".into(), origin: None };
     assert!(oc_patch(&patch).contains(" --subresource=status "));
 }

@@ -101,7 +101,13 @@ fn filled_with(text: &str) -> Report {
     let own = || text.to_owned();
     let object = Reference { api_version: own(), kind: own(), namespace: Some(own()), name: own() };
     let source = source(text, 1, &format!("a: {text}\nb: {text}\n"), text);
-    let patch = Patch { object: object.clone(), patch: json!([{"value": text}]), before: "{}".into(), origin: None };
+    let patch = Patch {
+        object: object.clone(),
+        patch: json!([{"value": text}]),
+        on_proposal: false,
+        before: "{}".into(),
+        origin: None,
+    };
     let finding = Finding {
         key: own(),
         path: Some(own()),

@@ -9,6 +9,8 @@ use crate::{
     sandbox::{Halt, Lookup, Seen},
 };
 
+const MOST_CONDITIONS: usize = 64;
+
 type Objects = Result<Vec<Resource<wit::Object>>, wit::Unknown>;
 
 impl Guest {
@@ -46,8 +48,10 @@ impl wit::Host for Guest {
         freshness: wit::Freshness,
     ) -> Result<Result<Option<Resource<wit::Object>>, wit::Unknown>> {
         let (namespace, name) = (namespace.map(Into::into), Some(name.into()));
-        let found =
-            self.look_up(Query { kind: kind.into(), namespace, name, labels: Default::default() }, freshness)?;
+        let found = self.look_up(
+            Query { kind: kind.into(), namespace, name, labels: Default::default(), conditions: None },
+            freshness,
+        )?;
         Ok(found.map(|mut objects| objects.pop()))
     }
 
@@ -62,11 +66,29 @@ impl wit::Host for Guest {
         // A policy may have built the selector from the input, so a bad one is not the policy's failure.
         match labels.parse() {
             Ok(labels) => self.look_up(
-                Query { kind: kind.into(), namespace: namespace.map(Into::into), name: None, labels },
+                Query { kind: kind.into(), namespace: namespace.map(Into::into), name: None, labels, conditions: None },
                 freshness,
             ),
             Err(message) => Ok(Err(Unknown { cause: Cause::Failed, message }.into())),
         }
+    }
+
+    fn select_by_condition(
+        &mut self,
+        kind: types::Kind,
+        namespace: Option<String>,
+        any: Vec<(String, String)>,
+    ) -> Result<Objects> {
+        // The host's search is not interrupted, so its size is bounded instead.
+        Halt::unless(any.len() <= MOST_CONDITIONS, || {
+            format!("it selected by more than {MOST_CONDITIONS} conditions")
+        })?;
+        self.budget.write(any.iter().flat_map(|(name, status)| [name, status]))?;
+        let (namespace, conditions) = (namespace.map(Into::into), Some(any.into()));
+        self.look_up(
+            Query { kind: kind.into(), namespace, name: None, labels: Default::default(), conditions },
+            wit::Freshness::Cached,
+        )
     }
 }
 

@@ -12,6 +12,12 @@ use crate::{
 pub(crate) trait Host {
     fn get(&self, api: &Api, namespace: Option<&str>, name: &str, fresh: bool) -> Result<Option<Raw>, Unknown>;
     fn select(&self, api: &Api, namespace: Option<&str>, labels: &str, fresh: bool) -> Result<Vec<Raw>, Unknown>;
+    fn select_by_condition(
+        &self,
+        api: &Api,
+        namespace: Option<&str>,
+        any: &[(&str, &str)],
+    ) -> Result<Vec<Raw>, Unknown>;
     fn parameter(&self, name: &str) -> Option<String>;
     fn is_covered(&self, rule: &str) -> bool;
     fn log(&self, line: &str);
@@ -109,6 +115,16 @@ impl Context<'_> {
     /// The objects that match a label selector, by namespace and name. An empty selector matches all.
     pub fn select<T: Resource>(&self, namespace: Option<&str>, labels: &str) -> Result<Vec<Object<T>>, Unknown> {
         self.host.select(&T::API, namespace.or(T::API.namespace), labels, false)?.into_iter().map(typed).collect()
+    }
+
+    /// The objects whose `status.conditions` has any of these pairs of a type and a status, such as
+    /// `("Ready", "False")`. The host filters, so this stays cheap among thousands. Both fields must be declared.
+    pub fn select_by_condition<T: Resource>(
+        &self,
+        namespace: Option<&str>,
+        any: &[(&str, &str)],
+    ) -> Result<Vec<Object<T>>, Unknown> {
+        self.host.select_by_condition(&T::API, namespace.or(T::API.namespace), any)?.into_iter().map(typed).collect()
     }
 
     /// As [`select`](Self::select), but from the API server, uncached, when there is one.

@@ -52,6 +52,7 @@ mod rule;
 mod stop;
 pub mod testing;
 mod time;
+mod usage;
 
 pub use context::Context;
 pub use event::{AuditEntry, LogLine, Occasion, Operation, Request};

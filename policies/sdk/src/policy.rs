@@ -1,38 +1,17 @@
-use std::time::Duration;
+use std::{mem::discriminant, time::Duration};
 
 use crate::{
-    Api, AuditEntry, Context, Filter, LogLine, Object, Occasion, Outcome, Parameter, Reference, Request, Requests,
-    Resource, Result, Rule, Stop,
+    Api, AuditEntry, Context, Filter, LogLine, Object, Outcome, Parameter, Request, Requests, Resource, Result, Rule,
+    Stop,
     context::Host,
     event::Event,
     object::{Raw, parse},
+    usage::{Function, Role, Usage},
 };
-
-/// What a policy does with a kind.
-#[derive(Debug)]
-pub(crate) enum Role {
-    Read,
-    ReadFresh,
-    Survey,
-    Judge(Vec<Filter>),
-    Deleted,
-    Normalize,
-    Admit(Vec<Requests>),
-    Log { messages: &'static [&'static str], name: Option<&'static str> },
-    Audit { verbs: &'static [&'static str] },
-}
-
-type Handler = Box<dyn Fn(&mut Context) -> Result>;
-
-pub(crate) struct Usage {
-    pub api: Api,
-    pub role: Role,
-    handler: Option<Handler>,
-}
 
 /// A policy: its rules, the kinds that it needs, and a function for each thing that can happen.
 ///
-/// An event goes to the first function that fits its kind and occasion.
+/// An event goes to every function that fits it, in order. They share the subject's one memory.
 #[must_use]
 pub struct Policy {
     pub(crate) name: &'static str,
@@ -127,7 +106,7 @@ impl Policy {
             let caller = cx.event.caller.clone().ok_or_else(|| missing("request"))?;
             let request = Request {
                 operation: caller.operation,
-                object: object(cx.event.object.take())?,
+                object: object(cx.event.object.clone())?,
                 old: cx.old()?,
                 user: caller.user,
                 groups: caller.groups,
@@ -161,44 +140,31 @@ impl Policy {
     }
 
     fn with_object<T: Resource>(self, role: Role, handle: fn(&Object<T>, &mut Context) -> Result) -> Self {
-        let handler = move |cx: &mut Context| handle(&object(cx.event.object.take())?, cx);
+        let handler = move |cx: &mut Context| handle(&object(cx.event.object.clone())?, cx);
         self.uses(T::API, role, Some(Box::new(handler)))
     }
 
-    fn uses(mut self, api: Api, role: Role, handler: Option<Handler>) -> Self {
+    fn uses(mut self, api: Api, role: Role, handler: Option<Box<Function>>) -> Self {
         self.usages.push(Usage { api, role, handler });
         self
     }
 
     pub(crate) fn evaluate(&self, host: &dyn Host, event: Event) -> Outcome {
-        let handler = event.subject.as_ref().and_then(|subject| self.handler(subject, &event));
-        let is_survey = event.subject.is_none();
+        let mut usages: Vec<_> = self.usages.iter().filter(|usage| usage.is_for(&event)).collect();
+        // The host has tested the filters, but does not say whose passed.
+        if usages.len() > 1 {
+            usages.retain(|usage| usage.accepts(&event));
+        }
+        let survey = self.survey.as_ref().filter(|_| event.subject.is_none()).map(|survey| survey as &Function);
         let mut cx = Context::new(host, event);
-        let result = match (handler, self.survey) {
-            (Some(handler), _) => handler(&mut cx),
-            (None, Some(survey)) if is_survey => survey(&mut cx),
-            (None, _) => Ok(()),
-        };
-        match result {
-            Ok(()) => {}
-            Err(Stop::Undecided(reason)) => cx.outcome.undecided.push((None, reason)),
-            Err(Stop::Failed(cause)) => return Outcome { failure: Some(cause), ..Outcome::default() },
+        for function in usages.iter().filter_map(|usage| usage.handler.as_deref()).chain(survey) {
+            match function(&mut cx) {
+                Ok(()) => {}
+                Err(Stop::Undecided(reason)) => cx.outcome.undecided.push((None, reason)),
+                Err(Stop::Failed(cause)) => return Outcome { failure: Some(cause), ..Outcome::default() },
+            }
         }
         cx.outcome
-    }
-
-    fn handler(&self, subject: &Reference, event: &Event) -> Option<&Handler> {
-        use Occasion::*;
-        let fits = |role: &Role| match (role, event.occasion) {
-            (Role::Judge(_), Seen | Changed | DependencyChanged | Recheck | EndOfInput) => true,
-            (Role::Deleted, Deleted) | (Role::Normalize, Normalize) => true,
-            (Role::Log { .. }, Log) | (Role::Audit { .. }, Audit) => true,
-            (Role::Admit(wanted), Admission) => event.caller.as_ref().is_some_and(|caller| {
-                wanted.iter().any(|w| w.subresource == caller.subresource && w.operations.contains(&caller.operation))
-            }),
-            _ => false,
-        };
-        self.usages.iter().find(|usage| usage.api.is_kind_of(subject) && fits(&usage.role))?.handler.as_ref()
     }
 
     /// The fields that the policy sees of a kind; `None` for all.
@@ -208,7 +174,16 @@ impl Policy {
             if usage.api.fields.is_empty() {
                 return None;
             }
-            fields.extend(usage.api.fields.iter().filter(|field| !fields.contains(*field)).collect::<Vec<_>>());
+            // Where two functions do the same for one kind, their filters are tested here, and need their fields.
+            let is_like =
+                |other: &&Usage| other.api.same_kind(api) && discriminant(&other.role) == discriminant(&usage.role);
+            let has_rival = self.usages.iter().filter(is_like).count() > 1;
+            let tested = usage.filters().into_iter().flat_map(|filter| &filter.0).map(|(path, _)| *path);
+            for field in usage.api.fields.iter().copied().chain(tested.filter(|_| has_rival)) {
+                if !fields.contains(&field) {
+                    fields.push(field);
+                }
+            }
         }
         Some(fields)
     }

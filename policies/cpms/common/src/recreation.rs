@@ -177,8 +177,7 @@ impl History {
             finding = finding.note(format!("the operator logged `{line}`"));
         }
         if let (Some(first), Some(last)) = (run.first, run.last) {
-            finding =
-                finding.step(first.to_string(), "cycle 1").faulty_step(last.to_string(), format!("cycle {count}"));
+            finding = finding.step(when(first), "cycle 1").faulty_step(when(last), format!("cycle {count}"));
         }
         finding = match self.field.as_deref() {
             Some("authoritativeAPI") => {
@@ -195,6 +194,12 @@ impl History {
         };
         cx.report(finding.data(data));
     }
+}
+
+/// A log line has no year. One from before Kubernetes was made up for it, and is not shown.
+fn when(time: Time) -> String {
+    let text = time.to_string();
+    if text.as_str() < "2014" { text.get("YYYY-".len()..).unwrap_or_default().into() } else { text }
 }
 
 fn digest(text: &str) -> u64 {

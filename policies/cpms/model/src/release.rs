@@ -40,7 +40,7 @@ pub const IMAGES_IGNORED: Change = Change::since(21);
 #[derive(Clone, Copy, Debug)]
 pub struct Change {
     minor: u32,
-    /// The first patch release of the minor before that has it, and the day on which it merged there.
+    /// The first patch release of the minor before that has it, as estimated from the day on which it merged there.
     backport: Option<(u32, &'static str)>,
 }
 
@@ -57,7 +57,7 @@ impl Change {
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.backport {
-            Some((patch, _)) => write!(f, "4.{}.{patch} and 4.{}", self.minor - 1, self.minor),
+            Some((patch, _)) => write!(f, "4.{} and about 4.{}.{patch}", self.minor, self.minor - 1),
             None => write!(f, "4.{}", self.minor),
         }
     }

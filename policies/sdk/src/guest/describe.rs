@@ -1,5 +1,5 @@
 use super::bindings::plimsoll::policy::declarations as wit;
-use crate::{Api, Filter, Policy, filter::Test, policy::Role};
+use crate::{Api, Filter, Policy, filter::Test, usage::Role};
 
 /// Writes a policy's manifest.
 pub fn describe(policy: &Policy, manifest: &wit::Manifest) {

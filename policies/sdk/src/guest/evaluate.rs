@@ -39,6 +39,16 @@ impl Host for Imports<'_> {
         Ok(cluster::select(&api.into(), namespace, labels, freshness(fresh))?.into_iter().map(raw).collect())
     }
 
+    fn select_by_condition(
+        &self,
+        api: &Api,
+        namespace: Option<&str>,
+        any: &[(&str, &str)],
+    ) -> Result<Vec<Raw>, Unknown> {
+        let any: Vec<_> = any.iter().map(|&(r#type, status)| (r#type.into(), status.into())).collect();
+        Ok(cluster::select_by_condition(&api.into(), namespace, &any)?.into_iter().map(raw).collect())
+    }
+
     fn parameter(&self, name: &str) -> Option<String> {
         self.event.parameter(name)
     }

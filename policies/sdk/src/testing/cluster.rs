@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::{Api, Cause, Policy, Reference, Unknown, context::Host, meta::escape, object::Raw, policy::Role};
+use crate::{Api, Cause, Policy, Reference, Unknown, context::Host, meta::escape, object::Raw, usage::Role};
 
 const ALWAYS_SEEN: [&str; 5] = ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace", "/metadata/uid"];
 
@@ -64,6 +64,20 @@ impl Host for Cluster {
                 && matches(labels, object)
         });
         Ok(selected.map(|(_, object)| Raw { fresh: fresh && self.live, ..self.view(object) }).collect())
+    }
+
+    fn select_by_condition(
+        &self,
+        api: &Api,
+        namespace: Option<&str>,
+        any: &[(&str, &str)],
+    ) -> Result<Vec<Raw>, Unknown> {
+        let has_one = |raw: &Raw| {
+            let object: Value = serde_json::from_str(&raw.json).unwrap_or_default();
+            let mut conditions = object.pointer("/status/conditions").and_then(Value::as_array).into_iter().flatten();
+            conditions.any(|it| any.iter().any(|(r#type, status)| it["type"] == *r#type && it["status"] == *status))
+        };
+        Ok(self.select(api, namespace, "", false)?.into_iter().filter(has_one).collect())
     }
 
     fn parameter(&self, name: &str) -> Option<String> {
