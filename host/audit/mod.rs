@@ -28,12 +28,10 @@ pub(crate) async fn publish(
     mut reports: watch::Receiver<Option<Arc<Report>>>,
     mut leads: watch::Receiver<bool>,
 ) {
-    let mut auditor = Auditor { cluster, stored: None, announced: BTreeSet::new(), last_fault: None };
+    let mut auditor = Auditor { cluster, announced: BTreeSet::new(), last_fault: None };
     loop {
         let (report, leading) = (reports.borrow_and_update().clone(), *leads.borrow_and_update());
-        if !leading {
-            auditor.stored = None;
-        } else if let Some(report) = report {
+        if let Some(report) = report.filter(|_| leading) {
             let written = auditor.write(&report).await;
             sleep(if written { BETWEEN_WRITES } else { AFTER_FAILURE }).await;
             if !written {
@@ -52,8 +50,6 @@ pub(crate) async fn publish(
 
 struct Auditor {
     cluster: Cluster,
-    /// The report in the cluster, once this leader has read or written it.
-    stored: Option<Value>,
     /// The findings that have had their Event.
     announced: BTreeSet<String>,
     last_fault: Option<String>,
@@ -76,16 +72,14 @@ impl Auditor {
     }
 
     async fn write_report(&mut self, report: &Report) -> Result<(), Fault> {
-        if self.stored.is_none() {
-            let stored = match self.cluster.get::<Value>(REPORT).await {
-                Err(Fault::Refused { code: StatusCode::NOT_FOUND, about_object: true, .. }) => Value::Null,
-                stored => stored?,
-            };
-            self.announced.extend(report::fingerprints(&stored));
-            self.stored = Some(stored);
-        }
+        // It is read each time, since somebody may have deleted it, or the last leader may have written late.
+        let stored = match self.cluster.get::<Value>(REPORT).await {
+            Err(Fault::Refused { code: StatusCode::NOT_FOUND, about_object: true, .. }) => Value::Null,
+            stored => stored?,
+        };
+        self.announced.extend(report::fingerprints(&stored));
         let wanted = report::cluster_report(report);
-        if !self.stored.as_ref().is_some_and(|stored| report::says_the_same(stored, &wanted)) {
+        if !report::says_the_same(&stored, &wanted) {
             let path = format!("{REPORT}?fieldManager=plimsoll&force=true");
             self.cluster.request(Method::PATCH, &path, Some(("application/apply-patch+yaml", &wanted))).await?;
             tracing::info!(
@@ -93,7 +87,6 @@ impl Auditor {
                 undecided = report.undecided.len(),
                 "wrote the audit report"
             );
-            self.stored = Some(wanted);
         }
         Ok(())
     }

@@ -1,11 +1,14 @@
 //! Who must be called again, and when: the lookups of each verdict, and its timer.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 
 use super::Subject;
 use crate::model::{Key, Kind, Object, Query, Scope};
+
+/// A call that loops over its lookups fails with thousands.
+const MOST_READS_OF_A_FAILURE: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Agenda {
@@ -21,8 +24,18 @@ pub(super) struct Agenda {
 pub(super) struct Wake {
     /// `None` where the input has no clock: it waits for the end.
     pub at: Option<Timestamp>,
-    /// The policy asked for it. Otherwise a dependency changed.
-    pub recheck: bool,
+    pub why: Why,
+}
+
+/// Of several reasons to call, the last in this list speaks for all.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Why {
+    /// The last call failed.
+    Retry,
+    /// A dependency changed.
+    Stale,
+    /// The policy asked for it.
+    Recheck,
 }
 
 impl Agenda {
@@ -46,6 +59,15 @@ impl Agenda {
         if !reads.is_empty() {
             self.reads.insert(subject.clone(), reads);
         }
+    }
+
+    /// Adds to what a verdict is known to have read.
+    pub fn record_more(&mut self, subject: &Subject, mut reads: Vec<Query>) {
+        let earlier = self.reads.get(subject).cloned().unwrap_or_default();
+        let known: HashSet<_> = earlier.iter().collect();
+        reads.retain(|query| !known.contains(query));
+        reads.truncate(MOST_READS_OF_A_FAILURE.saturating_sub(earlier.len()));
+        self.record(subject, [earlier, reads].concat());
     }
 
     /// The verdicts with a lookup that one of these states of an object answers.
@@ -78,7 +100,7 @@ impl Agenda {
     /// Of two calls that are put off, the earlier serves for both.
     pub fn put_off(&mut self, subject: &Subject, mut wake: Wake) {
         if let Some(earlier) = self.cancel(subject) {
-            wake = Wake { at: earlier.at.into_iter().chain(wake.at).min(), recheck: earlier.recheck || wake.recheck };
+            wake = Wake { at: earlier.at.into_iter().chain(wake.at).min(), why: earlier.why.max(wake.why) };
         }
         self.timers.extend(wake.at.map(|at| (at, subject.clone())));
         self.wakes.insert(subject.clone(), wake);
@@ -104,9 +126,10 @@ impl Agenda {
         due.into_iter().filter_map(|subject| self.cancel(&subject).map(|wake| (subject, wake))).collect()
     }
 
+    /// At the end of the input. No time has passed, so there is no point in a retry.
     pub fn take_all(&mut self) -> Vec<(Subject, Wake)> {
         self.timers.clear();
-        self.wakes.drain().collect()
+        self.wakes.drain().filter(|(_, wake)| wake.why != Why::Retry).collect()
     }
 }
 

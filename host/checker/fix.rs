@@ -2,16 +2,22 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use json_patch::PatchOperation;
+use serde_json::Value;
+
 use super::{
     Checker,
     judge::{Circumstances, Job, Judge},
     run::Task,
 };
 use crate::{
-    json,
+    json::{self, Projection},
     model::{Finding, Fix, Key, Object, Patch, Query, Severity},
-    sandbox::{Draft, Occasion, Outcome, Proposal},
+    sandbox::{Draft, Halt, Occasion, Outcome, Proposal},
 };
+
+/// Each step costs evaluations, so one verdict's fixes get this many between them.
+pub(super) const MOST_STEPS: usize = 64;
 
 /// What a fix must not make worse.
 #[derive(Clone, Copy)]
@@ -22,20 +28,24 @@ pub(super) struct Baseline<'a> {
 }
 
 impl Checker {
-    /// The first of a finding's fixes that holds up.
-    pub(super) fn verified_fix(
+    /// For each finding, the first of its fixes that holds up. Running out of time is the policy's failure.
+    pub(super) fn verified_fixes(
         &self,
         task: &Task,
-        before: &Outcome,
-        draft: &Draft,
+        outcome: &Outcome,
         now: &Circumstances,
-    ) -> Option<Fix> {
+    ) -> Result<Vec<Option<Fix>>, Halt> {
         let standing = self.ledger.verdicts.get(&task.subject).map(|verdict| verdict.findings.as_slice());
-        let before = Baseline { outcome: before, standing: standing.unwrap_or_default() };
-        draft.fixes.iter().find_map(|proposal| {
-            let bystanders = self.bystanders(task, proposal);
-            self.judge.verify(task, before, &bystanders, &draft.finding, proposal, now)
-        })
+        let before = Baseline { outcome, standing: standing.unwrap_or_default() };
+        let mut steps_left = MOST_STEPS;
+        let mut verify = |draft: &Draft, proposal: &Proposal| {
+            let Some(left) = steps_left.checked_sub(proposal.patches.len().max(1)) else { return Ok(None) };
+            steps_left = left;
+            self.judge.verify(task, before, &self.bystanders(task, proposal), &draft.finding, proposal, now)
+        };
+        let first =
+            |draft: &Draft| draft.fixes.iter().find_map(|proposal| verify(draft, proposal).transpose()).transpose();
+        outcome.findings.iter().map(first).collect()
     }
 
     /// The other verdicts that a fix could change. Surveys are left out: one over thousands of objects would run again
@@ -63,33 +73,40 @@ impl Judge {
         finding: &Finding,
         proposal: &Proposal,
         now: &Circumstances,
-    ) -> Option<Fix> {
+    ) -> Result<Option<Fix>, Halt> {
         let ask = |task: &Task, now: &Circumstances| {
-            self.evaluate(&task.member, task.subject.key.as_ref(), &task.job, now).outcome.ok()
+            self.evaluate(&task.member, task.subject.key.as_ref(), &task.job, now).outcome
         };
-        let undisturbed: Vec<_> = bystanders.iter().filter_map(|task| Some((task, ask(task, now)?))).collect();
+        let undisturbed: Vec<_> = bystanders.iter().filter_map(|task| Some((task, ask(task, now).ok()?))).collect();
         let (mut now, mut patches, mut cleared) = (now.clone(), Vec::new(), false);
         for (target, patch) in &proposal.patches {
             let key = target.key();
-            task.member.view(&key.kind)?;
-            let original = self.target(task, &key, &now)?;
-            Arc::make_mut(&mut now.patched).insert(key, apply(&original, patch)?.into());
-            let after = ask(task, &now).filter(|after| !is_worse(before, after))?;
-            if !undisturbed.iter().all(|(task, outcome)| {
-                ask(task, &now).is_some_and(|after| !is_worse(Baseline { outcome, standing: &[] }, &after))
-            }) {
-                return None;
+            let Some((view, original)) = task.member.view(&key.kind).zip(self.target(task, &key, &now)) else {
+                return Ok(None);
+            };
+            let Some(patched) = apply(&original, patch, &view.fields) else { return Ok(None) };
+            Arc::make_mut(&mut now.patched).insert(key, patched.into());
+            let after = match ask(task, &now) {
+                Ok(after) if !is_worse(before, &after) => after,
+                Err(halt @ (Halt::TooSlow(_) | Halt::Deadline)) => return Err(halt),
+                _ => return Ok(None),
+            };
+            let unharmed = |(task, outcome): &(&Task, Outcome)| {
+                ask(task, &now).is_ok_and(|after| !is_worse(Baseline { outcome, standing: &[] }, &after))
+            };
+            if !undisturbed.iter().all(unharmed) {
+                return Ok(None);
             }
             cleared = !after.findings.iter().any(|draft| draft.finding.identity() == finding.identity());
             patches.push(Patch {
                 object: original.reference(),
-                patch: serde_json::to_value(patch).ok()?,
+                patch: serde_json::json!(patch),
                 on_proposal: original.proposal,
                 before: original.json.clone(),
                 origin: original.origin.clone(),
             });
         }
-        cleared.then(|| Fix { description: proposal.description.clone(), patches })
+        Ok(cleared.then(|| Fix { description: proposal.description.clone(), patches }))
     }
 
     /// The newest copy of an object that the verdict could have seen.
@@ -100,18 +117,32 @@ impl Judge {
     }
 }
 
-fn apply(object: &Object, patch: &json_patch::Patch) -> Option<Object> {
-    // Copies can double an object at every step, and no fix needs one.
-    if patch.iter().any(|operation| matches!(operation, json_patch::PatchOperation::Copy(_))) {
-        return None;
-    }
+fn apply(object: &Object, patch: &json_patch::Patch, declared: &Projection) -> Option<Object> {
     let mut tree = json::tree(&object.json).ok()?;
-    json_patch::patch(&mut tree, patch).ok()?;
+    for operation in patch.iter() {
+        stays_within(operation, &tree, declared).then_some(())?;
+        json_patch::patch(&mut tree, std::slice::from_ref(operation)).ok()?;
+    }
     let parsed = Object::from_compact_json(&tree.to_string()).ok()?;
-    let renamed = (&parsed.key.kind, &parsed.key.name) != (&object.key.kind, &object.key.name);
-    let relabelled = json::at(&object.json, "/metadata/labels") != json::at(&parsed.json, "/metadata/labels");
-    let labels = if relabelled { parsed.labels } else { object.labels.clone() };
-    (!renamed).then(|| Object { json: parsed.json, labels, ..object.clone() })
+    let changed = |path| json::at(&object.json, path) != json::at(&parsed.json, path);
+    let is_another = json::IDENTITY.into_iter().any(changed);
+    let labels = if changed("/metadata/labels") { parsed.labels.clone() } else { object.labels.clone() };
+    (!is_another).then(|| Object { json: parsed.json, labels, ..object.clone() })
+}
+
+/// The copy holds only declared fields. What an operation did to any other would go unverified, and be written.
+fn stays_within(operation: &PatchOperation, object: &Value, declared: &Projection) -> bool {
+    let path = operation.path().as_str();
+    match operation {
+        PatchOperation::Test(_) => true,
+        // Copies can double an object at every step, and no fix needs one.
+        PatchOperation::Copy(_) => false,
+        PatchOperation::Move(moved) => declared.holds(moved.from.as_str(), None) && declared.holds(path, None),
+        PatchOperation::Add(added) if object.pointer(path).is_none() => {
+            declared.holds(path, Some(&added.value.to_string()))
+        }
+        _ => declared.holds(path, None),
+    }
 }
 
 /// A new or graver finding, one that affects more, or a new doubt.

@@ -124,6 +124,9 @@ impl Scene {
             let message = format!("the list of {} objects has not arrived yet", query.kind);
             return Err(Unknown { cause: Cause::NotSynced, message });
         }
+        if let Some(outage) = shelf.unavailable.as_ref().filter(|_| shelf.is_listed(&None)) {
+            return Err(outage.clone());
+        }
         let found = shelf.matching(query);
         match query.name.is_some() && !found.is_empty() || shelf.is_listed(&query.namespace) {
             true => Ok(found),

@@ -19,7 +19,7 @@ const DELETED_KEPT_FOR: SignedDuration = SignedDuration::from_hours(24);
 const MOST_FAILURES_LISTED: usize = 5;
 /// A policy that loops would otherwise cost its time limit for each of thousands of objects.
 const TIMEOUTS_BEFORE_REST: u32 = 3;
-const REST: SignedDuration = SignedDuration::from_mins(1);
+pub(super) const REST: SignedDuration = SignedDuration::from_mins(1);
 
 #[derive(Default)]
 pub(super) struct Ledger {
@@ -158,6 +158,14 @@ impl Ledger {
             }
             self.note(Change::Failed { policy: subject.policy.clone(), problem });
         }
+    }
+
+    /// For a subject that is gone, when its policy could not be told.
+    pub fn clear_present(&mut self, subject: &Subject) {
+        let Some(verdict) = self.verdicts.get_mut(subject) else { return };
+        let cleared = verdict.findings.extract_if(.., |finding| !finding.happened).map(Change::Cleared);
+        let changes: Vec<_> = cleared.chain(verdict.undecided.drain(..).map(Change::Decided)).collect();
+        changes.into_iter().for_each(|change| self.note(change));
     }
 
     pub fn time_out(&mut self, policy: &Arc<str>, now: Option<Timestamp>) {

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{
     Checker, Subject,
-    agenda::Wake,
+    agenda::{Wake, Why},
     judge::{Entry, Job},
     ledger::{self, Change},
     run::Unanswered,
@@ -90,7 +90,7 @@ impl Checker {
         for (subject, wake) in &due {
             self.enqueue(
                 subject.clone(),
-                Job::new(if wake.recheck { Occasion::Recheck } else { Occasion::DependencyChanged }),
+                Job::new(if wake.why == Why::Recheck { Occasion::Recheck } else { Occasion::DependencyChanged }),
             );
         }
         !due.is_empty()
@@ -203,8 +203,7 @@ impl Checker {
         let Some(mut shelf) = judge.store.write(&scope.kind) else { return };
         let unconfirmed = shelf.unconfirmed.take();
         let widened = unconfirmed.is_some() && !std::mem::take(&mut shelf.cut_for).is_empty();
-        let newly_listed = shelf.listed.insert(namespace.clone());
-        shelf.unavailable = None;
+        let newly_listed = shelf.listed.insert(namespace.clone()) | shelf.unavailable.take().is_some();
         drop(shelf);
         before.into_iter().for_each(|undecided| self.ledger.note(Change::Decided(undecided)));
         for gone in unconfirmed.iter().flatten().filter_map(|key| judge.store.get(key)) {
@@ -223,17 +222,22 @@ impl Checker {
         let Some(mut shelf) = judge.store.write(kind).filter(|shelf| shelf.unavailable.as_ref() != Some(&why)) else {
             return;
         };
-        *shelf = Default::default();
+        // An outage says nothing of the objects, so their verdicts stand until the next list. Only new lookups fail.
+        let outage = why.cause == Cause::Failed && shelf.is_listed(&None);
+        if !outage {
+            *shelf = Default::default();
+        }
         shelf.unavailable = Some(why);
         drop(shelf);
+        before.into_iter().for_each(|undecided| self.ledger.note(Change::Decided(undecided)));
+        self.announced_unreadable(kind).into_iter().for_each(|it| self.ledger.note(Change::Undecided(it)));
+        if outage {
+            return;
+        }
         let of_kind = |subject: &&Subject| subject.key.as_ref().is_some_and(|key| key.kind == *kind);
         let subjects: Vec<_> = self.ledger.verdicts.keys().chain(self.queue.keys()).filter(of_kind).cloned().collect();
         subjects.iter().for_each(|subject| self.retire(subject));
         self.wake_readers(kind, None);
-        before.into_iter().for_each(|undecided| self.ledger.note(Change::Decided(undecided)));
-        self.announced_unreadable(kind)
-            .into_iter()
-            .for_each(|undecided| self.ledger.note(Change::Undecided(undecided)));
     }
 
     /// A list that is merely on its way is not news to a watcher.
@@ -333,7 +337,7 @@ impl Checker {
         match self.judge.lineup.member(&subject.policy).and_then(|member| member.granted.coalesce_milliseconds) {
             Some(window) => {
                 let at = self.now.time.and_then(|now| now.checked_add(SignedDuration::from_millis(window.into())).ok());
-                self.agenda.put_off(subject, Wake { at, recheck: false });
+                self.agenda.put_off(subject, Wake { at, why: Why::Stale });
             }
             None => self.enqueue(subject.clone(), Job::new(Occasion::DependencyChanged)),
         }

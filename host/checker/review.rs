@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{
     FreshAnswers, Lineup, Member,
-    fix::Baseline,
+    fix::{Baseline, MOST_STEPS},
     judge::{Circumstances, Job, Judge},
     run::{MOST_FRESH_READS, Task},
 };
@@ -14,7 +14,7 @@ use crate::{
     config::OnFailure,
     manifest::Operation,
     model::{Finding, Kind, Object},
-    sandbox::{Caller, Halt, Occasion},
+    sandbox::{Caller, Halt, Occasion, Proposal},
 };
 
 /// Reviews requests with one version of the policies. It never writes to the store.
@@ -140,15 +140,20 @@ impl Reviewer {
         now.can_fetch = false;
         let task = Task { subject, member: member.clone(), job };
         let before = Baseline { outcome: &outcome, standing: &[] };
-        let findings = outcome.findings.iter().map(|draft| {
-            let own = draft
-                .fixes
-                .iter()
-                .filter(|fix| request.mutating && fix.patches.iter().all(|(it, _)| it.key() == request.object.key));
-            let fix = own.into_iter().find_map(|fix| self.0.verify(&task, before, &[], &draft.finding, fix, &now));
-            Finding { fix, ..draft.finding.clone() }
-        });
-        let findings = findings.collect();
+        let is_own = |fix: &&Proposal| {
+            request.mutating
+                && fix.patches.len() <= MOST_STEPS
+                && fix.patches.iter().all(|(it, _)| it.key() == request.object.key)
+        };
+        let mut findings = Vec::new();
+        for draft in &outcome.findings {
+            let verify = |fix| self.0.verify(&task, before, &[], &draft.finding, fix, &now).transpose();
+            match draft.fixes.iter().filter(is_own).find_map(verify).transpose() {
+                Ok(fix) => findings.push(Finding { fix, ..draft.finding.clone() }),
+                Err(Halt::Deadline) => return Err(Halt::Deadline),
+                Err(halt) => return Ok(Opinion::failed(halt.to_string())),
+            }
+        }
         Ok(Opinion {
             findings,
             undecided: outcome.undecided.into_iter().map(|(_, reason)| reason).collect(),

@@ -14,9 +14,9 @@ use rayon::prelude::*;
 
 use super::{
     Checker, Member, Subject,
-    agenda::Wake,
+    agenda::{Wake, Why},
     judge::{self, Circumstances, Job},
-    ledger::Entry,
+    ledger::{Entry, REST},
 };
 use crate::{
     model::{Finding, Key, Object, Problem, Query, Reference, Source, Undecided},
@@ -67,6 +67,24 @@ pub(super) struct Task {
     pub job: Job,
 }
 
+/// How many more timeouts each policy may have in a batch, shared between threads.
+struct Patience(BTreeMap<Arc<str>, AtomicU32>);
+
+impl Patience {
+    fn allows(&self, member: &Member) -> Result<(), Halt> {
+        match self.0.get(&member.name).is_some_and(|left| left.load(Ordering::Relaxed) == 0) {
+            true => Err(Halt::Failed("it was not run, having run out of time again and again".into())),
+            false => Ok(()),
+        }
+    }
+
+    fn note(&self, member: &Member, halt: &Halt) {
+        if let (Halt::TooSlow(_), Some(left)) = (halt, self.0.get(&member.name)) {
+            left.update(Ordering::Relaxed, Ordering::Relaxed, |left| left.saturating_sub(1));
+        }
+    }
+}
+
 impl Checker {
     pub(super) fn run(&mut self, unanswered: Unanswered) {
         self.waiting.clear();
@@ -81,10 +99,10 @@ impl Checker {
                 return;
             }
             self.rounds_left -= 1;
-            for (subject, Wake { recheck, .. }) in self.agenda.take_all() {
+            for (subject, Wake { why, .. }) in self.agenda.take_all() {
                 self.enqueue(
                     subject,
-                    Job::new(if recheck { Occasion::EndOfInput } else { Occasion::DependencyChanged }),
+                    Job::new(if why == Why::Recheck { Occasion::EndOfInput } else { Occasion::DependencyChanged }),
                 );
             }
         }
@@ -102,7 +120,8 @@ impl Checker {
 
     fn run_tasks(&mut self, tasks: Vec<Task>, unanswered: Unanswered) {
         let now = Circumstances { can_fetch: unanswered == Unanswered::Wait, ..self.now.clone() };
-        let mut answers = self.call(&tasks, &now);
+        let patience = self.prepare_policies(&tasks);
+        let mut answers = self.call(&tasks, &patience, &now);
         let mut finished = Vec::with_capacity(tasks.len());
         for (task, answer) in tasks.into_iter().zip(answers.drain(..)) {
             match &answer.outcome {
@@ -115,7 +134,7 @@ impl Checker {
         }
         // A fix is tried on every verdict that reads what it patches, so all the reads must be known first.
         let now = Circumstances { can_fetch: false, ..now };
-        let polish = |(task, answer): &mut (Task, Answer)| self.polish(task, answer, &now);
+        let polish = |(task, answer): &mut (Task, Answer)| self.polish(task, answer, &patience, &now);
         let has_findings =
             |(_, answer): &&mut (Task, Answer)| answer.outcome.as_ref().is_ok_and(|it| !it.findings.is_empty());
         let with_findings: Vec<_> = finished.iter_mut().filter(has_findings).collect();
@@ -126,29 +145,31 @@ impl Checker {
         finished.into_iter().for_each(|(task, answer)| self.enter(task, answer));
     }
 
-    fn call(&self, tasks: &[Task], now: &Circumstances) -> Vec<Answer> {
+    fn prepare_policies(&self, tasks: &[Task]) -> Patience {
         let mut timeouts_left = BTreeMap::new();
         for Task { member, .. } in tasks {
-            timeouts_left.entry(&member.name).or_insert_with(|| {
+            if !timeouts_left.contains_key(&member.name) {
                 // Compiling uses every core by itself. A failure shows again in the call.
                 drop(member.policy.compile());
-                AtomicU32::new(self.ledger.timeouts_left(&member.name, now.time))
-            });
+                timeouts_left
+                    .insert(member.name.clone(), self.ledger.timeouts_left(&member.name, self.now.time).into());
+            }
         }
+        Patience(timeouts_left)
+    }
+
+    fn call(&self, tasks: &[Task], patience: &Patience, now: &Circumstances) -> Vec<Answer> {
         let call = |Task { subject, member, job }: &Task| {
-            let left = timeouts_left.get(&member.name);
-            if left.is_some_and(|left| left.load(Ordering::Relaxed) == 0) {
-                return Answer::refused(Halt::Failed("it was not run, having run out of time again and again".into()));
+            if let Err(halt) = patience.allows(member) {
+                return Answer::refused(halt);
             }
             let mut answer = self.judge.evaluate(member, subject.key.as_ref(), job, now);
-            match (&answer.outcome, left) {
-                (Err(Halt::TooSlow(_)), Some(left)) => {
-                    left.update(Ordering::Relaxed, Ordering::Relaxed, |left| left.saturating_sub(1));
-                }
-                (Err(Halt::Wants(_)), _) if answer.lookups.iter().filter(|it| it.fresh).count() >= MOST_FRESH_READS => {
+            match &answer.outcome {
+                Err(Halt::Wants(_)) if answer.lookups.iter().filter(|it| it.fresh).count() >= MOST_FRESH_READS => {
                     answer.outcome = Err(Halt::Failed(format!("it wanted more than {MOST_FRESH_READS} fresh reads")));
                 }
-                _ => {}
+                Err(halt) => patience.note(member, halt),
+                Ok(_) => {}
             }
             answer
         };
@@ -167,20 +188,29 @@ impl Checker {
     }
 
     fn note_reads(&mut self, task: &Task, answer: &Answer) {
+        let reads = || answer.lookups.iter().map(|lookup| lookup.query.clone()).collect();
         match task.job.occasion {
             Occasion::Log | Occasion::Audit => {}
             Occasion::Deleted => self.agenda.forget(&task.subject),
-            _ => {
+            _ if answer.outcome.is_ok() => {
                 self.agenda.cancel(&task.subject);
-                self.agenda.record(&task.subject, answer.lookups.iter().map(|lookup| lookup.query.clone()).collect());
+                self.agenda.record(&task.subject, reads());
             }
+            // The earlier verdict stands, and so does all that would have called for another.
+            _ => self.agenda.record_more(&task.subject, reads()),
         }
     }
 
     /// Gives findings their places in the input, and their verified fixes.
-    fn polish(&self, task: &Task, answer: &mut Answer, now: &Circumstances) {
+    fn polish(&self, task: &Task, answer: &mut Answer, patience: &Patience, now: &Circumstances) {
         let Ok(outcome) = &mut answer.outcome else { return };
-        let fixes: Vec<_> = outcome.findings.iter().map(|draft| self.verified_fix(task, outcome, draft, now)).collect();
+        let fixes = match patience.allows(&task.member).and_then(|()| self.verified_fixes(task, outcome, now)) {
+            Ok(fixes) => fixes,
+            Err(halt) => {
+                patience.note(&task.member, &halt);
+                return answer.outcome = Err(halt);
+            }
+        };
         for (draft, fix) in outcome.findings.iter_mut().zip(fixes) {
             let finding = &mut draft.finding;
             (finding.fix, finding.proposes_fix) = (fix, !draft.fixes.is_empty());
@@ -230,7 +260,7 @@ impl Checker {
                 if let Some(delay) = asked.filter(|_| job.occasion != Occasion::EndOfInput) {
                     let delay = SignedDuration::try_from(delay.max(SOONEST_RECHECK)).unwrap_or(SignedDuration::MAX);
                     let at = self.now.time.and_then(|now| now.checked_add(delay).ok());
-                    self.agenda.put_off(subject, Wake { at, recheck: true });
+                    self.agenda.put_off(subject, Wake { at, why: Why::Recheck });
                 }
             }
             Err(halt) => failure = Some(halt),
@@ -258,6 +288,14 @@ impl Checker {
         match failure {
             None => self.ledger.enter(subject, entry),
             Some(halt) => {
+                match job.occasion {
+                    Occasion::Log | Occasion::Audit => {}
+                    Occasion::Deleted => self.ledger.clear_present(subject),
+                    _ => {
+                        let at = self.now.time.and_then(|now| now.checked_add(REST).ok());
+                        self.agenda.put_off(subject, Wake { at, why: Why::Retry });
+                    }
+                }
                 if matches!(halt, Halt::TooSlow(_)) {
                     self.ledger.time_out(&member.name, self.now.time);
                 }

@@ -51,6 +51,10 @@ impl Checker {
             *failing.entry(&subject.policy).or_default() += 1;
         }
         report.errors.clear();
+        if let dropped @ 1.. = self.ledger.dropped {
+            let reason = format!("{dropped} findings were too many to keep; a restart forgets those about the past");
+            report.undecided.push(Undecided { policy: "plimsoll".into(), rule: None, object: None, reason });
+        }
         report.undecided.extend(failing.into_iter().map(|(policy, count)| Undecided {
             policy: policy.into(),
             rule: None,

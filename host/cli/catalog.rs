@@ -4,6 +4,7 @@ use std::{
     collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
+    thread::{self, JoinHandle},
     time::{Duration, Instant, SystemTime},
 };
 
@@ -38,6 +39,7 @@ struct Entry {
     unreadable: Option<Problem>,
     stale: Option<Problem>,
     fetched: Option<Instant>,
+    pulling: Option<JoinHandle<Result<oci::Pulled, Problem>>>,
     /// The file as it was when last read, if it had been still for a while by then.
     stamp: Option<Stamp>,
 }
@@ -121,12 +123,19 @@ impl Catalog {
         gathered
     }
 
+    /// The first pull is waited for. Later ones run aside, so that a slow registry holds up no other change.
+    fn pull(&self, reference: &str, entry: &mut Entry) -> Option<Result<oci::Pulled, Problem>> {
+        let Some(fetched) = entry.fetched else { return Some(oci::fetch(reference, &self.registry)) };
+        if entry.pulling.is_none() && fetched.elapsed() >= self.registry_interval {
+            let (reference, options) = (reference.to_owned(), self.registry.clone());
+            entry.pulling = thread::Builder::new().spawn(move || oci::fetch(&reference, &options)).ok();
+        }
+        entry.pulling.take_if(|pulling| pulling.is_finished())?.join().ok()
+    }
+
     fn refresh(&self, origin: &str, entry: &mut Entry) {
         let bytes = if origin.starts_with(oci::SCHEME) {
-            if entry.fetched.is_some_and(|fetched| fetched.elapsed() < self.registry_interval) {
-                return;
-            }
-            let pulled = oci::fetch(origin, &self.registry);
+            let Some(pulled) = self.pull(origin, entry) else { return };
             entry.fetched = Some(Instant::now());
             entry.stale = pulled.as_ref().ok().and_then(|pulled| pulled.stale.clone());
             pulled.map(|pulled| pulled.bytes)

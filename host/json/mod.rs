@@ -7,7 +7,7 @@ mod projection;
 
 use std::borrow::Cow;
 
-pub(crate) use projection::Projection;
+pub(crate) use projection::{IDENTITY, Projection};
 use serde::Deserialize;
 use serde_json::Value;
 

@@ -13,7 +13,8 @@ pub(crate) struct Projection {
     any: Option<Box<Projection>>,
 }
 
-const IDENTITY: [&str; 5] = ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace", "/metadata/uid"];
+pub(crate) const IDENTITY: [&str; 5] =
+    ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace", "/metadata/uid"];
 
 impl Projection {
     /// These JSON Pointers and the object's identity or, if there are none, everything.
@@ -71,6 +72,13 @@ impl Projection {
         let mut cutter = Cutter { json, at: 0, out: String::with_capacity(json.len()) };
         cutter.value(self, Level::Root);
         cutter.out
+    }
+
+    /// Whether all of a field is wanted or, if it is to hold `value`, all of that.
+    pub fn holds(&self, pointer: &str, value: Option<&str>) -> bool {
+        steps(pointer).try_fold(self, |wanted, step| wanted.below(&step)).is_some_and(|wanted| {
+            wanted.whole || value.is_some_and(|value| value.starts_with(['{', '[']) && wanted.cut(value) == value)
+        })
     }
 
     fn below(&self, key: &str) -> Option<&Self> {

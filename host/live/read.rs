@@ -59,7 +59,8 @@ impl Served<'_> {
 impl Cluster {
     /// Where a kind is listed and watched.
     pub(super) fn scope(&self, wanted: &WantedKind) -> Scope {
-        let namespace = wanted.namespace.clone().or_else(|| self.chosen_namespace().map(Arc::from));
+        let namespace =
+            wanted.namespace.clone().or_else(|| self.chosen_namespace().filter(|_| !wanted.pinned).map(Arc::from));
         Scope { kind: wanted.api.kind.clone(), namespace: namespace.filter(|_| wanted.api.namespaced) }
     }
 

@@ -35,6 +35,8 @@ use crate::{
 /// The server ends each watch after this long, so one that stays silent much longer is dead.
 const WATCH_SECONDS: u64 = 60;
 const SILENCE: Duration = Duration::from_secs(WATCH_SECONDS + 10);
+/// An API server restarts well within this. After it, the objects at hand no longer answer lookups.
+const STALE_AFTER: Duration = Duration::from_secs(120);
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 /// Also how soon a CRD that is installed later, or a permission granted later, is noticed.
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
@@ -92,8 +94,7 @@ impl Reflector {
                     holds_objects = true;
                     ("watch", self.follow(position, &mut last_said).await)
                 }
-                Err(fault) if holds_objects => ("list", self.cluster.doubt(fault)),
-                Err(fault) => ("list", fault),
+                Err(fault) => ("list", self.cluster.doubt(fault)),
             };
             let scope = self.cluster.scope(&self.wanted);
             let why = unknown(&self.wanted.api, scope.namespace.as_deref(), verb, &fault);
@@ -109,9 +110,11 @@ impl Reflector {
                 }
                 last_said = Some(why.message.clone());
             }
-            if lasting || !passing {
-                holds_objects = false;
-                self.ages.lock().remove(&scope.kind);
+            if lasting || !passing || self.is_stale() {
+                if lasting {
+                    holds_objects = false;
+                    self.ages.lock().remove(&scope.kind);
+                }
                 self.send(vec![Happening::Unavailable(scope.kind, why)]).await;
             }
             // Without the permission to watch, each list would be followed at once by another.
@@ -130,6 +133,7 @@ impl Reflector {
         let list =
             self.cluster.list(&served, scope.namespace.as_deref(), &self.wanted.labels, |it| self.keep(it)).await?;
         self.send(listing(&scope, list.objects).collect()).await;
+        self.ages.lock().insert(scope.kind, Some(Instant::now()));
         Ok((served.api_version, list.resource_version))
     }
 
@@ -148,6 +152,7 @@ impl Reflector {
             self.ages.lock().entry(kind.clone()).or_default().get_or_insert_with(Instant::now);
             match result.map_err(|fault| self.cluster.doubt(fault)) {
                 Ok(()) => {}
+                Err(fault) if self.is_stale() => return fault,
                 Err(fault) if matches!(fault, Fault::Unreachable(_)) || fault.is(StatusCode::UNAUTHORIZED) => {
                     if last_said.replace(fault.to_string()).is_none() {
                         tracing::warn!(%kind, "the watch broke, and will resume: {fault}");
@@ -211,6 +216,10 @@ impl Reflector {
             *position = json::text(reached).into_owned();
         }
         Ok(())
+    }
+
+    fn is_stale(&self) -> bool {
+        self.ages.lock().get(&self.wanted.api.kind).copied().flatten().is_some_and(|down| down.elapsed() > STALE_AFTER)
     }
 
     fn keep(&self, object: Object) -> Object {

@@ -52,17 +52,17 @@ struct Running {
 pub(crate) struct Work(Option<Update>);
 
 impl Session {
-    pub fn start(mut checker: Checker, cluster: Cluster, recorder: Option<Recorder>) -> io::Result<Self> {
+    pub fn start(checker: Checker, cluster: Cluster, recorder: Option<Recorder>) -> io::Result<Self> {
         let (sender, updates) = mpsc::channel(BACKLOG);
         let (ages, reflectors, unsynced, started) = Default::default();
-        // Until a kind has been listed, nobody may take it for empty.
-        for kind in checker.wanted().kinds.keys().cloned().collect::<Vec<_>>() {
-            let message = format!("the list of {kind} objects has not arrived yet");
-            checker.happen(Happening::Unavailable(kind, Unknown { cause: Cause::NotSynced, message }));
-        }
         let mut session =
             Self { checker, cluster, ages, recorder, reflectors, serial: 0, sender, updates, unsynced, started };
         session.tell(Happening::OrderGuessed)?;
+        // Until a kind has been listed nobody may take it for empty, nor a replay for what an earlier run saw.
+        for kind in session.checker.lineup().clone().wanted.kinds.keys() {
+            let message = format!("the list of {kind} objects has not arrived yet");
+            session.tell(Happening::Unavailable(kind.clone(), Unknown { cause: Cause::NotSynced, message }))?;
+        }
         session.checker.take_changes();
         session.align_reflectors();
         session.unsynced = session.reflectors.keys().cloned().collect();

@@ -38,6 +38,14 @@ impl Usage {
         require(well_named, || {
             format!("a name in its declaration of `{}` is not one that Kubernetes allows", api.kind)
         })?;
+        // These requests carry an object of another kind, or none, so the policy would never be asked.
+        let foreign = ["attach", "binding", "eviction", "exec", "portforward", "proxy", "scale", "token"];
+        if let Some(admit) = self.admit.iter().find(|admit| foreign.contains(&admit.subresource.as_str())) {
+            return Err(format!(
+                "it reviews `{}/{}`, whose requests do not carry a {}",
+                api.plural, admit.subresource, api.kind
+            ));
+        }
         let filters = self.judge.iter().chain(self.admit.iter().map(|admit| &admit.filter));
         let mut paths = self.fields.iter().chain(filters.flat_map(|filter| &filter.0).map(|condition| &condition.path));
         paths.try_for_each(|path| {

@@ -25,6 +25,8 @@ pub(crate) struct Wanted {
 pub(crate) struct WantedKind {
     pub api: Api,
     pub namespace: Option<Arc<str>>,
+    /// Somebody names a namespace, so the user's choice of another must not narrow the list.
+    pub pinned: bool,
     pub labels: Selector,
     pub fields: Projection,
     /// Somebody needs it listed. Otherwise it is only read fresh, which files must answer too.
@@ -59,7 +61,7 @@ impl WantedKind {
             fields.merge(&Projection::of(&tested));
         }
         let (api, namespace, labels) = (usage.api.clone(), usage.namespace.clone(), usage.labels.clone());
-        Self { api, namespace, labels, fields, listed: usage.is_listed() }
+        Self { api, pinned: namespace.is_some(), namespace, labels, fields, listed: usage.is_listed() }
     }
 
     pub fn widen(&mut self, other: &Self) {
@@ -67,6 +69,7 @@ impl WantedKind {
         self.labels.0.retain(|requirement| other.labels.0.contains(requirement));
         self.fields.merge(&other.fields);
         self.listed |= other.listed;
+        self.pinned |= other.pinned;
         let shared: Vec<_> = self.api.versions.iter().filter(|it| other.api.versions.contains(it)).cloned().collect();
         if self.api.versions.is_empty() {
             self.api.versions.clone_from(&other.api.versions);

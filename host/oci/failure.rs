@@ -40,6 +40,10 @@ impl Failure {
             _ => Self::Other(format!("the registry answers with status {status}")),
         };
         match error {
+            // The client reports any failure of the token service so, an outage too, and keeps only the body.
+            Raw::AuthenticationFailure(body) if !is_refusal(&body) => {
+                Self::Unreachable("its token service is failing".into())
+            }
             Raw::UnauthorizedError { .. } | Raw::AuthenticationFailure(_) => by_status(401),
             Raw::ServerError { code, .. } => by_status(code),
             Raw::RequestError(error) => {
@@ -87,4 +91,9 @@ impl Failure {
             _ => problem,
         }
     }
+}
+
+fn is_refusal(body: &str) -> bool {
+    let body = body.to_lowercase();
+    ["auth", "credential", "denied", "forbidden", "password"].iter().any(|word| body.contains(word))
 }

@@ -36,9 +36,8 @@ impl Registry<'_> {
         options: &Options,
         work: impl AsyncFn(Registry<'_>) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        // An error means that there is a default already.
-        #[allow(deprecated, reason = "the provider that has post-quantum algorithms needs a far heavier build")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        // The client takes the process's provider.
+        crate::tls::provider();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| Failure::Other(error.to_string()))?;
         let login = &credentials::login(address.0.registry());

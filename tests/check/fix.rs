@@ -28,6 +28,11 @@ fn a_fix_must_clear_its_finding_and_no_step_may_make_things_worse() {
         ("it breaks the policy", json!([act("panic")])),
         ("it is worse halfway", json!([extent(3), act("rest")])),
         ("it does not apply", json!([["Puppet", set("/nowhere/x", 1.into())], act("rest")])),
+        ("it writes an undeclared field", json!([["Puppet", set("/metadata/finalizers", json!(["x"]))], act("rest")])),
+        (
+            "it replaces more than it sees",
+            json!([["Puppet", set("/metadata", json!({"name": "a", "namespace": "stage"}))], act("rest")]),
+        ),
         ("it renames the object", json!([["Puppet", set("/metadata/name", "b".into())], act("rest")])),
         ("its target is not at hand", json!([["Prop", set("/broken", false.into())], act("rest")])),
     ] {
@@ -92,4 +97,16 @@ fn standard_input_cannot_be_written_and_a_neighbouring_secret_is_never_shown() {
     }
     let ran = run(fix().args(["--write", "-"]).stdin(fs::File::open(&file).unwrap()));
     assert!(ran.code == 2 && ran.out.contains("oc patch puppet"), "{}", ran.out);
+}
+
+#[test]
+fn a_fix_that_makes_its_policy_loop_is_that_policys_failure() {
+    let looping =
+        |n| puppet(&format!("p{n}"), json!({"act": "say", "fix": [["Puppet", set("/spec/act", "loop".into())]]}));
+    let ran = check(&(0..8).map(looping).collect::<Vec<_>>(), &["--max-evaluation-time", "50ms"]);
+    let errors = ran.each("errors", "message");
+    assert!(
+        ran.code == 2 && errors[0].contains("ran for more than") && errors[4].contains("it was not run"),
+        "{errors:?}"
+    );
 }

@@ -168,3 +168,17 @@ fn any_history_ends_in_the_verdict_of_its_last_state() {
         assert_eq!(watching.finish().findings, snapshot.finish().findings, "seed {seed}");
     }
 }
+
+#[test]
+fn a_verdict_that_was_refused_while_its_policy_rested_is_tried_again() {
+    let mut checker = checker();
+    checker.observe(Event::time(SystemTime::UNIX_EPOCH));
+    [looker(), prop("hat", false), acting("say")].iter().for_each(|value| checker.observe(Event::added(object(value))));
+    let looping = ["x", "y", "z"].map(|name| object(&puppet(name, json!({"act": "loop"}))));
+    looping.iter().for_each(|it| checker.observe(Event::added(it.clone())));
+    checker.observe(Event::modified(object(&prop("hat", true))));
+    looping.into_iter().chain([object(&acting("say"))]).for_each(|it| checker.observe(Event::deleted(it)));
+    assert_eq!(checker.report().findings, [], "nothing stands about what is gone");
+    checker.observe(Event::time(SystemTime::UNIX_EPOCH + Duration::from_secs(61)));
+    assert_eq!(checker.finish().findings[0].message, "broken, fresh: false, proposal: false");
+}

@@ -45,3 +45,11 @@ fn a_newer_version_is_named() {
     let ran = replay(RECORDING.replacen(r#""version":1"#, r#""version":2"#, 1).as_bytes());
     assert_eq!(ran.each("errors", "message"), ["this Plimsoll reads version 1 of recordings, not 2"]);
 }
+
+#[test]
+fn in_an_outage_findings_stand_and_the_kind_is_undecided() {
+    let kind = r#""kind":{"group":"test.example","name":"Puppet"}"#;
+    let outage = format!(r#"{{"type":"unavailable",{kind},"unknown":{{"cause":"failed","message":"it is down"}}}}"#);
+    let ran = replay(format!("{RECORDING}{outage}\n").as_bytes());
+    assert_eq!((ran.each("findings", "rule").len(), ran.each("undecided", "reason")), (3, vec!["it is down".into()]));
+}

@@ -15,7 +15,12 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Exit, output};
-use crate::{authoring, model::{Problem, Source}, report::text, sandbox::Policy};
+use crate::{
+    authoring,
+    model::{Problem, Source},
+    report::text,
+    sandbox::Policy,
+};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
