@@ -87,7 +87,14 @@ fn a_written_fix_adds_one_line_and_leaves_nothing_to_replace() {
 #[test]
 fn each_rule_explains_itself() {
     let predicted = ["rollout", "operator-error", "regenerated", "recreate-loop", "stuck"];
-    for rule in predicted.into_iter().chain(["unknown-key", "refused", "status-disagrees", "release-assumed"]) {
+    for rule in predicted.into_iter().chain([
+        "unknown-key",
+        "overridden",
+        "unsettled",
+        "refused",
+        "status-disagrees",
+        "release-assumed",
+    ]) {
         let output = plimsoll().args(["explain", &format!("cpms/{rule}")]).output().unwrap();
         let page = String::from_utf8(output.stdout).unwrap();
         for heading in ["What it checks", "Why it matters", "Affected releases", "What to do"] {

@@ -20,7 +20,9 @@ fn the_vsphere_report_is_fixed_by_one_field_of_infrastructure() {
         "path": "/spec/platformSpec/vsphere/failureDomains/0/topology/template",
         "value": "/dc1/vm/hazel-t5j7s/hazel-t5j7s-rhcos-generated-region-generated-zone",
     });
-    assert_eq!((fix.patches.len(), &fix.patches[0].1), (1, &json!([operation])));
+    let name = "/spec/platformSpec/vsphere/failureDomains/0/name";
+    let guard = json!({"op": "test", "path": name, "value": "generated-failure-domain"});
+    assert_eq!((fix.patches.len(), &fix.patches[0].1), (1, &json!([guard, operation])));
 }
 
 #[test]
@@ -64,4 +66,19 @@ fn a_patch_uses_the_key_as_it_was_written() {
     let world = World::of("vsphere/sync/active").template("/CloneMode", json!("fullClone"));
     let fix = world.finding("cpms/rollout").fixes.remove(0);
     assert_eq!(fix.patches[0].1, json!([{"op": "remove", "path": format!("{CONFIG}/CloneMode")}]));
+}
+
+#[test]
+fn halfway_through_a_rollout_no_step_condemns_the_new_machine() {
+    let path = "/dc1/vm/hazel-t5j7s/hazel-t5j7s-rhcos-generated-region-generated-zone";
+    let halfway = World::of("vsphere/report/day-two-inactive").on("4.15").config(0, "/template", json!(path));
+    assert_eq!(targets(&halfway), ["Infrastructure", "Machine"]);
+    assert_eq!(targets(&halfway.active()), ["Machine"; 2]);
+}
+
+#[test]
+fn a_fix_for_a_proposal_spares_the_machines_of_the_stored_active_set() {
+    let outcome = World::of("vsphere/sync/active").propose(|world| world.template("/cloneMode", json!("fullClone")));
+    let patches = outcome.findings[0].fixes.iter().flat_map(|fix| &fix.patches);
+    assert_eq!(patches.map(|(target, _)| &*target.kind).collect::<Vec<_>>(), ["ControlPlaneMachineSet"]);
 }

@@ -70,6 +70,7 @@ fn an_excerpt_or_a_set_with_no_template_is_undecided() {
 fn a_set_with_no_provider_loaded_is_undecided() {
     let world = World { policy: policy_cpms::policy, ..aws().template("/instanceType", json!("m6i.large")) };
     assert!(world.undecided().contains("no loaded policy predicts a set for `AWS`"));
+    assert!(world.undecided().contains("`mode: off`"));
     assert!(world.scenario().covered().again(Occasion::Seen, &world.set).is_clean());
 }
 
@@ -129,4 +130,21 @@ fn the_normal_form_shows_what_the_blanks_stand_for() {
     );
     let marked: Vec<_> = tables[0].marked.iter().map(|row| &tables[0].rows[*row as usize][0]).collect();
     assert_eq!(marked, ["workspace.resourcePool"]);
+}
+
+#[test]
+fn a_verdict_that_rests_on_the_assumed_release_is_undecided() {
+    let doubt = |world: World| World { parameters: vec![], ..world }.undecided();
+    let image = World::of("aws/change/ami").active();
+    let reason = doubt(image.clone());
+    assert!(
+        ["on 4.12 to 4.20,", "`ami.id`", "--openshift-version"].iter().all(|part| reason.contains(part)),
+        "{reason}"
+    );
+    assert!(doubt(World::of("vsphere/report/day-two-inactive")).contains("on 4.15 to 4.15.31,"));
+    let looping = World::of("aws/sync/inactive").set(cpms_model::Set::AUTHORITATIVE_API, json!("MachineAPI"));
+    assert!(doubt(looping).contains("without end on 4.19:"));
+    for settled in [image.counted(3), aws(), aws().template("/instanceType", json!("m6i.large"))] {
+        assert_eq!(doubt(settled), "");
+    }
 }

@@ -11,6 +11,7 @@ mod generator;
 mod inputs;
 mod observed;
 mod properties;
+mod proposals;
 mod refusals;
 mod stuck;
 mod verdict;

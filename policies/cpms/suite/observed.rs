@@ -129,3 +129,35 @@ fn on_a_cluster_an_activation_takes_the_loop_back() {
     set.put("/spec/state", json!("Active"));
     assert_eq!(scenario.judge(set).withdrawn, [("cpms/recreate-loop", String::new())]);
 }
+
+/// Judges a set in an archive from noon on 2 June, then logs a rollout and two cycles of a loop at each time.
+fn logged_beside(world: &World, times: &[&str]) -> Vec<(Severity, bool)> {
+    let mut scenario = scenario();
+    scenario.at("2025-06-02T12:00:00Z".parse().unwrap()).judge(world.set.clone());
+    let (mut standing, fields) = (Vec::<Finding>::new(), json!({"name": "m-0", "diff": "[Tags: [] != <nil slice>]"}));
+    let (outdated, deleted) = ("Control plane machine set is outdated", "Deleted outdated control plane machine set");
+    for time in times {
+        for message in ["Machine requires an update", outdated, deleted, deleted] {
+            let outcome =
+                scenario.at(format!("2025-{time}:00Z").parse().unwrap()).log(subject(), message, fields.clone());
+            let mut gone = outcome.withdrawn;
+            gone.extend(outcome.findings.iter().map(|finding| (finding.rule, finding.key.clone())));
+            standing.retain(|finding| !gone.contains(&(finding.rule, finding.key.clone())));
+            standing.extend(outcome.findings);
+        }
+    }
+    standing.iter().map(|finding| (finding.severity, finding.message.starts_with("in the past"))).collect()
+}
+
+#[test]
+fn what_was_logged_long_ago_or_has_ended_is_past() {
+    let (past, lasting) = ([(Severity::Warning, true); 2], [(Severity::Error, false); 2]);
+    let inactive = World::of("aws/sync/inactive");
+    let (old, recent, later) = ("05-01T00:00", "06-02T11:59", "06-02T12:05");
+    assert_eq!(logged_beside(&inactive, &[old]), past);
+    assert_eq!(logged_beside(&inactive, &[recent]), lasting);
+    assert_eq!(logged_beside(&inactive, &[old, old, recent]), lasting);
+    let finished = inactive.active().counted(3);
+    assert_eq!(logged_beside(&finished, &[recent]), past);
+    assert_eq!(logged_beside(&finished, &[later]), lasting);
+}

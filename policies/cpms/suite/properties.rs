@@ -121,6 +121,22 @@ fn every_fix_leaves_nothing_to_replace() {
 }
 
 #[test]
+fn no_step_of_a_fix_adds_to_what_an_active_set_replaces() {
+    let replaced = |world: &World| world.find("cpms/rollout").map_or(vec![], |it| it.data.items("/machines").to_vec());
+    for_random_worlds(|world, _| {
+        let world = world.active().setting("keep-machines", "true");
+        for fix in world.find("cpms/rollout").map(|finding| finding.fixes).unwrap_or_default() {
+            fix.patches.iter().fold(world.clone(), |now, (target, patch)| {
+                let before = replaced(&now);
+                let next = now.fixed(&plimsoll_sdk::Fix::new("").patch(target, patch.clone()));
+                assert!(replaced(&next).iter().all(|name| before.contains(name)), "{fix:#?}");
+                next
+            });
+        }
+    });
+}
+
+#[test]
 fn no_damage_makes_a_policy_panic_or_pass_a_failure_off_as_a_finding() {
     for_random_worlds(|mut world, rng| {
         for _ in 0..3 {

@@ -133,7 +133,7 @@ fn machines_go_by_ascending_index_unless_on_delete() {
 #[test]
 fn only_a_stored_real_change_to_an_active_set_is_a_mere_warning() {
     let severity = |world: World| world.finding("cpms/rollout").severity;
-    let real = aws().template("/instanceType", json!("m6i.large"));
+    let real = aws().template("/instanceType", json!("m6i.large")).counted(0);
     assert_eq!(severity(real.clone()), Severity::Warning);
     assert_eq!(severity(real.clone().inactive()), Severity::Error);
     assert_eq!(severity(real.set("/metadata/resourceVersion", Value::Null)), Severity::Error);
@@ -141,7 +141,7 @@ fn only_a_stored_real_change_to_an_active_set_is_a_mere_warning() {
         severity(aws().config(0, "/apiVersion", json!("awsproviderconfig.openshift.io/v1beta1"))),
         Severity::Error
     );
-    let moved = World::of("vsphere/change/infrastructure-network").active();
+    let moved = World::of("vsphere/change/infrastructure-network").active().counted(0);
     assert_eq!(severity(moved.clone()), Severity::Warning);
     assert_eq!(severity(moved.infrastructure("/metadata/resourceVersion", Value::Null)), Severity::Error);
 }

@@ -131,6 +131,24 @@ impl World {
         outcome
     }
 
+    /// Judges an edited copy of the set, laid over the stored one. A later call must still know the stored one.
+    pub fn propose(&self, edit: impl FnOnce(Self) -> Self) -> Outcome {
+        let proposal = edit(self.clone()).set("/metadata/resourceVersion", Value::Null).set;
+        let mut scenario = self.scenario();
+        let (first, later) = (scenario.judge(proposal.clone()), scenario.again(Occasion::DependencyChanged, &proposal));
+        assert_eq!((&first.findings, &first.undecided, &first.failure), (&later.findings, &later.undecided, &None));
+        later
+    }
+
+    /// Gives the set a current status, in which every Machine is ready.
+    pub fn counted(self, updated: usize) -> Self {
+        let all = self.machines.len();
+        self.set(
+            "/status",
+            json!({"observedGeneration": 1, "replicas": all, "readyReplicas": all, "updatedReplicas": updated}),
+        )
+    }
+
     pub fn normal_form(&self) -> Value {
         self.scenario().again(Occasion::Normalize, &self.set).normal_form.unwrap().0
     }
@@ -180,6 +198,7 @@ impl World {
             for operation in patch.items("") {
                 let path = operation.text("/path");
                 assert!(object.pointer(path.rsplit_once('/').unwrap().0).is_some(), "{operation}");
+                assert!(operation["op"] != "test" || object.at(path) == &operation["value"], "{operation}");
                 assert_eq!(object.pointer(path).is_none(), operation["op"] == "add", "{operation}");
                 object.put(path, operation["value"].clone());
             }

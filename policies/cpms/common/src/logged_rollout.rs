@@ -8,7 +8,7 @@ use plimsoll_sdk::{Context, LogLine, Severity, Table};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{diff_lines, split_diff};
+use crate::{diff_lines, present::Present, split_diff};
 
 /// Under OnDelete the message goes on: "..., delete the machine to trigger a replacement".
 pub const REQUIRES_UPDATE: &str = "Machine requires an update";
@@ -21,19 +21,23 @@ const MOST_MACHINES: usize = 10;
 pub struct Outdated {
     name: String,
     diff: Vec<String>,
+    is_past: bool,
 }
 
-pub fn read(line: &LogLine, known: &mut Vec<Outdated>, cx: &mut Context) {
+pub fn read(line: &LogLine, known: &mut Vec<Outdated>, present: &Present, cx: &mut Context) {
     let Some(name) = line.fields.get("name") else { return };
-    let latest = Outdated { name: name.chars().take(253).collect(), diff: diff_lines(line) };
+    let over = present.rollout_is_over(cx.time());
+    let latest = Outdated { name: name.chars().take(253).collect(), diff: diff_lines(line), is_past: over.is_some() };
     let because = latest.diff.first().map(|line| {
         let (field, desired, actual) = split_diff(line);
         format!(", because `{field}` is `{actual}` on {name} and it wants `{desired}`")
     });
-    if known.contains(&latest) {
+    // A rollout that lasts outranks those that are over, in whatever order their lines come.
+    let is_outranked = latest.is_past && known.iter().any(|machine| !machine.is_past);
+    if is_outranked || !latest.is_past && known.contains(&latest) {
         return;
     }
-    known.retain(|machine| machine.name != latest.name);
+    known.retain(|machine| machine.name != latest.name && machine.is_past == latest.is_past);
     known.push(latest);
     known.drain(..known.len().saturating_sub(MOST_MACHINES));
 
@@ -51,17 +55,25 @@ pub fn read(line: &LogLine, known: &mut Vec<Outdated>, cx: &mut Context) {
         tables.push(table);
     }
     let verb = if line.message == REQUIRES_UPDATE { "set out to replace" } else { "marked for replacement" };
+    let when = if over.is_some() { "in the past, " } else { "" };
     let mut finding = ROLLOUT
-        .finding(format!("the operator {verb} {}{}", words::list(&names), because.unwrap_or_default()))
+        .finding(format!("{when}the operator {verb} {}{}", words::list(&names), because.unwrap_or_default()))
         .key("logged")
         .happened()
         .extent(names.len())
-        .data(json!({"machines": names, "differences": differences, "evidence": "log"}))
-        .help("check the set, its Machines and Infrastructure together to see where the desired value comes from");
+        .data(json!({"machines": names, "differences": differences, "evidence": "log", "past": over.is_some()}));
     finding.tables = tables;
-    cx.report(match known.iter().any(Outdated::is_needless) {
-        true => finding.note("the difference is cosmetic: the new VM is the same as the one that it replaces"),
-        false => finding.severity(Severity::Warning),
+    let is_needless = known.iter().any(Outdated::is_needless);
+    if is_needless {
+        finding = finding.note("the difference is cosmetic: the new VM is the same as the one that it replaces");
+    }
+    cx.report(match over {
+        Some(sign) => finding
+            .severity(if is_needless { Severity::Warning } else { Severity::Note })
+            .note(format!("this is history: {sign}")),
+        None => finding
+            .severity(if is_needless { Severity::Error } else { Severity::Warning })
+            .help("check the set, its Machines and Infrastructure together to see where the desired value comes from"),
     });
 }
 

@@ -9,11 +9,11 @@ use std::{
 };
 
 use cpms_model::{Json, OPERATOR, Set, release::RECREATE_LOOP_FIXED, rules::RECREATE_LOOP, words};
-use plimsoll_sdk::{AuditEntry, Context, LogLine, Occasion, Parameter, Result, Time, spoken};
+use plimsoll_sdk::{AuditEntry, Context, LogLine, Occasion, Parameter, Result, Severity, Time, spoken};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{diff_lines, split_diff};
+use crate::{diff_lines, present::Present, split_diff};
 
 pub const OUTDATED: &str = "Control plane machine set is outdated";
 pub const DELETED: &str = "Deleted outdated control plane machine set";
@@ -26,6 +26,9 @@ pub const WINDOW: Parameter =
 const DELETES_THAT_SUGGEST: u32 = 3;
 /// The same logged difference twice shows that recreating the set did not remove it.
 const DIFFS_THAT_PROVE: u32 = 2;
+
+/// The key of a loop that is over, which must not stand in for a predicted one.
+const PAST: &str = "past";
 
 #[derive(Default, Deserialize, Serialize)]
 pub struct History {
@@ -42,6 +45,8 @@ pub struct History {
     field: Option<String>,
     /// The length of the longest run reported.
     reported: u32,
+    /// The same, of the runs that are over.
+    reported_past: u32,
 }
 
 /// One stored set, from its creation to its deletion.
@@ -122,12 +127,12 @@ impl History {
             self.stream = Run::default();
         } else {
             self.stream.add(current.created, current.spec, cx.duration(&WINDOW)?);
-            self.report(self.stream, DELETES_THAT_SUGGEST, "stream", cx);
+            self.report(self.stream, DELETES_THAT_SUGGEST, "stream", None, cx);
         }
         Ok(())
     }
 
-    pub fn logged(&mut self, line: &LogLine, cx: &mut Context) -> Result {
+    pub fn logged(&mut self, line: &LogLine, present: &Present, cx: &mut Context) -> Result {
         if line.message.starts_with(OUTDATED) {
             self.diff = diff_lines(line);
             self.field = self.diff.first().map(|line| match split_diff(line).0 {
@@ -137,29 +142,35 @@ impl History {
         } else {
             self.log.add(cx.time(), digest(&self.diff.concat()), cx.duration(&WINDOW)?);
             let enough = if self.diff.is_empty() { DELETES_THAT_SUGGEST } else { DIFFS_THAT_PROVE };
-            self.report(self.log, enough, "log", cx);
+            self.report(self.log, enough, "log", present.loop_is_over(cx.time()), cx);
         }
         Ok(())
     }
 
     /// A set that a finalizer holds can be deleted with success more than once, so only a create starts a new cycle.
-    pub fn audited(&mut self, entry: &AuditEntry, cx: &mut Context) -> Result {
+    pub fn audited(&mut self, entry: &AuditEntry, present: &Present, cx: &mut Context) -> Result {
         if !entry.succeeded() || !entry.subresource.is_empty() {
             return Ok(());
         }
         let was_deleted = std::mem::replace(&mut self.is_deleted, entry.verb == "delete");
         if self.is_deleted && !was_deleted && entry.user == OPERATOR {
             self.audit.add(cx.time(), 0, cx.duration(&WINDOW)?);
-            self.report(self.audit, DELETES_THAT_SUGGEST, "audit", cx);
+            self.report(self.audit, DELETES_THAT_SUGGEST, "audit", present.loop_is_over(cx.time()), cx);
         }
         Ok(())
     }
 
-    fn report(&mut self, run: Run, enough: u32, evidence: &str, cx: &mut Context) {
-        if run.count < enough.max(self.reported) {
+    /// Reports the longest run that lasts or, if none does, the longest that is `over`.
+    fn report(&mut self, run: Run, enough: u32, evidence: &str, over: Option<String>, cx: &mut Context) {
+        let is_outranked = over.is_some() && self.reported > 0;
+        let longest = if over.is_some() { &mut self.reported_past } else { &mut self.reported };
+        if is_outranked || run.count < enough.max(*longest) {
             return;
         }
-        self.reported = run.count;
+        *longest = run.count;
+        if over.is_none() && std::mem::take(&mut self.reported_past) > 0 {
+            cx.withdraw(&RECREATE_LOOP, PAST);
+        }
         let per_minute = run.span().map(|span| u128::from(run.count - 1) * 60_000_000 / span.as_micros().max(1));
         let per_minute = per_minute.and_then(|rate| u64::try_from(rate).ok());
         let pace = run.span().zip(per_minute).map(|(span, rate)| match span.as_secs() {
@@ -172,7 +183,10 @@ impl History {
         let mut finding = RECREATE_LOOP
             .finding(format!("the set was deleted and recreated {count} times{pace}{because}"))
             .happened()
-            .note("no edit or activation of the set lasts, and the ClusterOperator stays healthy throughout");
+            .note(over.as_ref().map_or(
+                "no edit or activation of the set lasts, and the ClusterOperator stays healthy throughout".into(),
+                |sign| format!("this is history: {sign}"),
+            ));
         for line in &self.diff {
             finding = finding.note(format!("the operator logged `{line}`"));
         }
@@ -180,6 +194,11 @@ impl History {
             finding = finding.step(when(first), "cycle 1").faulty_step(when(last), format!("cycle {count}"));
         }
         finding = match self.field.as_deref() {
+            _ if over.is_some() => {
+                data.put("/past", true.into());
+                finding.message.insert_str(0, "in the past, ");
+                finding.key(PAST).severity(Severity::Warning)
+            }
             Some("authoritativeAPI") => {
                 data.put("/fixedIn", RECREATE_LOOP_FIXED.to_string().into());
                 if evidence == "stream" {

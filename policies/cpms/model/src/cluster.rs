@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::{
     Infrastructure, Json, Provider, Set, Site,
-    kinds::{CONFIG, ClusterVersion, MACHINE_CONFIG, Machine, MachineSet, ROLE_LABEL, Stored, TEMPLATE},
+    kinds::{CONFIG, ClusterVersion, Count, MACHINE_CONFIG, Machine, MachineSet, ROLE_LABEL, Stored, TEMPLATE},
     masked,
     operator::generator,
     release::{self, Release},
@@ -20,6 +20,8 @@ pub(crate) struct Cluster<'p> {
     /// `None` where the operator compares bytes.
     pub provider: Option<&'p dyn Provider>,
     pub set: Stored<Set>,
+    /// The copy that the set is laid over, if it is a proposal.
+    pub stored: Option<Set>,
     /// By name: those that the set selects, and all others of the control plane.
     pub machines: Vec<Stored<Machine>>,
     /// The configs of the MachineSets, where the generator reads them and the input has them.
@@ -40,6 +42,7 @@ impl<'p> Cluster<'p> {
         Ok(Self {
             provider: provider.filter(|provider| site.release.has(provider.platform().decoded_since)),
             set: set.clone().into(),
+            stored: None,
             machines: Vec::new(),
             machine_sets: None,
             site,
@@ -77,6 +80,22 @@ impl<'p> Cluster<'p> {
         Ok(())
     }
 
+    /// The cluster with the stored set in place of a proposed one.
+    pub fn before_proposal(&self) -> Option<Self> {
+        let mut before = self.clone();
+        *before.set = before.stored.take()?;
+        before.set.is_proposal = false;
+        Some(before)
+    }
+
+    /// The operator's count, if it was taken of these very objects.
+    pub fn count(&self) -> Option<Count> {
+        let is_what_if = self.set.is_proposal
+            || self.machines.iter().any(|machine| machine.is_proposal)
+            || self.site.infrastructure.as_ref().is_ok_and(|infrastructure| infrastructure.is_proposal);
+        self.set.count().filter(|count| !is_what_if && count.total == self.selected().len())
+    }
+
     /// The Machines that the set manages.
     pub fn selected(&self) -> Vec<&Stored<Machine>> {
         self.machines.iter().filter(|machine| self.selects(machine)).collect()
@@ -94,7 +113,8 @@ impl<'p> Cluster<'p> {
     /// Says so if Machines seem to be missing from the input, rather than from the cluster.
     pub fn missing_machines(&self) -> Option<String> {
         let (found, replicas) = (self.machines.len(), self.set.replicas());
-        (found < replicas && self.set.counted("/replicas") != Some(self.selected().len())).then(|| {
+        let counted = self.stored.as_ref().unwrap_or(&self.set).counted("/replicas");
+        (found < replicas && counted != Some(self.selected().len())).then(|| {
             let (found, fetch) = (words::count(found, "Machine"), Machine::FETCH);
             format!("the set has {replicas} replicas and the input only {found}: add the output of `{fetch}`")
         })

@@ -4,10 +4,10 @@ use plimsoll_sdk::{Fix, Reference};
 use serde_json::Value;
 
 use crate::{
-    Json, Origin,
+    Json, Origin, Set,
     cluster::Cluster,
     json::{self, locate},
-    kinds::{CONFIG, MACHINE_CONFIG},
+    kinds::{CONFIG, MACHINE_CONFIG, Stored},
     operator::{
         configs::Domain,
         plan::{Class, Difference, Plan, Verdict, plan},
@@ -40,11 +40,44 @@ pub(crate) fn candidates(cluster: &Cluster, found: &Plan, keep_machines: bool) -
     let mut fixes = Vec::new();
     for fixed in [on_set, on_infrastructure, on_both, on_all, on_machines] {
         let fix = describe(cluster, &fixed);
-        if score(&fixed) == Some(0) && !fixes.contains(&fix) {
+        if score(&fixed) == Some(0) && is_harmless(cluster, &fixed) && !fixes.contains(&fix) {
             fixes.push(fix);
         }
     }
     fixes
+}
+
+/// An Active operator acts between the steps of a fix, so none may add a Machine to those that it replaces. Under a
+/// proposal, that goes for the stored set too, which stays in force meanwhile.
+fn is_harmless(cluster: &Cluster, fixed: &Cluster) -> bool {
+    let spares = |mut now: Cluster, set: Stored<Set>| {
+        let Some(mut before) = replaced(&now).filter(|_| now.set.is_active()) else { return true };
+        let mut adds_none = |now: &Cluster| {
+            replaced(now).is_some_and(|after| {
+                let adds_none = after.iter().all(|name| before.contains(name));
+                before = after;
+                adds_none
+            })
+        };
+        // In the order of `describe`.
+        now.set = set;
+        let mut holds = adds_none(&now);
+        now.site = fixed.site.clone();
+        holds &= adds_none(&now);
+        for (index, machine) in fixed.machines.iter().enumerate() {
+            if let Some(old) = now.machines.get_mut(index).filter(|old| ****old != ***machine) {
+                *old = machine.clone();
+                holds &= adds_none(&now);
+            }
+        }
+        holds
+    };
+    spares(cluster.clone(), fixed.set.clone())
+        && cluster.before_proposal().is_none_or(|stored| spares(stored.clone(), stored.set))
+}
+
+fn replaced(cluster: &Cluster) -> Option<Vec<String>> {
+    Some(plan(cluster).ok()?.outdated().iter().map(|verdict| verdict.machine.name().into()).collect())
 }
 
 /// How many differences are left; `None` if the operator would fail.
@@ -141,7 +174,8 @@ fn describe(old: &Cluster, new: &Cluster) -> Fix {
     let mut patch = |reference: &Reference, old: &Value, new: &Value, fields: &mut Vec<String>| {
         let mut operations = Vec::new();
         json::patch(old, new, "", &mut operations);
-        for field in operations.iter().map(|operation| format!("`{}`", short_field(operation.text("/path")))) {
+        let writes = operations.iter().filter(|operation| operation.text("/op") != "test");
+        for field in writes.map(|operation| format!("`{}`", short_field(operation.text("/path")))) {
             if !fields.contains(&field) {
                 fields.push(field);
             }

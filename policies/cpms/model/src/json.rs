@@ -156,7 +156,8 @@ pub(crate) fn leaves(value: &Value, path: &str, visit: &mut dyn FnMut(&str, &Val
     }
 }
 
-/// Appends the RFC 6902 operations that turn `old` into `new`.
+/// Appends the RFC 6902 operations that turn `old` into `new`. A named item is tested first, as its list may have
+/// been reordered by the time that they are applied.
 pub(crate) fn patch(old: &Value, new: &Value, path: &str, operations: &mut Vec<Value>) {
     match (old, new) {
         _ if old == new => {}
@@ -172,7 +173,11 @@ pub(crate) fn patch(old: &Value, new: &Value, path: &str, operations: &mut Vec<V
         }
         (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
             for (index, (old, new)) in old.iter().zip(new).enumerate() {
-                patch(old, new, &format!("{path}/{index}"), operations);
+                let path = format!("{path}/{index}");
+                if let Some(name) = old.get("name").filter(|name| name.is_string() && old != new) {
+                    operations.push(json!({"op": "test", "path": below(&path, "name"), "value": name}));
+                }
+                patch(old, new, &path, operations);
             }
         }
         _ => operations.push(json!({"op": "replace", "path": path, "value": new})),

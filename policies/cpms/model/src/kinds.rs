@@ -1,9 +1,9 @@
 //! The kinds that the policies read. They stay JSON: configs must be seen exactly as written, and fixes edit them.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, RangeInclusive};
 
 use plimsoll_sdk::{Api, Object, Reference, Resource, Time};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{Json, json::locate};
@@ -31,7 +31,7 @@ pub(crate) const CONFIG_KIND: &str = in_template!("/spec/providerSpec/value/kind
 macro_rules! kind {
     ($(#[$doc:meta])* $visibility:vis $name:ident = $api:expr) => {
         $(#[$doc])*
-        #[derive(Clone, Debug, Deserialize)]
+        #[derive(Clone, Debug, Deserialize, Serialize)]
         #[serde(transparent)]
         $visibility struct $name(Value);
 
@@ -145,7 +145,8 @@ impl Set {
         kind_of(self.at(CONFIG))
     }
 
-    pub(crate) fn is_deleting(&self) -> bool {
+    /// It has a deletion timestamp.
+    pub fn is_deleting(&self) -> bool {
         self.has("/metadata/deletionTimestamp")
     }
 
@@ -163,6 +164,32 @@ impl Set {
         let observed = self.at("/status/observedGeneration");
         let is_current = !observed.is_null() && observed == self.at("/metadata/generation");
         is_current.then(|| self.at("/status").number(field).try_into().unwrap_or(0))
+    }
+
+    pub(crate) fn count(&self) -> Option<Count> {
+        let [total, ready, updated] = ["/replicas", "/readyReplicas", "/updatedReplicas"].map(|at| self.counted(at));
+        Some(Count { total: total?, ready: ready?, updated: updated? })
+    }
+
+    /// By the operator's count, there is nothing left to replace.
+    pub fn is_rolled_out(&self) -> bool {
+        self.count().is_some_and(|count| count.updated == count.total && count.total == self.replicas())
+    }
+}
+
+/// The Machines that the operator counted.
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+pub(crate) struct Count {
+    pub total: usize,
+    pub ready: usize,
+    /// Ready, and in no need of an update.
+    pub updated: usize,
+}
+
+impl Count {
+    /// How many of them can be outdated: those that are not ready may or may not be.
+    pub fn outdated(self) -> RangeInclusive<usize> {
+        self.ready.saturating_sub(self.updated)..=self.total.saturating_sub(self.updated)
     }
 }
 

@@ -5,7 +5,7 @@ use std::slice;
 use plimsoll_sdk::{Context, Filter, Object, Operation, Policy, Requests, Result, Rule};
 
 use crate::{
-    Infrastructure, Platform, Provider, Set, admission,
+    Infrastructure, Memory, Platform, Provider, Set, admission,
     cluster::Cluster,
     kinds::{CONFIG_KIND, ClusterVersion, Machine, MachineSet, Node, PLATFORM},
     normalize,
@@ -21,7 +21,12 @@ pub fn policy<P: Provider + Default>(name: &'static str, summary: &'static str) 
         filters(platform).map(|own| Requests::to(&[Operation::Delete]).only(own.is("/spec/state", &["Inactive"])));
     let requests: Vec<_> = filters(platform).into_iter().flat_map(admission::writes).chain(deletes).collect();
     let mut policy = declare(Policy::new(name, env!("CARGO_PKG_VERSION"), summary), &rules::ALL)
-        .judge_if::<Set>(filters(platform), |set, cx| judge(set, Some(&P::default()), cx))
+        .judge_if::<Set>(filters(platform), |set, cx| {
+            let mut memory: Memory = cx.recall().unwrap_or_default();
+            memory.see(set, cx)?;
+            let result = judge(set, Some(&P::default()), &mut memory, cx);
+            cx.remember(&memory).and(result)
+        })
         .normalize::<Set>(|set, cx| normalize(set, Some(&P::default()), cx))
         .admit::<Set>(requests, |request, cx| admission::review(request, Some(&P::default()), cx));
     if platform.reads_machine_sets {
@@ -75,21 +80,28 @@ impl Set {
 }
 
 /// Reports all that the operator will do with a set. With no provider, configs are compared byte by byte.
-pub fn judge(set: &Object<Set>, provider: Option<&dyn Provider>, cx: &mut Context) -> Result {
+pub fn judge(set: &Object<Set>, provider: Option<&dyn Provider>, memory: &mut Memory, cx: &mut Context) -> Result {
     // All that the operator still does for such a set is to let go of its Machines.
     if set.is_deleting() {
         return Ok(());
     }
     let mut explained = false;
-    let result = predict(set, provider, &mut explained, cx);
+    let result = predict(set, provider, memory, &mut explained, cx);
     if !explained {
         report::stuck::reported(set, cx);
     }
     result
 }
 
-fn predict(set: &Object<Set>, provider: Option<&dyn Provider>, explained: &mut bool, cx: &mut Context) -> Result {
+fn predict(
+    set: &Object<Set>,
+    provider: Option<&dyn Provider>,
+    memory: &mut Memory,
+    explained: &mut bool,
+    cx: &mut Context,
+) -> Result {
     let mut cluster = Cluster::around(set, provider, cx)?;
+    cluster.stored = memory.stored().cloned();
     let machines = cluster.find_machines(cx);
     report::template::unknown_keys(&cluster, cx);
     report::template::refused(&cluster, cx);
@@ -104,7 +116,12 @@ fn predict(set: &Object<Set>, provider: Option<&dyn Provider>, explained: &mut b
             if let Some(finding) = report::rollout::finding(&cluster, &plan, cx)? {
                 cx.report(finding);
             }
-            report::status::disagreement(&cluster, &plan, cx);
+            report::template::overridden(&cluster, &plan, cx);
+            report::status::check(&cluster, &plan, &mut memory.accounted, cx);
+            report::release::decisive(&cluster, &plan, cx);
+            if missing.is_none() {
+                report::unsettled::all(&cluster, &plan, cx);
+            }
             missing.is_none() && report::stuck::predicted(&cluster, &plan, cx)?
         }
         None => true,

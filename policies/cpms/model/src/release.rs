@@ -77,6 +77,15 @@ impl Release {
     /// The newest release that the table covers.
     pub const NEWEST: Self = Self { major: 4, minor: NEWEST, patch: 0, built: None };
 
+    /// Every release that the table tells apart, oldest first, with both sides of a backport.
+    pub(crate) fn known() -> impl Iterator<Item = Self> {
+        (OLDEST..=NEWEST).flat_map(|minor| {
+            let backport = VSPHERE_PATHS_FIXED.backport.filter(|_| minor + 1 == VSPHERE_PATHS_FIXED.minor);
+            let patches = backport.into_iter().flat_map(|(patch, _)| [patch - 1, patch]);
+            [0].into_iter().chain(patches).map(move |patch| Self { major: 4, minor, patch, built: None })
+        })
+    }
+
     /// Its operator has this change.
     pub fn has(&self, change: Change) -> bool {
         let backported = |(patch, day)| self.patch >= patch || self.built.as_deref().is_some_and(|built| built > day);

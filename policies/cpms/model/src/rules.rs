@@ -30,6 +30,14 @@ pub const STUCK: Rule = Rule::new("cpms/stuck", Error, "A control-plane rollout 
 pub const UNKNOWN_KEY: Rule =
     Rule::new("cpms/unknown-key", Warning, "The template has a key that the operator silently drops");
 
+/// An edit has no effect.
+pub const OVERRIDDEN: Rule =
+    Rule::new("cpms/overridden", Warning, "An edit to the template does nothing, as the failure domains override it");
+
+/// Activation changes the Machines, or halts, whatever their configs.
+pub const UNSETTLED: Rule =
+    Rule::new("cpms/unsettled", Warning, "The control plane has a Machine too few or too many for the set to start on");
+
 /// The set cannot be stored as it is.
 pub const REFUSED: Rule =
     Rule::new("cpms/refused", Warning, "The API server or the operator's webhook would refuse this set");
@@ -46,13 +54,15 @@ pub const RELEASE_ASSUMED: Rule = Rule::new(
     "The cluster's release is unknown or outside the table, so one was assumed",
 );
 
-pub(crate) const ALL: [Rule; 9] = [
+pub(crate) const ALL: [Rule; 11] = [
     ROLLOUT,
     OPERATOR_ERROR,
     REGENERATED,
     RECREATE_LOOP,
     STUCK,
     UNKNOWN_KEY,
+    OVERRIDDEN,
+    UNSETTLED,
     REFUSED,
     STATUS_DISAGREES,
     RELEASE_ASSUMED,

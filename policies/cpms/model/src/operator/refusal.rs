@@ -31,7 +31,8 @@ pub(crate) fn refusals(cluster: &Cluster, is_creation: bool) -> Vec<(Gate, Fault
         }
         faults.into_iter().map(move |fault| (gate, fault))
     };
-    let mut found: Vec<_> = run(Gate::Crd, schema).chain(run(Gate::Webhook, webhook)).collect();
+    let mut found: Vec<_> =
+        run(Gate::Crd, schema).chain(run(Gate::Crd, transition)).chain(run(Gate::Webhook, webhook)).collect();
     if is_creation {
         let new = run(Gate::Creation, creation).filter(|(_, fault)| !found.iter().any(|(_, other)| other == fault));
         found.extend(new.collect::<Vec<_>>());
@@ -71,6 +72,24 @@ fn schema(cluster: &Cluster, faults: &mut Vec<Fault>) -> Result<(), Halt> {
         if let Some(flaw) = provider.flaw(&domain.entry).or(is_repeated.then_some("a failure domain is listed twice")) {
             demand(false, &format!("{}/{index}", cluster.domains_path()), flaw);
         }
+    }
+    Ok(())
+}
+
+/// What may not change once it is stored. A field that a manifest leaves out may be kept when it is applied.
+fn transition(cluster: &Cluster, faults: &mut Vec<Fault>) -> Result<(), Halt> {
+    let (set, Some(stored)) = (&cluster.set, &cluster.stored) else { return Ok(()) };
+    if stored.is_active() && set.text("/spec/state") == "Inactive" {
+        let help = "delete the set instead: its Machines stay, and the generator creates an Inactive one";
+        faults.push(Fault::new("/spec/state", "an Active set cannot become Inactive").help(help));
+    }
+    let help = "keep the stored value, or delete the set, which keeps its Machines, and create it anew";
+    if set.has("/spec/replicas") && set.replicas() != stored.replicas() {
+        let cause = format!("`replicas` cannot change from {}", stored.replicas());
+        faults.push(Fault::new("/spec/replicas", cause).help(help));
+    }
+    if set.at("/spec/selector") != stored.at("/spec/selector") {
+        faults.push(Fault::new("/spec/selector", "`selector` cannot change").help(help));
     }
     Ok(())
 }

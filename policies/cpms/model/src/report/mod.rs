@@ -6,6 +6,7 @@ pub(crate) mod rollout;
 pub(crate) mod status;
 pub(crate) mod stuck;
 pub(crate) mod template;
+pub(crate) mod unsettled;
 
 use plimsoll_sdk::{Context, Result, Stop};
 use serde_json::Value;

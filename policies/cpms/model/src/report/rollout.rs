@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::nearest;
 use crate::{
-    Origin,
+    Json, Origin,
     cluster::Cluster,
     fix,
-    json::locate,
+    json::{entries, locate},
     kinds::{CONFIG, MACHINE_CONFIG},
     operator::{
         configs::Domain,
@@ -25,13 +25,16 @@ pub(crate) fn finding(cluster: &Cluster, plan: &Plan, cx: &Context) -> Result<Op
     let outdated = plan.outdated();
     let keep_machines = cx.parameter(&KEEP_MACHINES)?.unwrap_or(false);
     let message = format!("{}, because {}", consequence(cluster, &outdated), reason(plan, verdict, difference));
+    let severity = severity(cluster, plan);
+    let unseen = unseen(cluster, plan, cx).filter(|_| severity == Severity::Warning);
     let mut finding = underline(ROLLOUT.finding(message), cluster, verdict, difference)
-        .severity(severity(cluster, plan))
+        .severity(if unseen.is_some() { Severity::Error } else { severity })
         .extent(outdated.len())
         .data(data(cluster, plan));
     finding.tables = outdated.iter().map(|verdict| table(verdict)).collect();
     finding.fixes = fix::candidates(cluster, plan, keep_machines);
     finding.notes = notes(cluster, plan);
+    finding.notes.extend(unseen.map(|sign| format!("{sign}, so this is taken for an edit that is not applied yet")));
     finding.help = help(cluster, plan, keep_machines);
     Ok(Some(finding))
 }
@@ -111,6 +114,15 @@ fn severity(cluster: &Cluster, plan: &Plan) -> Severity {
     } else {
         Severity::Error
     }
+}
+
+/// What shows that the operator has not seen these objects. A dump that is edited in place looks stored otherwise.
+fn unseen(cluster: &Cluster, plan: &Plan, cx: &Context) -> Option<&'static str> {
+    if cluster.set.count().is_some_and(|count| plan.outdated().len() > *count.outdated().end()) {
+        return Some("the set's status counts fewer Machines as outdated");
+    }
+    // On a cluster or in an archive, a set without a status is merely new.
+    (cx.time().is_none() && entries(cluster.set.at("/status")).is_empty()).then_some("the set has no status")
 }
 
 fn notes(cluster: &Cluster, plan: &Plan) -> Vec<String> {

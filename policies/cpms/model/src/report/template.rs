@@ -1,16 +1,20 @@
-//! Faults in what the set says: `cpms/operator-error`, `cpms/unknown-key` and `cpms/refused`.
+//! Faults in what the set says: `cpms/operator-error`, `cpms/unknown-key`, `cpms/overridden` and `cpms/refused`.
 
 use plimsoll_sdk::{Context, Finding};
 use serde_json::json;
 
 use super::nearest;
 use crate::{
-    Fault, Json,
+    Fault, Json, Origin,
     cluster::Cluster,
     config::UnknownKey,
+    json::leaves,
     kinds::CONFIG,
-    operator::refusal::{Gate, refusals},
-    rules::{OPERATOR_ERROR, REFUSED, UNKNOWN_KEY},
+    operator::{
+        plan::{Plan, Verdict},
+        refusal::{Gate, refusals},
+    },
+    rules::{OPERATOR_ERROR, OVERRIDDEN, REFUSED, UNKNOWN_KEY},
     words,
 };
 
@@ -55,12 +59,38 @@ pub(crate) fn unknown_keys(cluster: &Cluster, cx: &mut Context) {
     }
 }
 
+/// Only what a proposal changes: installers leave values in such fields too, and no harm comes of it.
+pub(crate) fn overridden(cluster: &Cluster, plan: &Plan, cx: &mut Context) {
+    let stored = cluster.stored.as_ref().and_then(|stored| cluster.parse(stored.at(CONFIG)).ok());
+    let (Some(stored), Ok(template)) = (stored, cluster.template()) else { return };
+    leaves(&template.value, "", &mut |path, value| {
+        let is_lost = |verdict: &Verdict| {
+            matches!(verdict.desired.origin(path), Origin::Domain | Origin::Infrastructure(_))
+                && verdict.desired.config().at(path) != value
+        };
+        let is_edit = !value.is_array() && !value.is_object() && stored.value.at(path) != value;
+        let Some(first) = plan.verdicts.first().filter(|_| is_edit && plan.verdicts.iter().all(is_lost)) else {
+            return;
+        };
+        let (field, kept) = (words::field(path), words::quoted(first.desired.config().at(path)));
+        let finding = OVERRIDDEN
+            .finding(format!("the edit to `{field}` does nothing, because the failure domains override it"))
+            .at(nearest(&cluster.set, &format!("{CONFIG}{path}")), format!("is {kept} at index {}", first.index))
+            .help(match first.desired.origin(path) {
+                Origin::Domain => "edit the set's `failureDomains` instead",
+                _ => "edit the failure domain in Infrastructure instead",
+            });
+        cx.report(finding.data(json!({"field": field})).key(path));
+    });
+}
+
 pub(crate) fn refused(cluster: &Cluster, cx: &mut Context) {
     let set = &cluster.set;
     let is_owned = |machine: &serde_json::Value| {
         machine.items("/metadata/ownerReferences").iter().any(|owner| owner.text("/kind") == set.reference.kind)
     };
     let is_creation = set.is_proposal
+        && cluster.stored.is_none()
         && !set.has("/metadata/uid")
         && !cluster.machines.iter().any(|machine| is_owned(machine))
         && cluster.missing_machines().is_none();
