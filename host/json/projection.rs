@@ -1,4 +1,4 @@
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use super::{steps, string_end, text, value_end};
 
@@ -7,8 +7,8 @@ use super::{steps, string_end, text, value_end};
 pub(crate) struct Projection {
     /// Everything here and below.
     whole: bool,
-    /// What is wanted of each named key, with `any` already merged in.
-    keys: BTreeMap<String, Projection>,
+    /// What is wanted of each named key, in order, with `any` already merged in.
+    keys: Vec<(String, Projection)>,
     /// What is wanted of every key or item.
     any: Option<Box<Projection>>,
 }
@@ -34,7 +34,7 @@ impl Projection {
     fn under(self, step: &str) -> Self {
         match step {
             "*" => Self { any: Some(self.into()), ..Self::default() },
-            key => Self { keys: [(key.into(), self)].into(), ..Self::default() },
+            key => Self { keys: vec![(key.into(), self)], ..Self::default() },
         }
     }
 
@@ -45,11 +45,14 @@ impl Projection {
             return;
         }
         for (key, below) in &other.keys {
-            let inherited = self.any.as_deref().cloned().unwrap_or_default();
-            self.keys.entry(key.clone()).or_insert(inherited).merge(below);
+            let at = self.keys.binary_search_by(|(own, _)| own.cmp(key)).unwrap_or_else(|at| {
+                self.keys.insert(at, (key.clone(), self.any.as_deref().cloned().unwrap_or_default()));
+                at
+            });
+            self.keys.get_mut(at).into_iter().for_each(|(_, own)| own.merge(below));
         }
         if let Some(any) = &other.any {
-            self.keys.values_mut().for_each(|below| below.merge(any));
+            self.keys.iter_mut().for_each(|(_, below)| below.merge(any));
             self.any.get_or_insert_default().merge(any);
         }
     }
@@ -82,7 +85,7 @@ impl Projection {
     }
 
     fn below(&self, key: &str) -> Option<&Self> {
-        let named = || self.keys.iter().find(|(own, _)| *own == key).map(|(_, below)| below);
+        let named = || self.keys.iter().find(|(own, _)| own == key).map(|(_, below)| below);
         if self.whole { Some(self) } else { named().or(self.any.as_deref()) }
     }
 }

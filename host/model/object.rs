@@ -1,6 +1,6 @@
-use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 
 use super::{Key, Kind, Origin, Reference};
@@ -39,15 +39,6 @@ pub enum ObjectError {
     Missing(&'static str),
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", expecting = "an object")]
-struct Header<'a> {
-    #[serde(borrow)]
-    api_version: Option<Cow<'a, str>>,
-    kind: Option<Cow<'a, str>>,
-    metadata: Option<Metadata<'a>>,
-}
-
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a map")]
 struct Metadata<'a> {
@@ -63,20 +54,22 @@ struct Metadata<'a> {
 impl Object {
     /// Reads one object. It needs an `apiVersion`, a `kind` and a name; without a `resourceVersion` it is a proposal.
     pub fn from_json(text: &str) -> Result<Self, ObjectError> {
+        serde_json::from_str::<IgnoredAny>(text).map_err(|error| ObjectError::Malformed(error.to_string()))?;
         Self::from_compact_json(&json::compact(text))
     }
 
-    /// As [`Self::from_json`], for text that has no white space between its tokens.
+    /// As [`Self::from_json`], for valid JSON that has no white space between its tokens. It reads no further than the
+    /// header, which comes first.
     pub(crate) fn from_compact_json(text: &str) -> Result<Self, ObjectError> {
-        let header: Header = serde_json::from_str(text).map_err(|error| ObjectError::Malformed(json::cause(&error)))?;
-        let required = |field: Option<Cow<'_, str>>, name| {
-            field.filter(|text| !text.is_empty()).map(Arc::<str>::from).ok_or(ObjectError::Missing(name))
+        let required = |name: &'static str, path| {
+            let word = field::<String>(text, path)?.filter(|word| !word.is_empty());
+            word.map(Arc::<str>::from).ok_or(ObjectError::Missing(name))
         };
         let scalar = |field: Option<&RawValue>| {
             field.map(|raw| json::text(raw.get())).filter(|text| !text.is_empty()).map(Arc::<str>::from)
         };
-        let (api_version, kind) = (required(header.api_version, "apiVersion")?, required(header.kind, "kind")?);
-        let metadata = header.metadata.unwrap_or_default();
+        let (api_version, kind) = (required("apiVersion", "/apiVersion")?, required("kind", "/kind")?);
+        let metadata = field::<Metadata>(text, "/metadata")?.unwrap_or_default();
         let name = scalar(metadata.name).or_else(|| scalar(metadata.generate_name));
         let labels = metadata.labels.into_iter().flatten();
         let resource_version = scalar(metadata.resource_version);
@@ -107,4 +100,9 @@ impl Object {
     pub(crate) fn label(&self, key: &str) -> Option<&str> {
         self.labels.iter().find(|(own, _)| **own == *key).map(|(_, value)| &**value)
     }
+}
+
+fn field<'a, T: Deserialize<'a>>(object: &'a str, path: &str) -> Result<Option<T>, ObjectError> {
+    serde_json::from_str(json::at(object, path).unwrap_or("null"))
+        .map_err(|error| ObjectError::Malformed(json::cause(&error)))
 }

@@ -1,7 +1,7 @@
 use std::{
     env, fs,
     hash::{DefaultHasher, Hash, Hasher},
-    io::{self, Write},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -38,7 +38,8 @@ impl Cache {
     }
 
     pub fn manifest(&self, digest: Digest) -> Option<Manifest> {
-        serde_json::from_slice(&self.read(digest, "manifest")?).ok()
+        let bytes = fs::read(self.sound_entry(digest, "manifest")?).ok()?;
+        serde_json::from_slice(bytes.split_last_chunk::<4>()?.0).ok()
     }
 
     pub fn keep_manifest(&self, digest: Digest, manifest: &Manifest) {
@@ -46,11 +47,15 @@ impl Cache {
     }
 
     pub fn component(&self, engine: &Engine, digest: Digest) -> Option<Component> {
-        let code = self.read(digest, "code")?;
+        let path = self.sound_entry(digest, "code")?;
         // SAFETY: only this user can write to the folder, and the checksum shows that these are the bytes that
-        // `keep_component` wrote. wasmtime itself refuses code from another version or configuration.
+        // `keep_component` wrote. An entry is replaced, never changed, so the mapping stays as it is. wasmtime itself
+        // refuses code from another version or configuration.
         #[allow(unsafe_code, reason = "machine code cannot be validated")]
-        let component = unsafe { Component::deserialize(engine, code) };
+        let component = unsafe {
+            // Mapping the file is quicker, and is refused on a volume mounted `noexec`.
+            Component::deserialize_file(engine, &path).or_else(|_| Component::deserialize(engine, fs::read(&path)?))
+        };
         component.ok()
     }
 
@@ -62,11 +67,15 @@ impl Cache {
         format!("{digest:x}-{:016x}.{extension}", self.host)
     }
 
-    fn read(&self, digest: Digest, extension: &str) -> Option<Vec<u8>> {
+    /// The path of an entry whose last four bytes are the checksum of the rest.
+    fn sound_entry(&self, digest: Digest, extension: &str) -> Option<PathBuf> {
         let name = self.name(digest, extension);
-        let mut bytes = fs::read(self.folder.as_ref()?.join(&name)).ok()?;
-        let stored = bytes.split_off(bytes.len().checked_sub(4)?);
-        (stored == checksum(&name, &bytes)).then_some(bytes)
+        let path = self.folder.as_ref()?.join(&name);
+        let file = fs::File::open(&path).ok()?;
+        let mut stored = [0; 4];
+        let computed = checksum(&name, (&file).take(file.metadata().ok()?.len().checked_sub(4)?)).ok()?;
+        (&file).read_exact(&mut stored).ok()?;
+        (stored == computed).then_some(path)
     }
 
     fn write(&self, digest: Digest, extension: &str, contents: impl FnOnce() -> Option<Vec<u8>>) {
@@ -75,7 +84,7 @@ impl Cache {
         // A rename is atomic, so another process sees the whole entry or none.
         let written = tempfile::NamedTempFile::new_in(folder).and_then(|mut file| {
             file.write_all(&bytes)?;
-            file.write_all(&checksum(&name, &bytes))?;
+            file.write_all(&checksum(&name, bytes.as_slice())?)?;
             file.persist(folder.join(&name))?;
             prune(folder)
         });
@@ -86,11 +95,13 @@ impl Cache {
 }
 
 /// It covers the name too, so that one entry cannot stand in for another.
-fn checksum(name: &str, bytes: &[u8]) -> [u8; 4] {
-    let mut checksum = crc32fast::Hasher::new();
+fn checksum(name: &str, mut contents: impl Read) -> io::Result<[u8; 4]> {
+    let (mut checksum, mut block) = (crc32fast::Hasher::new(), [0; 32 << 10]);
     checksum.update(name.as_bytes());
-    checksum.update(bytes);
-    checksum.finalize().to_le_bytes()
+    while let length @ 1.. = contents.read(&mut block)? {
+        checksum.update(block.get(..length).unwrap_or_default());
+    }
+    Ok(checksum.finalize().to_le_bytes())
 }
 
 fn prune(folder: &Path) -> io::Result<()> {

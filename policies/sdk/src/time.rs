@@ -29,18 +29,21 @@ impl Time {
     }
 
     fn read(text: &str) -> Option<Self> {
-        fn numbers<const N: usize>(text: &str, separator: char) -> Option<[i64; N]> {
-            let numbers = text.split(separator).map(|part| part.parse::<u16>().ok().map(i64::from));
-            numbers.collect::<Option<Vec<_>>>()?.try_into().ok()
+        fn numbers<const N: usize>(text: &str, separator: u8) -> Option<[i64; N]> {
+            let (mut parts, mut numbers) = (text.as_bytes().split(|byte| *byte == separator), [0; N]);
+            for number in &mut numbers {
+                *number = decimal(parts.next().filter(|digits| (1..=4).contains(&digits.len()))?.iter().copied())?;
+            }
+            parts.next().is_none().then_some(numbers)
         }
         let (date, rest) = text.split_once(['T', 't'])?;
         let (clock, zone) = rest.split_at(rest.find(['Z', 'z', '+', '-'])?);
         let (clock, fraction) = clock.split_once('.').unwrap_or((clock, ""));
-        let ([year, month, day], [hour, minute, second]) = (numbers(date, '-')?, numbers(clock, ':')?);
+        let ([year, month, day], [hour, minute, second]) = (numbers(date, b'-')?, numbers(clock, b':')?);
         let offset = match zone.split_at(1) {
             ("Z" | "z", "") => 0,
-            ("+", rest) => numbers(rest, ':').map(|[hours, minutes]| hours * 3600 + minutes * 60)?,
-            ("-", rest) => numbers(rest, ':').map(|[hours, minutes]| -hours * 3600 - minutes * 60)?,
+            ("+", rest) => numbers(rest, b':').map(|[hours, minutes]| hours * 3600 + minutes * 60)?,
+            ("-", rest) => numbers(rest, b':').map(|[hours, minutes]| -hours * 3600 - minutes * 60)?,
             _ => return None,
         };
         if !((1..=12).contains(&month) && (1..=31).contains(&day) && hour < 24 && minute < 60 && second <= 60) {
@@ -48,9 +51,13 @@ impl Time {
         }
         let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
         let days = days_before_year(year) + days_before_month(month) + day - 1 - EPOCH_DAY;
-        let fraction: u32 = format!("{fraction:0<6}").get(..6)?.parse().ok()?;
-        Some(Self((days * DAY + hour * 3600 + minute * 60 + second - offset) * MICROS + i64::from(fraction)))
+        let fraction = decimal(fraction.bytes().chain(std::iter::repeat(b'0')).take(6))?;
+        Some(Self((days * DAY + hour * 3600 + minute * 60 + second - offset) * MICROS + fraction))
     }
+}
+
+fn decimal(mut digits: impl Iterator<Item = u8>) -> Option<i64> {
+    digits.try_fold(0, |number, digit| digit.is_ascii_digit().then(|| number * 10 + i64::from(digit - b'0')))
 }
 
 fn days_before_year(year: i64) -> i64 {
