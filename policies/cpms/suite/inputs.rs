@@ -138,10 +138,10 @@ fn a_verdict_that_rests_on_the_assumed_release_is_undecided() {
     let image = World::of("aws/change/ami").active();
     let reason = doubt(image.clone());
     assert!(
-        ["on 4.12 to 4.20,", "`ami.id`", "--openshift-version"].iter().all(|part| reason.contains(part)),
+        ["on 4.12 to 4.20 (", "`ami.id`", "--openshift-version"].iter().all(|part| reason.contains(part)),
         "{reason}"
     );
-    assert!(doubt(World::of("vsphere/report/day-two-inactive")).contains("on 4.15 to 4.15.31,"));
+    assert!(doubt(World::of("vsphere/report/day-two-inactive")).contains("on 4.15 to 4.15.31 ("));
     let looping = World::of("aws/sync/inactive").set(cpms_model::Set::AUTHORITATIVE_API, json!("MachineAPI"));
     assert!(doubt(looping).contains("without end on 4.19:"));
     for settled in [image.counted(3), aws(), aws().template("/instanceType", json!("m6i.large"))] {

@@ -122,18 +122,28 @@ fn every_fix_leaves_nothing_to_replace() {
 
 #[test]
 fn no_step_of_a_fix_adds_to_what_an_active_set_replaces() {
-    let replaced = |world: &World| world.find("cpms/rollout").map_or(vec![], |it| it.data.items("/machines").to_vec());
+    let replaced = |world: &World| -> Vec<Value> {
+        let form = world.normal_form();
+        let outdated = form.items("/machines").iter().filter(|machine| !machine.items("/differences").is_empty());
+        outdated.map(|machine| machine["name"].clone()).collect()
+    };
+    let steps = std::cell::Cell::new(0);
     for_random_worlds(|world, _| {
         let world = world.active().setting("keep-machines", "true");
-        for fix in world.find("cpms/rollout").map(|finding| finding.fixes).unwrap_or_default() {
-            fix.patches.iter().fold(world.clone(), |now, (target, patch)| {
-                let before = replaced(&now);
-                let next = now.fixed(&plimsoll_sdk::Fix::new("").patch(target, patch.clone()));
-                assert!(replaced(&next).iter().all(|name| before.contains(name)), "{fix:#?}");
-                next
-            });
+        let fixes = world.find("cpms/rollout").map(|finding| finding.fixes).unwrap_or_default();
+        for fix in fixes.iter().filter(|fix| fix.patches.len() > 1) {
+            let (mut now, mut before) = (world.clone(), replaced(&world));
+            assert!(!before.is_empty());
+            for (target, patch) in &fix.patches {
+                now = now.fixed(&plimsoll_sdk::Fix::new("").patch(target, patch.clone()));
+                let after = replaced(&now);
+                assert!(after.iter().all(|name| before.contains(name)), "{fix:#?}");
+                before = after;
+                steps.set(steps.get() + 1);
+            }
         }
     });
+    assert!(steps.get() > 50, "only {} steps were tried", steps.get());
 }
 
 #[test]

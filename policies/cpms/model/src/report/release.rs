@@ -52,7 +52,8 @@ pub(crate) fn decisive(cluster: &Cluster, assumed: &Plan, cx: &mut Context) {
         }
     }
     if differs || cause.is_some() {
-        let (releases, cause) = (ranges(&rolls), cause.map(|field| format!(", and on some `{field}` is a reason")));
+        let (releases, cause) =
+            (ranges(&rolls), cause.map(|field| format!(" (`{field}` is no reason on {})", Release::NEWEST)));
         let cause = cause.unwrap_or_default();
         cx.undecided(
             &ROLLOUT,
