@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use super::{
     Intake, Place,
     layout::Layout,
+    miss::Miss,
     open::{Opened, Outermost},
     records::{File, Record, Records},
     split::Cursor,
@@ -31,6 +32,8 @@ pub(super) struct Contents<'a> {
     pub recording: Option<Recording>,
     pub time: Option<Timestamp>,
     pub is_insights: bool,
+    /// It is itself a path from the command line.
+    pub named: bool,
     pub intake: Intake,
 }
 
@@ -60,13 +63,18 @@ impl<'a> Contents<'a> {
         Self { intake: Intake { skipped: 1, ..Intake::default() }, ..Self::default() }
     }
 
+    fn with(self, mut intake: Intake) -> Self {
+        intake.add(self.intake);
+        Self { intake, ..self }
+    }
+
     /// Reads a file to its end, as a member of an archive must be.
     pub fn whole(cursor: Cursor<impl Read>, file: File<'a>) -> Self {
         let (mut sorter, mut records) = (Sorter::new(&file), Records::new(cursor, file));
         while let Some(batch) = records.batch() {
             sorter.extend(batch);
         }
-        Self { intake: records.finish(), ..sorter.finish() }
+        sorter.finish().with(records.finish())
     }
 
     /// Reads a file until it ends or proves to be a long stream.
@@ -80,7 +88,7 @@ impl<'a> Contents<'a> {
                 return contents;
             }
         }
-        Self { intake: records.finish(), ..sorter.finish() }
+        sorter.finish().with(records.finish())
     }
 }
 
@@ -124,6 +132,7 @@ impl<'a> Sorter<'a> {
             match self.latest.get(&object.key).and_then(|&index| self.states.get(index)) {
                 Some(Record::Bare(earlier)) if !watched && is_same_state(earlier, object) => continue,
                 None if !watched && !self.is_selected(object) => {
+                    self.note_namespace(object);
                     self.list(Scope { kind: object.key.kind.clone(), namespace: object.key.namespace.clone() });
                     continue;
                 }
@@ -140,6 +149,17 @@ impl<'a> Sorter<'a> {
 
     fn is_selected(&self, object: &Object) -> bool {
         object.excerpt || self.file.options.wanted.kinds.get(&object.key.kind).is_some_and(|kind| kind.selects(object))
+    }
+
+    /// One object of each kind is enough to show that a file is about another namespace.
+    fn note_namespace(&mut self, object: &Object) {
+        let (kind, misses) = (&object.key.kind, &mut self.contents.intake.misses);
+        if let Some(namespace) = self.file.options.wanted.kinds.get(kind).and_then(|kind| kind.namespace.as_ref())
+            && object.key.namespace.as_ref().is_some_and(|own| own != namespace)
+            && misses.iter().all(|miss| miss.kind != *kind)
+        {
+            misses.push(Miss::elsewhere(object, namespace));
+        }
     }
 
     fn list(&mut self, scope: Scope) {
@@ -161,6 +181,7 @@ impl<'a> Sorter<'a> {
                 event => contents.stream.history.push(event),
             }
         }
+        contents.named = file.named;
         contents.stream.file = file.name.to_string();
         contents.is_insights = matches!(file.layout, Layout::Insights(_));
         contents

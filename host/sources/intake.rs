@@ -1,6 +1,7 @@
 //! What reading came to, apart from the events.
 
-use crate::model::{Problem, Source, Undecided};
+use super::{layout::Layout, miss::Miss, records::File};
+use crate::model::{Kind, Problem, Source, Undecided};
 
 /// Of each sort, in one file. A broken stream can have a fault on every line.
 pub(super) const MOST_REMARKS: usize = 20;
@@ -13,8 +14,11 @@ pub(crate) struct Intake {
     pub skipped: usize,
     pub errors: Vec<Problem>,
     pub notices: Vec<Problem>,
-    /// Files that were understood but cannot be judged, such as tables. Each reason says what to run instead.
+    /// What was understood but is not judged, such as a table or an overridden edit. Each reason says what to do.
     pub undecided: Vec<Undecided>,
+    pub(super) misses: Vec<Miss>,
+    /// It is of one file, which holds only white space and comments.
+    pub(super) is_blank: bool,
 }
 
 impl Intake {
@@ -24,6 +28,13 @@ impl Intake {
         self.errors.append(&mut other.errors);
         self.notices.append(&mut other.notices);
         self.undecided.append(&mut other.undecided);
+        self.misses.append(&mut other.misses);
+    }
+
+    pub(super) fn leave_open(&mut self, problems: impl IntoIterator<Item = Problem>) {
+        let entry =
+            |it: Problem| Undecided { policy: "input".into(), rule: None, object: None, reason: it.to_string() };
+        self.undecided.extend(problems.into_iter().map(entry));
     }
 }
 
@@ -37,7 +48,8 @@ pub(super) enum Remark {
     /// It is a wanted object in a form that cannot be judged, so the verdict is open whatever else the file holds.
     Undecided(Problem),
     /// It is about objects, but is not enough to judge them by. That matters if the file has nothing better.
-    Unjudgeable(Problem),
+    Unjudgeable(Problem, Option<Kind>),
+    Missed(Miss),
     Notice(Problem),
     /// An object, event or log entry, wanted or not.
     Read,
@@ -51,7 +63,7 @@ pub(super) enum Remark {
 #[derive(Default)]
 pub(super) struct Tally {
     intake: Intake,
-    unjudgeable: Vec<Problem>,
+    unjudgeable: Vec<(Problem, Option<Kind>)>,
     undecided: Vec<Problem>,
     faults: usize,
     understood: bool,
@@ -63,7 +75,6 @@ pub(super) struct Tally {
 
 impl Tally {
     pub fn note(&mut self, remark: Remark) {
-        let keep = |list: &mut Vec<Problem>, problem| list.extend((list.len() < MOST_REMARKS).then_some(problem));
         self.matters |= matches!(remark, Remark::Error(_) | Remark::Undecided(_));
         self.understood |= matches!(remark, Remark::Read | Remark::Understood);
         match remark {
@@ -71,11 +82,13 @@ impl Tally {
                 self.faults += 1;
                 keep(&mut self.intake.errors, problem);
             }
-            Remark::Unjudgeable(problem) => {
-                if !self.unjudgeable.iter().any(|it| (&it.message, &it.help) == (&problem.message, &problem.help)) {
-                    keep(&mut self.unjudgeable, problem);
+            Remark::Unjudgeable(problem, kind) => {
+                let is_same = |it: &Problem| (&it.message, &it.help) == (&problem.message, &problem.help);
+                if !self.unjudgeable.iter().any(|(it, _)| is_same(it)) {
+                    keep(&mut self.unjudgeable, (problem, kind));
                 }
             }
+            Remark::Missed(miss) => keep(&mut self.intake.misses, miss),
             Remark::Undecided(problem) => keep(&mut self.undecided, problem),
             Remark::Notice(problem) => keep(&mut self.intake.notices, problem),
             Remark::Read => self.intake.read += 1,
@@ -84,30 +97,47 @@ impl Tally {
         }
     }
 
-    /// A file that was `named` on the command line is never passed over in silence.
-    pub fn close(self, file: &str, named: bool) -> Intake {
-        let Self { mut intake, mut unjudgeable, mut undecided, faults, understood, has_prose, matters, yielded } = self;
-        let about_file = |message: &str| Problem::new(Source::file(file), message);
-        if !(named || matters || yielded) {
-            let skipped = faults > 0 || has_prose && !understood;
-            return Intake { read: intake.read, skipped: skipped.into(), notices: unjudgeable, ..Intake::default() };
+    /// A file that was named on the command line, or whose path promises a wanted kind, is never passed over in silence.
+    pub fn close(self, file: &File) -> Intake {
+        let Self { mut intake, unjudgeable, undecided, faults, understood, has_prose, matters, yielded } = self;
+        let about_file = |message: &str| Problem::new(Source::file(&*file.name), message);
+        let is_blank = !(understood || has_prose || matters || yielded) && faults == 0 && unjudgeable.is_empty();
+        if !(file.named || file.promised().is_some() || matters || yielded) {
+            let skipped = unjudgeable.is_empty() && (faults > 0 || has_prose && !understood);
+            let is_blank = is_blank && file.layout != Layout::Log;
+            let Intake { read, misses, .. } = intake;
+            let mut intake = Intake { read, misses, skipped: skipped.into(), is_blank, ..Intake::default() };
+            for (problem, kind) in unjudgeable {
+                match kind {
+                    Some(kind) => intake.misses.push(Miss { kind, problem, notable: true }),
+                    None => intake.notices.push(problem),
+                }
+            }
+            return intake;
         }
         if faults > MOST_REMARKS {
             intake.errors.push(about_file(&format!("{} more parts of it cannot be read", faults - MOST_REMARKS)));
         }
+        let unjudgeable = unjudgeable.into_iter().map(|(problem, _)| problem);
         if yielded || faults > 0 || !undecided.is_empty() {
-            intake.notices.append(&mut unjudgeable);
-        } else if !unjudgeable.is_empty() {
-            undecided = unjudgeable;
+            intake.notices.extend(unjudgeable);
+        } else if unjudgeable.len() > 0 {
+            intake.leave_open(unjudgeable);
+        } else if let Some(api) = file.promised().filter(|_| !understood) {
+            let fault = if is_blank { "it is empty" } else { "it holds no object" };
+            let problem = about_file(&format!("its path says that it holds {}, but {fault}", api.plural));
+            intake.errors.push(problem.help(file.advice(None)));
         } else if !understood && has_prose {
             let problem = about_file("it holds no Kubernetes object, `oc describe` output or log");
-            intake.errors.push(problem.help("save objects with `oc get KIND -o yaml`"));
-        } else if !understood {
-            intake.notices.push(about_file("it is empty"));
+            intake.errors.push(problem.help("save objects with `oc get` and `-o yaml`"));
+        } else {
+            intake.is_blank = is_blank;
         }
-        let entry =
-            |it: &Problem| Undecided { policy: "input".into(), rule: None, object: None, reason: it.to_string() };
-        intake.undecided.extend(undecided.iter().map(entry));
+        intake.leave_open(undecided);
         intake
     }
+}
+
+fn keep<T>(list: &mut Vec<T>, item: T) {
+    list.extend((list.len() < MOST_REMARKS).then_some(item));
 }

@@ -1,23 +1,27 @@
 //! Gathers what one path holds, keeping the newest copy of each object. The order of its files makes no difference.
 
-use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
+use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
 use super::{
-    Intake, Place,
-    contents::{Contents, Recording, Stream, revision},
+    Intake,
+    contents::{Contents, Recording, Stream},
+    copies::{Doubt, Newest},
 };
-use crate::{
-    json,
-    model::{Key, Kind, Object, Problem, Scope},
-};
+use crate::model::{Kind, Object, Problem, Scope};
 
 #[derive(Default)]
 pub(super) struct Layer<'a> {
-    stored: BTreeMap<Key, Object>,
-    proposed: BTreeMap<Key, Object>,
-    insights: BTreeMap<Key, Object>,
+    /// The path as the user gave it.
+    pub name: String,
+    /// It is not a folder or an archive.
+    pub is_file: bool,
+    /// Whether all its files are empty, once that is known of any.
+    pub is_blank: Option<bool>,
+    stored: Newest,
+    proposed: Newest,
+    insights: Newest,
     pub listed: BTreeSet<(Kind, Option<std::sync::Arc<str>>)>,
     pub streams: Vec<Stream<'a>>,
     pub recordings: Vec<Recording>,
@@ -26,16 +30,21 @@ pub(super) struct Layer<'a> {
 }
 
 impl<'a> Layer<'a> {
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
     pub fn add(&mut self, contents: Contents<'a>) {
-        let Contents { snapshots, listed, stream, recording, time, is_insights, intake } = contents;
+        let Contents { snapshots, listed, stream, recording, time, is_insights, named, intake } = contents;
+        self.is_file |= named;
+        self.is_blank = Some(self.is_blank.unwrap_or(true) && intake.is_blank);
         self.intake.add(intake);
         for object in snapshots {
-            let copies = match object.proposal {
-                true => &mut self.proposed,
-                false if is_insights => &mut self.insights,
-                false => &mut self.stored,
-            };
-            self.intake.notices.extend(keep_newest(copies, object));
+            match object.proposal {
+                true => self.proposed.add(object),
+                false if is_insights => self.insights.add(object),
+                false => self.stored.add(object),
+            }
         }
         self.listed.extend(listed.into_iter().map(|Scope { kind, namespace }| (kind, namespace)));
         if !(stream.history.is_empty() && stream.entries.is_empty() && stream.unread.is_none()) {
@@ -45,36 +54,33 @@ impl<'a> Layer<'a> {
         self.time = self.time.max(time);
     }
 
-    /// Stored objects and then proposals, so that a manifest is laid over the stored copy beside it.
-    pub fn take_objects(&mut self) -> impl Iterator<Item = Object> + use<> {
-        let [stored, proposed, insights] =
-            [&mut self.stored, &mut self.proposed, &mut self.insights].map(std::mem::take);
+    /// Settles what can be known only once every file is in.
+    pub fn close(mut self) -> Self {
         // A must-gather holds older Insights archives, whose objects may be gone by now.
-        let gathered: BTreeSet<_> = stored.values().filter(|it| !it.excerpt).map(|it| it.key.kind.clone()).collect();
-        let insights = insights.into_values().filter(move |object| !gathered.contains(&object.key.kind));
-        stored.into_values().chain(insights).chain(proposed.into_values())
+        let whole = self.stored.objects.values().filter(|object| !object.excerpt);
+        let gathered: BTreeSet<_> = whole.map(|object| &object.key.kind).collect();
+        self.insights.objects.retain(|key, _| !gathered.contains(&key.kind));
+        self.intake.misses.sort_by_cached_key(|miss| miss.problem.to_string());
+        self
     }
-}
 
-/// Says so when nothing shows which of two differing copies is the newer.
-fn keep_newest(copies: &mut BTreeMap<Key, Object>, mut object: Object) -> Option<Problem> {
-    let mut kept = match copies.entry(object.key.clone()) {
-        Entry::Vacant(place) => return Some(place.insert(object)).and(None),
-        Entry::Occupied(kept) => kept,
-    };
-    let rank = |object: &Object| (!object.excerpt, revision(object));
-    if (rank(&object), Place::file(&object)) > (rank(kept.get()), Place::file(kept.get())) {
-        std::mem::swap(kept.get_mut(), &mut object);
+    /// Stored objects and then proposals, so that a manifest is laid over the stored copy beside it.
+    pub fn objects(&self) -> impl Iterator<Item = &Object> + Clone {
+        [&self.stored, &self.insights, &self.proposed].into_iter().flat_map(|newest| newest.objects.values())
     }
-    let (kept, dropped) = (kept.get(), &object);
-    let recreated = kept.uid.as_ref().zip(dropped.uid.as_ref()).is_some_and(|(one, other)| one != other);
-    let doubtful = recreated || rank(kept) == rank(dropped) && !json::equal(&kept.json, &dropped.json);
-    doubtful.then(|| {
-        let message = format!(
-            "this {} differs from the one in `{}`, which is judged instead",
-            kept.reference(),
-            Place::file(kept)
-        );
-        Problem::new(dropped.origin.as_ref().map(|origin| origin.locate("")), message).help("check each by itself")
-    })
+
+    /// In the order of [`Self::objects`].
+    pub fn take_objects(&mut self) -> impl Iterator<Item = Object> + use<> {
+        let all = [&mut self.stored, &mut self.insights, &mut self.proposed].map(std::mem::take);
+        all.into_iter().flat_map(|newest| newest.objects.into_values())
+    }
+
+    pub fn doubts(&self) -> impl Iterator<Item = (Doubt, Problem)> {
+        [&self.stored, &self.insights, &self.proposed].into_iter().flat_map(Newest::doubts)
+    }
+
+    /// It gives the checker an object, an event or an entry.
+    pub fn contributes(&self) -> bool {
+        self.objects().next().is_some() || !self.streams.is_empty() || !self.recordings.is_empty()
+    }
 }

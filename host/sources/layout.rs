@@ -99,11 +99,23 @@ impl Layout {
 pub(super) fn resolve<'a>(resource: &str, wanted: &'a Wanted) -> Option<&'a Api> {
     let (name, group) = resource.split_once('.').unwrap_or((resource, ""));
     wanted.kinds.values().map(|kind| &kind.api).find(|api| {
-        let initials: String = api.kind.name.chars().filter(char::is_ascii_uppercase).collect();
+        let initials = initials(api);
         let short = if initials.len() > 1 { &initials } else { api.kind.name.get(..2).unwrap_or_default() };
         [&*api.kind.name, &api.plural, short].iter().any(|known| known.eq_ignore_ascii_case(name))
             && (api.kind.group.starts_with(group) || group.split_once('.').is_some_and(|it| *it.1 == *api.kind.group))
     })
+}
+
+/// The wanted kind that a file is called after: `machines.txt` or `old-mcn.yaml`, but not `node-exporter.yaml`.
+pub(super) fn named_after<'a>(path: &str, wanted: &'a Wanted) -> Option<&'a Api> {
+    let stem = path.rsplit(['/', '\\']).next()?.split('.').next()?;
+    // Two letters could stand for anything.
+    let mut words = stem.split(['-', '_', ' ']).filter(|word| word.len() > 2);
+    words.find_map(|word| resolve(word, wanted).filter(|api| word == stem || initials(api).eq_ignore_ascii_case(word)))
+}
+
+fn initials(api: &Api) -> String {
+    api.kind.name.chars().filter(char::is_ascii_uppercase).collect()
 }
 
 /// The last time in a must-gather's `timestamp` file, whose lines are in Go's format.

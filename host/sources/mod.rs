@@ -1,17 +1,21 @@
 //! Turns files, folders, archives and standard input into the checker's events.
 //!
 //! `open` finds and decodes files, `split` cuts each into pieces as it streams by, and `parse` reads the pieces in
-//! parallel. A `layer` gathers what one path holds, and `replay` puts it all in order.
+//! parallel. A `layer` gathers what one path holds, `review` finds what would go unjudged, and `replay` puts it all
+//! in order.
 
 mod contents;
+mod copies;
 mod intake;
 mod layer;
 mod layout;
+mod miss;
 mod open;
 mod parse;
 mod place;
 mod records;
 mod replay;
+mod review;
 mod split;
 
 use std::path::PathBuf;
@@ -38,8 +42,11 @@ pub(crate) struct Options<'a> {
 /// Reads each path, where `-` is standard input. What cannot be read is reported, and never stops the rest.
 pub(crate) fn read(paths: &[PathBuf], options: &Options, sink: &mut dyn FnMut(Happening)) -> Intake {
     let progress = open::Progress::new(options.progress);
-    let layers = paths.iter().map(|path| open::path(path, options, &progress)).collect();
-    replay::replay(layers, options, sink)
+    let layers: Vec<_> = paths.iter().map(|path| open::path(path, options, &progress)).collect();
+    let doubts = review::review(&layers, options.over_cluster);
+    let mut intake = replay::replay(layers, options, sink);
+    intake.add(doubts);
+    intake
 }
 
 #[cfg(test)]

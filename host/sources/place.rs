@@ -40,6 +40,10 @@ impl Place {
         }
     }
 
+    pub(super) fn source(object: &Object, pointer: &str) -> Option<Source> {
+        object.origin.as_ref().map(|origin| origin.locate(pointer))
+    }
+
     pub(super) fn file(object: &Object) -> &str {
         object.origin.as_deref().and_then(Self::of).map_or("", |place| &place.passage.file)
     }

@@ -7,12 +7,13 @@ use rayon::prelude::*;
 use super::{
     Intake, Options,
     intake::{Remark, Tally},
-    layout::Layout,
+    layout::{self, Layout},
     parse::{self, List, LogEntry},
     place::Home,
     split::{Command, Cursor, Document, Piece, Splitter},
 };
 use crate::{
+    manifest::Api,
     model::{AuditEntry, Object, Problem, Scope},
     yaml,
 };
@@ -41,13 +42,44 @@ impl File<'_> {
         })
     }
 
+    /// The wanted kind that its place in a must-gather says it holds.
+    pub fn promised(&self) -> Option<&Api> {
+        let Layout::Gathered { api, .. } = &self.layout else { return None };
+        [".yaml", ".json"].iter().any(|extension| self.name.ends_with(extension)).then_some(api)
+    }
+
+    /// The wanted kind that some text is about, by the command that printed it or else by the file's path.
+    pub fn subject(&self, command: Option<&Command>) -> Option<&Api> {
+        match command {
+            Some(command) => command.api(self.options.wanted),
+            None => self.promised().or_else(|| layout::named_after(&self.name, self.options.wanted)),
+        }
+    }
+
+    /// What to run to get the same objects whole.
+    pub fn advice(&self, command: Option<&Command>) -> String {
+        let api = self.subject(command);
+        let namespace = api.and_then(|api| self.options.wanted.kinds.get(&api.kind)?.namespace.as_deref());
+        match (command, api) {
+            (Some(command), _) => command.advice(namespace),
+            (None, Some(api)) => Command::listing(api, self.options.wanted).advice(namespace),
+            (None, None) => "run `oc get` for these objects with `-o yaml`, and check its output".into(),
+        }
+    }
+
     /// Adds the command to run instead. In a file that was only come across, what is not about a wanted kind is prose.
-    pub fn unjudgeable(&self, problem: Problem, command: Option<&Command>, if_wanted: fn(Problem) -> Remark) -> Remark {
-        let problem = problem.help(Command::advice(command));
-        match command.and_then(|command| command.api(self.options.wanted)) {
-            Some(_) => if_wanted(problem),
-            None if self.named => Remark::Unjudgeable(problem),
-            None => Remark::Prose,
+    pub fn unjudgeable(&self, problem: Problem, command: Option<&Command>) -> Remark {
+        match self.subject(command) {
+            None if !self.named => Remark::Prose,
+            api => Remark::Unjudgeable(problem.help(self.advice(command)), api.map(|api| api.kind.clone())),
+        }
+    }
+
+    /// As [`Self::unjudgeable`], for part of an object: if the command asked for a wanted one, nothing makes up for it.
+    pub fn undecided(&self, problem: Problem, command: Option<&Command>) -> Remark {
+        match self.unjudgeable(problem, command) {
+            Remark::Unjudgeable(problem, Some(_)) if command.is_some() => Remark::Undecided(problem),
+            remark => remark,
         }
     }
 
@@ -180,6 +212,6 @@ impl<'a, R: Read> Records<'a, R> {
     }
 
     pub fn finish(self) -> Intake {
-        self.tally.close(&self.file.name, self.file.named)
+        self.tally.close(&self.file)
     }
 }

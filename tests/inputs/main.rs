@@ -6,6 +6,7 @@ mod containers;
 mod limits;
 mod pastes;
 mod real;
+mod what_if;
 
 use std::{
     ffi::OsStr,

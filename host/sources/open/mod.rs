@@ -43,12 +43,14 @@ const RECORDING: &[u8] = br#"{"plimsoll":"recording""#;
 
 /// Reads a path from the command line.
 pub(super) fn path<'a>(path: &Path, options: &Options<'a>, progress: &Progress) -> Layer<'a> {
-    let mut layer = Layer::default();
-    if path == Path::new("-") {
+    let is_stdin = path == Path::new("-");
+    let mut layer = Layer::named(if is_stdin { "stdin".into() } else { path.to_string_lossy() });
+    if is_stdin {
         let file = describe("stdin".into(), Err("standard input"), true, options);
         outermost(progress.follow(io::stdin()), None, file, &mut |contents| layer.add(contents));
     } else if path.is_dir() {
         let (mut files, faults) = folder::walk(path);
+        layer.is_blank = files.is_empty().then_some(true);
         faults.into_iter().for_each(|contents| layer.add(contents));
         files.retain(|path| Layout::of(&path.to_string_lossy(), options.wanted) != Layout::Unwanted);
         progress.expect(&files);
@@ -65,7 +67,7 @@ pub(super) fn path<'a>(path: &Path, options: &Options<'a>, progress: &Progress) 
         progress.expect(&[path.into()]);
         on_disk(path, true, options, progress, &mut |contents| layer.add(contents));
     }
-    layer
+    layer.close()
 }
 
 fn describe<'a>(name: Arc<str>, home: Home, named: bool, options: &Options<'a>) -> File<'a> {

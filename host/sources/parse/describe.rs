@@ -62,7 +62,7 @@ pub(super) fn read(document: &Document, file: &File) -> Vec<Outcome> {
         Err(_) if !is_other_kind => {
             let message =
                 "this part of a description does not show which object or field it is about, so it cannot be judged";
-            vec![file.unjudgeable(Problem::new(passage.place(0), message), command, Remark::Undecided).into()]
+            vec![file.undecided(Problem::new(passage.place(0), message), command).into()]
         }
         _ => vec![Remark::Read.into()],
     }

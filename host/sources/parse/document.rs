@@ -9,6 +9,7 @@ use crate::{
     sources::{
         intake::{MOST_REMARKS, Remark},
         layout::Layout,
+        miss::{self, Miss},
         place::{self, Place},
         records::{Change, File, Outcome, Record},
         split::{Document, Role},
@@ -20,6 +21,7 @@ use crate::{
 const LARGE: usize = 8 << 10;
 /// A passage larger than this probably holds many objects.
 const CROWDED: usize = 128 << 10;
+const FRAGMENT: &str = "this is a fragment of an object, so it cannot be judged";
 
 pub(super) fn read(document: Document, list: Option<&List>, file: &File) -> Vec<Outcome> {
     if let Some(outcomes) = dismiss(&document, file) {
@@ -176,6 +178,7 @@ impl Reader<'_> {
             match list {
                 None if self.document.role == Role::Item => self.waits = true,
                 Some(list) if !list.is_list() => {}
+                None if root.is_empty() && draft.is_partial() && self.is_stray() => self.stray_fragment(),
                 _ => self.not_an_object(root, "this is not a Kubernetes object: it has no `kind`"),
             }
             return None;
@@ -185,6 +188,7 @@ impl Reader<'_> {
             || !wanted.kinds.keys().any(|it| *it.name == *kind)
         {
             self.out.push(Remark::Read.into());
+            self.unwanted(json, root, &kind, draft.api_version());
             return None;
         }
         let masks = matches!(self.file.layout, Layout::Insights(_));
@@ -205,7 +209,52 @@ impl Reader<'_> {
         object.origin = Some(Arc::new(self.place(root, home)));
         self.out.push(Remark::Read.into());
         self.note_oddities(&object, root);
+        if self.stops_in_mid_line() && (!object.proposal || json::at(json, "/spec").is_none()) {
+            let problem =
+                Problem::new(self.passage.place(0), "the file stops in mid-line, so it seems to be cut short");
+            self.out.push(Remark::Undecided(problem.help(self.file.advice(None))).into());
+        }
         Some(object)
+    }
+
+    /// Says so if an object of a kind that nobody wants was meant as, or holds, one that somebody does.
+    fn unwanted(&mut self, json: &str, root: &str, kind: &str, api_version: Option<String>) {
+        let (file, wanted) = (self.file, self.file.options.wanted);
+        let written = Kind::of(api_version.as_deref().unwrap_or_default(), kind);
+        let remark = if file.promised().is_some() && json::at(json, "/metadata").is_none() {
+            let place = Source { snippet: None, ..self.blame(root, "") };
+            Remark::Error(Problem::new(place, "the object has no `metadata`, so the file seems to be cut short"))
+        } else if let Some(meant) = miss::meant(&written, wanted).filter(|_| json::at(json, "/metadata").is_some()) {
+            let message = format!("no policy knows the kind `{kind}` of `{}`", api_version.unwrap_or_default());
+            let group = if meant.group.is_empty() { "core" } else { &meant.group };
+            let help = format!("did you mean `{}`, of the group `{group}`?", meant.name);
+            Remark::Undecided(Problem::new(self.blame(root, "/kind"), message).help(help))
+        } else if file.names_wanted_kind(json.as_bytes())
+            && let Some(inner) = miss::wrapped_in(json, wanted)
+        {
+            Remark::Missed(Miss::wrapped(inner, kind, Source { snippet: None, ..self.blame(root, "") }))
+        } else {
+            return;
+        };
+        self.out.push(remark.into());
+    }
+
+    /// The YAML that a must-gather writes ends in a line break.
+    fn stops_in_mid_line(&self) -> bool {
+        let Passage { text, syntax, .. } = &*self.document.passage;
+        let is_block = *syntax == Syntax::Yaml && !text.trim_start().starts_with('{');
+        self.file.promised().is_some() && self.document.role == Role::Whole && is_block && !text.ends_with('\n')
+    }
+
+    /// It is plain YAML that was come across in a folder with no known layout.
+    fn is_stray(&self) -> bool {
+        let is_plain = !self.document.pasted && !self.document.follows_elision && self.elided.is_none();
+        is_plain && !self.file.named && self.file.layout == Layout::Other && self.passage.syntax == Syntax::Yaml
+    }
+
+    fn stray_fragment(&mut self) {
+        let problem = Problem::new(self.passage.place(0), FRAGMENT).help("give it `apiVersion`, `kind` and `metadata`");
+        self.out.push(Remark::Unjudgeable(problem, self.file.subject(None).map(|api| api.kind.clone())).into());
     }
 
     fn place(&self, root: &str, home: place::Home) -> Place {
@@ -257,9 +306,8 @@ impl Reader<'_> {
         let is_output = command.is_some_and(|command| command.api(self.file.options.wanted).is_some());
         self.faults += 1;
         let remark = if (is_cut || is_output) && self.faults == 1 && self.passage.text.trim_end().contains('\n') {
-            let problem =
-                Problem::new(self.passage.place(0), "this is a fragment of an object, so it cannot be judged");
-            self.file.unjudgeable(problem, command, Remark::Undecided)
+            let problem = Problem::new(self.passage.place(0), FRAGMENT);
+            self.file.undecided(problem, command)
         } else {
             Remark::Prose
         };

@@ -54,13 +54,19 @@ impl Command {
         layout::resolve(&self.resource, wanted)
     }
 
-    /// The command that gives the same objects whole.
-    pub fn advice(command: Option<&Self>) -> String {
-        let Some(command) = command else { return "run `oc get KIND -o yaml` and check its output".into() };
-        let name = command.name.iter().map(|name| format!(" {name}"));
-        let namespace = command.namespace.iter().map(|namespace| format!(" -n {namespace}"));
-        let operands: String = name.chain(namespace).chain(command.all_namespaces.then(|| " -A".into())).collect();
-        format!("run `oc get {}{operands} -o yaml` and check its output", command.resource)
+    /// The command that lists a wanted kind.
+    pub fn listing(api: &Api, wanted: &Wanted) -> Self {
+        let is_confined = wanted.kinds.get(&api.kind).is_some_and(|kind| kind.namespace.is_some());
+        Self { resource: api.resource(), all_namespaces: api.namespaced && !is_confined, ..Self::default() }
+    }
+
+    /// Says to get the same objects whole. `usual` is their namespace, for a command that left it to the context.
+    pub fn advice(&self, usual: Option<&str>) -> String {
+        let name = self.name.iter().map(|name| format!(" {name}"));
+        let namespace = self.namespace.as_deref().or(usual.filter(|_| !self.all_namespaces));
+        let namespace = namespace.map(|namespace| format!(" -n {namespace}"));
+        let operands: String = name.chain(namespace).chain(self.all_namespaces.then(|| " -A".into())).collect();
+        format!("run `oc get {}{operands} -o yaml` and check its output", self.resource)
     }
 }
 

@@ -200,24 +200,16 @@ impl<'a, R: Read> Splitter<'a, R> {
         let apis = self.file.options.wanted.kinds.values().map(|kind| &kind.api);
         let api = kinds_named(self.cursor.line_at(0, LINE_START))
             .find_map(|named| apis.clone().find(|api| api.kind.name.as_bytes() == named));
-        let command =
-            api.map(|api| Command { resource: api.resource(), all_namespaces: api.namespaced, ..Command::default() });
-        self.unjudgeable(message, command.as_ref(), Remark::Undecided);
+        let command = api.map(|api| Command::listing(api, self.file.options.wanted));
+        let problem = Problem::new(self.cursor.place(&self.file.name), message);
+        self.remark(self.file.undecided(problem, command.as_ref()));
+        self.pasted = true;
     }
 
     fn table(&mut self) {
-        let command = self.command.clone();
-        self.unjudgeable(
-            "a table leaves out most fields, so it cannot be judged",
-            command.as_deref(),
-            Remark::Unjudgeable,
-        );
-    }
-
-    /// `if_wanted` is what to make of it when the command is for a wanted kind.
-    fn unjudgeable(&mut self, message: &str, command: Option<&Command>, if_wanted: fn(Problem) -> Remark) {
+        let message = "a table leaves out most fields, so it cannot be judged";
         let problem = Problem::new(self.cursor.place(&self.file.name), message);
-        self.remark(self.file.unjudgeable(problem, command, if_wanted));
+        self.remark(self.file.unjudgeable(problem, self.command.as_deref()));
         self.pasted = true;
     }
 

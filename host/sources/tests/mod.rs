@@ -3,6 +3,7 @@ mod fuzz;
 mod order;
 mod pastes;
 mod shapes;
+mod unjudged;
 
 use std::{fs, path::Path};
 
@@ -14,7 +15,7 @@ use crate::{
     model::{Kind, Object},
 };
 
-/// Nodes, and Widgets that are not copies, with their deletions and two log messages.
+/// Nodes, BigGearBoxes in one namespace, and Widgets that are not copies, with their deletions and two log messages.
 fn wanted() -> Wanted {
     let usage = |group, kind, plural: &str, namespaced| Usage {
         read: true,
@@ -26,7 +27,8 @@ fn wanted() -> Wanted {
         audit_verbs: vec!["delete".into()],
         ..usage("example.com", "Widget", "widgets", true)
     };
-    Wanted::by([&Manifest { kinds: vec![usage("", "Node", "nodes", false), widgets], ..Manifest::default() }])
+    let gears = Usage { namespace: Some("works".into()), ..usage("example.com", "BigGearBox", "biggearboxes", true) };
+    Wanted::by([&Manifest { kinds: vec![usage("", "Node", "nodes", false), widgets, gears], ..Manifest::default() }])
 }
 
 struct Reading {

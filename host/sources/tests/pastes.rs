@@ -118,7 +118,7 @@ fn excerpts_after_a_command_are_one_object_in_time() {
 fn what_cannot_be_judged_names_the_command_to_run() {
     for (text, command) in [
         ("$ oc get widgets -n n -o wide\nNAME   AGE\nw      1d\n".to_owned(), "`oc get widgets -n n -o yaml`"),
-        ("$ oc get 'x;rm' \nNAME   AGE\n".into(), "`oc get KIND -o yaml`"),
+        ("$ oc get 'x;rm' \nNAME   AGE\n".into(), "`oc get` for these objects"),
         (node_yaml("a", 1).replace('\n', " "), "`oc get nodes -o yaml`"),
         (format!("it printed {}\n", node("a", 1)), "`oc get nodes -o yaml`"),
         ("$ oc get node a -oyaml\n…\n  taints:\n  - key: k\n".into(), "`oc get node a -o yaml`"),
