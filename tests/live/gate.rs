@@ -96,6 +96,26 @@ fn the_vsphere_activation_is_denied_on_4_15_and_passes_after_fix() {
 }
 
 #[test]
+fn with_mutate_on_an_edit_that_would_replace_machines_is_undone() {
+    let Some(cluster) = cluster() else { return };
+    store_all(&cluster, "examples/cpms-recreate-loop/sound");
+    let mut set = activate(&cluster, "").ok();
+    let (config, needs) = (cluster.file("mutate.yaml"), cluster.file("mutate-needs.yaml"));
+    fs::write(&config, "policies: {cpms-aws: {mutate: true}}").unwrap();
+    fs::write(&needs, run(&cluster, &["manifests", "-o", "helm", "--config", utf8(&config)]).stdout).unwrap();
+    let settings = "--set=config.policies.cpms-aws.mutate=true,config.parameters.keep-machines=true";
+    let (_installation, _replica) = enforcing(&cluster, &["--values", utf8(&needs), settings]);
+
+    let spec = set["spec"].clone();
+    let machine = &mut set["spec"]["template"]["machines_v1beta1_machine_openshift_io"]["spec"];
+    machine["providerSpec"]["value"]["publicIp"] = false.into();
+    assert_ne!(set["spec"], spec);
+    let reply = cluster.api.put(SET, &set);
+    assert!(reply.is_warned_by(ROLLOUT), "{reply:?}");
+    assert_eq!(reply.json()["spec"], spec);
+}
+
+#[test]
 fn the_chart_starts_in_warn_mode_and_enforces_without_a_restart() {
     let Some(cluster) = cluster() else { return };
     store_all(&cluster, "examples/cpms-vsphere-rollout/faulty");
