@@ -49,7 +49,9 @@ fn play() -> Result<(), String> {
             thread::sleep(Duration::from_millis(300));
             let lines = watch.output_from(shown);
             shown += lines.len();
-            lines.iter().for_each(|line| println!("{}", line.text));
+            for line in &lines {
+                println!("{}", line.text);
+            }
         };
         for object in &writes {
             println!("  (somebody writes {} {})", text(object, "/kind"), text(object, "/metadata/name"));

@@ -15,8 +15,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for finding in &report.findings {
         println!("{}[{}] {}: {}", finding.severity, finding.rule, finding.object, finding.message);
     }
-    report.undecided.iter().for_each(|undecided| println!("undecided: {}", undecided.reason));
-    report.errors.iter().for_each(|problem| println!("failed: {problem}"));
+    for undecided in &report.undecided {
+        println!("undecided: {}", undecided.reason);
+    }
+    for problem in &report.errors {
+        println!("failed: {problem}");
+    }
     println!("clean: {}", report.is_clean());
     Ok(())
 }

@@ -60,9 +60,12 @@ impl Auditor {
     async fn write(&mut self, report: &Report) -> bool {
         let result = self.write_report(report).await;
         self.announce(&report.findings).await;
-        let fault = result.err().map(|fault| match fault.is(StatusCode::NOT_FOUND) {
-            true => "the cluster does not serve `clusterreports.openreports.io`, so there are only Events".into(),
-            false => fault.to_string(),
+        let fault = result.err().map(|fault| {
+            if fault.is(StatusCode::NOT_FOUND) {
+                "the cluster does not serve `clusterreports.openreports.io`, so there are only Events".into()
+            } else {
+                fault.to_string()
+            }
         });
         if let Some(fault) = fault.as_ref().filter(|fault| self.last_fault.as_ref() != Some(fault)) {
             tracing::warn!("cannot write the audit report: {fault}");

@@ -78,7 +78,9 @@ fn undecided(undecided: &Undecided) -> Value {
 
 fn resource(object: &Reference) -> Value {
     let mut resource = json!(object);
-    resource.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    if let Some(fields) = resource.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
     resource
 }
 

@@ -57,9 +57,10 @@ pub(super) fn files_in(folder: &Path, extensions: &[&str]) -> io::Result<Vec<Pat
 pub(crate) fn is_stale(component: &Path) -> bool {
     fn last_change(path: &Path) -> Option<SystemTime> {
         let metadata = path.symlink_metadata().ok()?;
-        match metadata.is_dir() {
-            true => fs::read_dir(path).ok()?.flatten().filter_map(|entry| last_change(&entry.path())).max(),
-            false => metadata.modified().ok(),
+        if metadata.is_dir() {
+            fs::read_dir(path).ok()?.flatten().filter_map(|entry| last_change(&entry.path())).max()
+        } else {
+            metadata.modified().ok()
         }
     }
     last_change(&component.with_file_name("src")) > last_change(component)

@@ -128,9 +128,10 @@ impl Scene {
             return Err(outage.clone());
         }
         let found = shelf.matching(query);
-        match query.name.is_some() && !found.is_empty() || shelf.is_listed(&query.namespace) {
-            true => Ok(found),
-            false => Err(shelf.unavailable.clone().unwrap_or_else(|| not_collected(view, query))),
+        if query.name.is_some() && !found.is_empty() || shelf.is_listed(&query.namespace) {
+            Ok(found)
+        } else {
+            Err(shelf.unavailable.clone().unwrap_or_else(|| not_collected(view, query)))
         }
     }
 }
@@ -193,8 +194,9 @@ fn not_collected(view: &View, query: &Query) -> Unknown {
 
 /// A namespace comes from the input, and must stay one word in a command that somebody will paste.
 fn shell_word(word: &str) -> String {
-    match !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
-        true => word.into(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
+    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }

@@ -143,7 +143,9 @@ impl Ledger {
         if !entry.adds_only {
             (verdict.gap, verdict.failing, verdict.deleted) = (false, false, None);
         }
-        self.failures.get_mut(&subject.policy).into_iter().for_each(|failures| failures.timeouts = 0);
+        if let Some(failures) = self.failures.get_mut(&subject.policy) {
+            failures.timeouts = 0;
+        }
     }
 
     /// The earlier verdict stands: a failure must not read as "cleared".
@@ -165,7 +167,9 @@ impl Ledger {
         let Some(verdict) = self.verdicts.get_mut(subject) else { return };
         let cleared = verdict.findings.extract_if(.., |finding| !finding.happened).map(Change::Cleared);
         let changes: Vec<_> = cleared.chain(verdict.undecided.drain(..).map(Change::Decided)).collect();
-        changes.into_iter().for_each(|change| self.note(change));
+        for change in changes {
+            self.note(change);
+        }
     }
 
     pub fn time_out(&mut self, policy: &Arc<str>, now: Option<Timestamp>) {
@@ -206,7 +210,9 @@ impl Ledger {
     }
 
     pub fn note(&mut self, change: Change) {
-        self.changes.iter_mut().for_each(|changes| changes.push(change.clone()));
+        if let Some(changes) = &mut self.changes {
+            changes.push(change.clone());
+        }
     }
 
     /// Notes that a subject is gone, and gives those that have been gone too long to keep their memory.
@@ -234,7 +240,11 @@ impl Ledger {
     pub fn close(&mut self, subject: &Subject) {
         let Some(verdict) = self.verdicts.remove(subject) else { return };
         self.happened -= verdict.findings.iter().filter(|finding| finding.happened).count();
-        verdict.findings.into_iter().for_each(|finding| self.note(Change::Cleared(finding)));
-        verdict.undecided.into_iter().for_each(|undecided| self.note(Change::Decided(undecided)));
+        for finding in verdict.findings {
+            self.note(Change::Cleared(finding));
+        }
+        for undecided in verdict.undecided {
+            self.note(Change::Decided(undecided));
+        }
     }
 }

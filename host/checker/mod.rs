@@ -3,10 +3,12 @@
 //! Every command drives this one type, so they cannot disagree.
 
 mod agenda;
+mod entries;
 mod fix;
 mod judge;
 mod ledger;
 mod lineup;
+mod listing;
 mod observe;
 mod review;
 mod run;

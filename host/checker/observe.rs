@@ -7,13 +7,13 @@ use jiff::{SignedDuration, Timestamp};
 use super::{
     Checker, Subject,
     agenda::{Wake, Why},
-    judge::{Entry, Job},
-    ledger::{self, Change},
+    judge::Job,
+    ledger,
     run::Unanswered,
 };
 use crate::{
     json,
-    model::{AuditEntry, Cause, Happening, Key, Kind, LogLine, Object, Query, Scope, Undecided, Unknown},
+    model::{Happening, Kind, Object, Query, Unknown},
     sandbox::Occasion,
 };
 
@@ -51,7 +51,11 @@ impl Checker {
             Overlay(object) => self.store(object, Arrival::Overlay),
             Added(object) => self.store(object, Arrival::Added),
             Modified(object) => self.store(object, Arrival::Modified),
-            Deleted(object) => self.wanted().trim(object).into_iter().for_each(|it| self.delete(it.into(), false)),
+            Deleted(object) => {
+                if let Some(last) = self.wanted().trim(object) {
+                    self.delete(last.into(), false);
+                }
+            }
             Listing(scope) => self.begin_list(&scope),
             Listed(scope) => self.end_list(scope),
             Unavailable(kind, why) => self.lose(&kind, why),
@@ -60,7 +64,9 @@ impl Checker {
             Log(line) => self.read_log(line),
             Audit(entry) => self.read_audit(entry),
             Reconsider(key) => {
-                self.judge.store.get(&key).into_iter().for_each(|it| self.judge_anew(&it, Occasion::Recheck))
+                if let Some(object) = self.judge.store.get(&key) {
+                    self.judge_anew(&object, Occasion::Recheck);
+                }
             }
             // A verdict that is settled in the first round may ask for a recheck, which the second settles.
             End => self.rounds_left = 2,
@@ -163,7 +169,7 @@ impl Checker {
         }
     }
 
-    fn delete(&mut self, last: Arc<Object>, gap: bool) {
+    pub(super) fn delete(&mut self, last: Arc<Object>, gap: bool) {
         let judge = self.judge.clone();
         let Some(mut shelf) = judge.store.write(&last.key.kind) else { return };
         let stored = shelf.remove(&last.key);
@@ -181,114 +187,8 @@ impl Checker {
                 self.queue.insert(member.subject(Some(&last.key)), job);
             }
         }
-        self.agenda.readers_of(&last.key, &states).iter().for_each(|reader| self.make_stale(reader, gap));
-    }
-
-    fn begin_list(&mut self, scope: &Scope) {
-        let within = self.judge.store.all(&scope.kind).into_iter().map(|object| object.key.clone());
-        let within = within.filter(|key| scope.namespace.is_none() || key.namespace == scope.namespace).collect();
-        self.judge
-            .store
-            .write(&scope.kind)
-            .into_iter()
-            .zip([within])
-            .for_each(|(mut it, keys)| it.unconfirmed = Some(keys));
-    }
-
-    fn end_list(&mut self, scope: Scope) {
-        let judge = self.judge.clone();
-        let Some(wanted) = judge.lineup.wanted.kinds.get(&scope.kind) else { return };
-        let namespace = scope.namespace.filter(|_| wanted.api.namespaced);
-        let before = self.announced_unreadable(&scope.kind);
-        let Some(mut shelf) = judge.store.write(&scope.kind) else { return };
-        let unconfirmed = shelf.unconfirmed.take();
-        let widened = unconfirmed.is_some() && !std::mem::take(&mut shelf.cut_for).is_empty();
-        let newly_listed = shelf.listed.insert(namespace.clone()) | shelf.unavailable.take().is_some();
-        drop(shelf);
-        before.into_iter().for_each(|undecided| self.ledger.note(Change::Decided(undecided)));
-        for gone in unconfirmed.iter().flatten().filter_map(|key| judge.store.get(key)) {
-            self.delete(gone, true);
-        }
-        if widened {
-            judge.store.all(&scope.kind).iter().for_each(|object| self.judge_anew(object, Occasion::Seen));
-        }
-        if newly_listed || widened {
-            self.wake_readers(&scope.kind, namespace.as_deref());
-        }
-    }
-
-    fn lose(&mut self, kind: &Kind, why: Unknown) {
-        let (judge, before) = (self.judge.clone(), self.announced_unreadable(kind));
-        let Some(mut shelf) = judge.store.write(kind).filter(|shelf| shelf.unavailable.as_ref() != Some(&why)) else {
-            return;
-        };
-        // An outage says nothing of the objects, so their verdicts stand until the next list. Only new lookups fail.
-        let outage = why.cause == Cause::Failed && shelf.is_listed(&None);
-        if !outage {
-            *shelf = Default::default();
-        }
-        shelf.unavailable = Some(why);
-        drop(shelf);
-        before.into_iter().for_each(|undecided| self.ledger.note(Change::Decided(undecided)));
-        self.announced_unreadable(kind).into_iter().for_each(|it| self.ledger.note(Change::Undecided(it)));
-        if outage {
-            return;
-        }
-        let of_kind = |subject: &&Subject| subject.key.as_ref().is_some_and(|key| key.kind == *kind);
-        let subjects: Vec<_> = self.ledger.verdicts.keys().chain(self.queue.keys()).filter(of_kind).cloned().collect();
-        subjects.iter().for_each(|subject| self.retire(subject));
-        self.wake_readers(kind, None);
-    }
-
-    /// A list that is merely on its way is not news to a watcher.
-    fn announced_unreadable(&self, kind: &Kind) -> Vec<Undecided> {
-        let cause = self.judge.store.read(kind).and_then(|shelf| Some(shelf.unavailable.as_ref()?.cause));
-        if cause == Some(Cause::NotSynced) { Vec::new() } else { self.unreadable(kind) }
-    }
-
-    fn mark_gap(&mut self, kind: Option<&Kind>) {
-        let readers = kind.map(|kind| self.agenda.readers_in(kind, None)).unwrap_or_default();
-        let readers: std::collections::HashSet<_> = readers.into_iter().collect();
-        for (subject, verdict) in &mut self.ledger.verdicts {
-            let own = kind.is_none_or(|kind| subject.key.as_ref().is_some_and(|key| key.kind == *kind));
-            verdict.gap |= own || readers.contains(subject);
-        }
-    }
-
-    fn read_log(&mut self, line: LogLine) {
-        let Ok(json) = serde_json::to_string(&line) else { return };
-        let entry = Entry { json: json.into(), time: line.time, origin: line.origin.clone() };
-        for member in &self.judge.lineup.clone().members {
-            for view in member.granted.kinds.iter().filter_map(|usage| member.view(&usage.api.kind)) {
-                let Some(log) = view.usage.logs.iter().find(|log| line.message.starts_with(&log.message)) else {
-                    continue;
-                };
-                let Some(name) = log.name.as_ref().or(line.fields.get("name")) else { continue };
-                let written = line.fields.get("namespace").filter(|_| log.name.is_none()).map(|it| it.as_str().into());
-                let key = Key {
-                    kind: view.usage.api.kind.clone(),
-                    namespace: view.scope.place(written),
-                    name: name.as_str().into(),
-                };
-                self.queue
-                    .insert(member.subject(Some(&key)), Job { entry: Some(entry.clone()), ..Job::new(Occasion::Log) });
-            }
-        }
-    }
-
-    fn read_audit(&mut self, AuditEntry { mut object, verb, json, time, origin }: AuditEntry) {
-        let entry = Entry { json, time, origin };
-        for member in &self.judge.lineup.clone().members {
-            let Some(view) = member.view(&object.kind).filter(|view| view.usage.audit_verbs.contains(&verb)) else {
-                continue;
-            };
-            object.namespace = view.scope.place(object.namespace);
-            if view.scope.namespace.is_none() || view.scope.namespace == object.namespace {
-                self.queue.insert(
-                    member.subject(Some(&object)),
-                    Job { entry: Some(entry.clone()), ..Job::new(Occasion::Audit) },
-                );
-            }
+        for reader in &self.agenda.readers_of(&last.key, &states) {
+            self.make_stale(reader, gap);
         }
     }
 
@@ -315,7 +215,9 @@ impl Checker {
     /// A change to the subject itself outranks any other reason to call.
     pub(super) fn enqueue(&mut self, subject: Subject, job: Job) {
         match self.queue.entry(subject) {
-            btree_map::Entry::Vacant(free) => drop(free.insert(job)),
+            btree_map::Entry::Vacant(free) => {
+                free.insert(job);
+            }
             btree_map::Entry::Occupied(mut queued) => {
                 let queued = queued.get_mut();
                 queued.gap |= job.gap;
@@ -333,7 +235,9 @@ impl Checker {
 
     /// Something that a verdict read has changed.
     fn make_stale(&mut self, subject: &Subject, gap: bool) {
-        self.ledger.verdicts.get_mut(subject).into_iter().for_each(|verdict| verdict.gap |= gap);
+        if let Some(verdict) = self.ledger.verdicts.get_mut(subject) {
+            verdict.gap |= gap;
+        }
         match self.judge.lineup.member(&subject.policy).and_then(|member| member.granted.coalesce_milliseconds) {
             Some(window) => {
                 let at = self.now.time.and_then(|now| now.checked_add(SignedDuration::from_millis(window.into())).ok());
@@ -343,8 +247,10 @@ impl Checker {
         }
     }
 
-    fn wake_readers(&mut self, kind: &Kind, namespace: Option<&str>) {
-        self.agenda.readers_in(kind, namespace).iter().for_each(|reader| self.make_stale(reader, false));
+    pub(super) fn wake_readers(&mut self, kind: &Kind, namespace: Option<&str>) {
+        for reader in &self.agenda.readers_in(kind, namespace) {
+            self.make_stale(reader, false);
+        }
     }
 
     /// The policy no longer sees the subject, which may well still exist.
@@ -354,7 +260,9 @@ impl Checker {
         if self.ledger.verdicts.contains_key(subject) {
             self.ledger.enter(subject, ledger::Entry::default());
             self.bury(subject);
-            self.ledger.verdicts.get_mut(subject).into_iter().for_each(|verdict| verdict.gap = true);
+            if let Some(verdict) = self.ledger.verdicts.get_mut(subject) {
+                verdict.gap = true;
+            }
         }
     }
 }

@@ -128,7 +128,9 @@ impl Reviewer {
             ..Circumstances::default()
         };
         let answer = self.0.evaluate(member, Some(&request.object.key), &job, &now);
-        answer.log.iter().for_each(|line| tracing::debug!(policy = &*member.name, line));
+        for line in &answer.log {
+            tracing::debug!(policy = &*member.name, line);
+        }
         let outcome = match answer.outcome {
             Ok(outcome) => outcome,
             Err(Halt::Wants(_)) if now.fresh.len() >= MOST_FRESH_READS => {
@@ -203,29 +205,23 @@ impl Reviewer {
         }
         for finding in &decision.findings {
             let said = format!("{}: {}", finding.rule, finding.message);
-            match finding.denies {
-                true => decision.denials.push(finding.help.iter().fold(said, |said, help| format!("{said}; {help}"))),
-                false => decision.warnings.push(said),
+            if finding.denies {
+                decision.denials.push(finding.help.iter().fold(said, |said, help| format!("{said}; {help}")))
+            } else {
+                decision.warnings.push(said)
             }
         }
         decision
-    }
-
-    /// The whole review at once, with the stored objects answering fresh reads.
-    pub fn review(&self, request: &Request, time: Timestamp) -> Decision {
-        let ask = |member| {
-            self.ask(member, request, time, None, None).unwrap_or_else(|halt| Opinion::failed(halt.to_string()))
-        };
-        self.decide(request, self.panel(request).map(|member| (&**member, ask(member))))
     }
 }
 
 impl Decision {
     /// Only a policy that could have denied does so by failing.
     fn doubt(&mut self, member: &Member, doubt: String) {
-        match member.on_failure == OnFailure::Deny && member.granted.rules.iter().any(|rule| rule.may_deny) {
-            true => self.denials.push(format!("{doubt}; try again, or set `on-failure: allow` for it")),
-            false => self.warnings.push(doubt),
+        if member.on_failure == OnFailure::Deny && member.granted.rules.iter().any(|rule| rule.may_deny) {
+            self.denials.push(format!("{doubt}; try again, or set `on-failure: allow` for it"))
+        } else {
+            self.warnings.push(doubt)
         }
     }
 }

@@ -19,7 +19,7 @@ use super::{
     ledger::{Entry, REST},
 };
 use crate::{
-    model::{Finding, Key, Object, Problem, Query, Reference, Source, Undecided},
+    model::{Finding, Key, Problem, Query, Reference, Source, Undecided},
     sandbox::{Answer, Halt, Lookup, Occasion},
 };
 
@@ -45,9 +45,6 @@ pub(crate) struct Trace {
     pub policy: Arc<str>,
     pub subject: Option<Reference>,
     pub occasion: Occasion,
-    pub object: Option<Arc<Object>>,
-    /// The log line or audit entry.
-    pub entry: Option<Arc<str>>,
     pub time: Option<jiff::Timestamp>,
     pub lookups: Vec<Lookup>,
     pub recalled: Option<Arc<[u8]>>,
@@ -72,9 +69,10 @@ struct Patience(BTreeMap<Arc<str>, AtomicU32>);
 
 impl Patience {
     fn allows(&self, member: &Member) -> Result<(), Halt> {
-        match self.0.get(&member.name).is_some_and(|left| left.load(Ordering::Relaxed) == 0) {
-            true => Err(Halt::Failed("it was not run, having run out of time again and again".into())),
-            false => Ok(()),
+        if self.0.get(&member.name).is_some_and(|left| left.load(Ordering::Relaxed) == 0) {
+            Err(Halt::Failed("it was not run, having run out of time again and again".into()))
+        } else {
+            Ok(())
         }
     }
 
@@ -138,11 +136,14 @@ impl Checker {
         let has_findings =
             |(_, answer): &&mut (Task, Answer)| answer.outcome.as_ref().is_ok_and(|it| !it.findings.is_empty());
         let with_findings: Vec<_> = finished.iter_mut().filter(has_findings).collect();
-        match with_findings.len() < WORTH_SPREADING {
-            true => with_findings.into_iter().for_each(polish),
-            false => with_findings.into_par_iter().for_each(polish),
+        if with_findings.len() < WORTH_SPREADING {
+            with_findings.into_iter().for_each(polish)
+        } else {
+            with_findings.into_par_iter().for_each(polish)
         }
-        finished.into_iter().for_each(|(task, answer)| self.enter(task, answer));
+        for (task, answer) in finished {
+            self.enter(task, answer);
+        }
     }
 
     fn prepare_policies(&self, tasks: &[Task]) -> Patience {
@@ -208,7 +209,8 @@ impl Checker {
             Ok(fixes) => fixes,
             Err(halt) => {
                 patience.note(&task.member, &halt);
-                return answer.outcome = Err(halt);
+                answer.outcome = Err(halt);
+                return;
             }
         };
         for (draft, fix) in outcome.findings.iter_mut().zip(fixes) {
@@ -217,7 +219,9 @@ impl Checker {
             finding.uid = self.judge.store.get(&finding.object.key()).and_then(|object| object.uid.clone());
             finding.source = self.locate(task, &finding.object.key(), finding.path.as_deref().unwrap_or_default());
             if task.job.entry.is_none() {
-                finding.related.iter_mut().for_each(|it| it.source = self.locate(task, &it.object.key(), &it.path));
+                for related in &mut finding.related {
+                    related.source = self.locate(task, &related.object.key(), &related.path);
+                }
             }
             self.judge.lineup.mention_expiry(finding);
         }
@@ -242,10 +246,10 @@ impl Checker {
                 entry.adds_only = job.entry.is_some();
                 entry.withdrawn = outcome.withdrawn;
                 entry.findings = outcome.findings.into_iter().map(|draft| draft.finding).collect();
-                entry
-                    .findings
-                    .iter_mut()
-                    .for_each(|it| (it.happened, it.denies) = (it.happened || entry.adds_only, false));
+                for finding in &mut entry.findings {
+                    finding.happened |= entry.adds_only;
+                    finding.denies = false;
+                }
                 entry.findings.retain(|finding| finding.happened || job.occasion != Occasion::Deleted);
                 entry.undecided = (outcome.undecided.into_iter())
                     .map(|(rule, reason)| Undecided {
@@ -270,8 +274,6 @@ impl Checker {
                 policy: member.name.clone(),
                 subject: about.clone(),
                 occasion: job.occasion,
-                object: job.object.clone(),
-                entry: job.entry.as_ref().map(|entry| entry.json.clone()),
                 time: job.entry.as_ref().map_or(self.now.time, |entry| entry.time),
                 lookups: answer.lookups,
                 recalled: job.memory.clone(),
@@ -284,7 +286,9 @@ impl Checker {
                 bytes: answer.bytes,
             });
         }
-        remembered.into_iter().for_each(|memory| self.judge.store.remember(subject, memory));
+        if let Some(memory) = remembered {
+            self.judge.store.remember(subject, memory);
+        }
         match failure {
             None => self.ledger.enter(subject, entry),
             Some(halt) => {

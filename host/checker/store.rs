@@ -76,9 +76,10 @@ impl Store {
     /// Empty memory is none.
     pub fn remember(&self, subject: &Subject, memory: Arc<[u8]>) {
         let mut all = self.memory.write().unwrap_or_else(PoisonError::into_inner);
-        match memory.is_empty() {
-            true => all.remove(subject),
-            false => all.insert(subject.clone(), memory),
+        if memory.is_empty() {
+            all.remove(subject)
+        } else {
+            all.insert(subject.clone(), memory)
         };
     }
 }
@@ -91,10 +92,6 @@ impl Shelf {
 
     pub fn remove(&mut self, key: &Key) -> Option<Arc<Object>> {
         self.objects.remove(&place(key))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.objects.is_empty()
     }
 
     pub fn is_listed(&self, namespace: &Option<Arc<str>>) -> bool {

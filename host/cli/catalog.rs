@@ -104,12 +104,13 @@ impl Catalog {
         let mut earlier: BTreeMap<_, _> = self.entries.drain(..).collect();
         let mut gathered = Gathered { policies: self.bundled.clone(), ..Gathered::default() };
         for place in &self.places {
-            let origins = match Path::new(place).is_dir() {
-                false => vec![place.clone()],
-                true => components_in(Path::new(place)).unwrap_or_else(|problem| {
+            let origins = if !Path::new(place).is_dir() {
+                vec![place.clone()]
+            } else {
+                components_in(Path::new(place)).unwrap_or_else(|problem| {
                     gathered.errors.push(problem);
                     earlier.keys().filter(|origin| Path::new(origin).starts_with(place)).cloned().collect()
-                }),
+                })
             };
             for origin in origins {
                 let mut entry = earlier.remove(&origin).unwrap_or_default();

@@ -70,5 +70,7 @@ fn attribute(report: &mut Report, path: &Path) {
         let reason = "it holds no object that a loaded policy judges".into();
         report.undecided.push(Undecided { policy: "plimsoll".into(), rule: None, object: None, reason });
     }
-    report.undecided.iter_mut().for_each(|it| it.reason = format!("in `{}`: {}", path.display(), it.reason));
+    for undecided in &mut report.undecided {
+        undecided.reason = format!("in `{}`: {}", path.display(), undecided.reason);
+    }
 }

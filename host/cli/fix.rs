@@ -133,10 +133,14 @@ fn show(plan: &Plan, written: bool, report: &Report, errors: &[Problem], out: &m
     for (finding, fix) in plan.chosen.iter().filter_map(|finding| Some((finding, finding.fix.as_ref()?))) {
         writeln!(out, "{GREEN}fix[{}]{GREEN:#}: {BOLD}{}{BOLD:#}", finding.rule, plain(&fix.description))?;
         writeln!(out, "  {DIM}clears:{DIM:#} {}", plain(&finding.message))?;
-        fix.patches.iter().try_for_each(|step| writeln!(out, "  {}", report::oc_patch(step)))?;
+        for step in &fix.patches {
+            writeln!(out, "  {}", report::oc_patch(step))?;
+        }
         writeln!(out)?;
         for step in fix.patches.iter().filter(|step| step.origin.is_none() || !has_file_diffs) {
-            as_yaml(step).iter().try_for_each(|(before, after)| diff(&step.object.to_string(), before, after, out))?;
+            if let Some((before, after)) = &as_yaml(step) {
+                diff(&step.object.to_string(), before, after, out)?;
+            }
         }
     }
     for edit in plan.edits.iter().filter(|_| has_file_diffs) {
@@ -146,10 +150,16 @@ fn show(plan: &Plan, written: bool, report: &Report, errors: &[Problem], out: &m
     for finding in &unfixed {
         let state = if finding.fix.is_some() { "not yet fixed" } else { "no fix" };
         writeln!(out, "{BOLD}{state}[{}]{BOLD:#}: {}", finding.rule, plain(&finding.message))?;
-        finding.help.iter().try_for_each(|help| writeln!(out, "  {DIM}help:{DIM:#} {}", plain(help)))?;
+        for help in &finding.help {
+            writeln!(out, "  {DIM}help:{DIM:#} {}", plain(help))?;
+        }
     }
-    report.undecided.iter().try_for_each(|undecided| text::undecided(undecided, out))?;
-    errors.iter().try_for_each(|problem| text::problem(problem, out))?;
+    for undecided in &report.undecided {
+        text::undecided(undecided, out)?;
+    }
+    for problem in errors {
+        text::problem(problem, out)?;
+    }
     let fixed = count(plan.chosen.len(), "finding");
     match (plan.chosen.len(), written) {
         (0, _) if report.summary.checked == 0 => {

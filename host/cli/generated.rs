@@ -90,7 +90,9 @@ fn describe(command: &clap::Command, page: &mut String, shared: &mut BTreeMap<St
         if let Some(default) = flag.get_default_values().first().filter(|_| takes_value) {
             write!(meaning, " [default: {}]", default.to_string_lossy()).unwrap();
         }
-        flag.get_env().iter().for_each(|name| write!(meaning, " [env: {}]", name.to_string_lossy()).unwrap());
+        if let Some(name) = &flag.get_env() {
+            write!(meaning, " [env: {}]", name.to_string_lossy()).unwrap();
+        }
         let short = flag.get_short().map(|letter| format!("-{letter}, ")).unwrap_or_default();
         let row = format!("| `{short}{flag}` | {} |\n", meaning.replace('|', "\\|"));
         match flag.get_help_heading().filter(|it| ["Cluster", "Exit code", "Limits", "Policies"].contains(it)) {

@@ -51,8 +51,12 @@ fn write(forms: &[NormalForm], report: &Report, out: &mut dyn Write) -> io::Resu
             tables => tables.iter().try_for_each(|table| text::table(table, out))?,
         }
     }
-    report.undecided.iter().try_for_each(|undecided| text::undecided(undecided, out))?;
-    report.errors.iter().try_for_each(|problem| text::problem(problem, out))?;
+    for undecided in &report.undecided {
+        text::undecided(undecided, out)?;
+    }
+    for problem in &report.errors {
+        text::problem(problem, out)?;
+    }
     if forms.is_empty() && report.undecided.is_empty() {
         writeln!(out, "the input holds no object for which a loaded policy has a normal form")?;
     }

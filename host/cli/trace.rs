@@ -17,14 +17,31 @@ pub(super) fn write(trace: &Trace, out: &mut dyn Write) -> io::Result<()> {
     let cost = format!("{:.3} ms, {kibibytes} KiB", trace.elapsed.as_secs_f64() * 1000.0);
     writeln!(out, "{BOLD}{policy}{BOLD:#} {occasion} {} {DIM}({cost}){DIM:#}", plain(&subject))?;
     let mut line = |what: &str, text: &str| writeln!(out, "  {DIM}{what:<10}{DIM:#} {}", plain(text));
-    trace.time.iter().try_for_each(|time| line("time", &time.to_string()))?;
-    trace.recalled.iter().try_for_each(|memory| line("recalled", &String::from_utf8_lossy(memory)))?;
-    trace.lookups.iter().try_for_each(|it| line(if it.fresh { "read fresh" } else { "read" }, &lookup(it)))?;
-    trace.log.iter().try_for_each(|logged| line("log", logged))?;
-    trace.findings.iter().try_for_each(|it| line("found", &format!("{}: {}", it.rule, it.message)))?;
-    trace.undecided.iter().try_for_each(|undecided| line("undecided", &undecided.reason))?;
-    trace.remembered.iter().try_for_each(|memory| line("remembered", &String::from_utf8_lossy(memory)))?;
-    trace.failure.iter().try_for_each(|cause| line("failed", cause))
+    if let Some(time) = &trace.time {
+        line("time", &time.to_string())?;
+    }
+    if let Some(memory) = &trace.recalled {
+        line("recalled", &String::from_utf8_lossy(memory))?;
+    }
+    for read in &trace.lookups {
+        line(if read.fresh { "read fresh" } else { "read" }, &lookup(read))?;
+    }
+    for logged in &trace.log {
+        line("log", logged)?;
+    }
+    for finding in &trace.findings {
+        line("found", &format!("{}: {}", finding.rule, finding.message))?;
+    }
+    for undecided in &trace.undecided {
+        line("undecided", &undecided.reason)?;
+    }
+    if let Some(memory) = &trace.remembered {
+        line("remembered", &String::from_utf8_lossy(memory))?;
+    }
+    if let Some(cause) = &trace.failure {
+        line("failed", cause)?;
+    }
+    Ok(())
 }
 
 fn lookup(Lookup { query, answer, .. }: &Lookup) -> String {

@@ -59,7 +59,9 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         return Err(Problem::new(None, format!("`--repair` names `{unknown}`, which matches no rule that runs")).into());
     }
     // Compiling at the first event would delay its finding.
-    loaded.checker.lineup().members.iter().try_for_each(|member| member.policy.compile())?;
+    for member in &loaded.checker.lineup().members {
+        member.policy.compile()?;
+    }
     service::runtime()?.block_on(async {
         let mut stop = std::pin::pin!(service::stop_signal()?);
         let cluster = Cluster::connect(args.connection.clone()).await?;
@@ -78,7 +80,9 @@ pub(super) fn run(args: Args) -> Result<Exit> {
             };
             let mut changes = changes.context("cannot write the recording")?;
             changes.retain(|change| change.finding().is_none_or(|it| session.checker.lineup().waiver(it).is_none()));
-            changes.iter().for_each(|change| repairer.note(change));
+            for change in &changes {
+                repairer.note(change);
+            }
             if !changes.is_empty()
                 && !output::print(|out| changes.iter().try_for_each(|it| write(args.output, it, out)))?
             {

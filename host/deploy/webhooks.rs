@@ -47,9 +47,10 @@ impl Interest<'_> {
             all.widen(&one);
             all
         })?;
-        let versions: BTreeSet<_> = match self.usages.iter().any(|usage| usage.api.versions.is_empty()) {
-            true => ["*"].into(),
-            false => self.usages.iter().flat_map(|usage| &usage.api.versions).map(String::as_str).collect(),
+        let versions: BTreeSet<_> = if self.usages.iter().any(|usage| usage.api.versions.is_empty()) {
+            ["*"].into()
+        } else {
+            self.usages.iter().flat_map(|usage| &usage.api.versions).map(String::as_str).collect()
         };
         let joined =
             |parts: &[&str], by| parts.iter().filter(|it| !it.is_empty()).copied().collect::<Vec<_>>().join(by);

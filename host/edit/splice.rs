@@ -80,9 +80,10 @@ impl Text<'_> {
         let key_line_end = self.line_end(colon);
         let rest = self.text.get(if span.end <= key_line_end { span.end } else { colon }..key_line_end)?;
         let comment = if rest.trim_start().starts_with('#') { rest } else { "" };
-        let new = match render::is_inline(value) {
-            true => format!(" {}{comment}", render::flow(value)),
-            false => format!("{comment}{}", render::below(value, self.column(entry.lead.start))),
+        let new = if render::is_inline(value) {
+            format!(" {}{comment}", render::flow(value))
+        } else {
+            format!("{comment}{}", render::below(value, self.column(entry.lead.start)))
         };
         Some((colon..self.line_end(span.end), new))
     }

@@ -5,7 +5,7 @@
 //! are pure, so starting again changes nothing; and a policy that hangs uses up only its own queue.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -86,40 +86,38 @@ impl Gate {
         deadline: Instant,
     ) -> (Decision, bool) {
         let case = Arc::new(Case { gate: self.clone(), bench, request, deadline });
-        let (mut opinions, mut unfinished) = (Vec::new(), JoinSet::new());
+        let panel: Vec<_> = case.bench.reviewer.panel(&case.request).collect();
+        let (mut answers, mut unfinished) = (BTreeMap::new(), JoinSet::new());
         let no_answers = self.0.fresh.is_some().then(Arc::default);
-        for member in case.bench.reviewer.panel(&case.request) {
-            let slot = opinions.len();
-            // Until it says otherwise, a policy has not answered.
-            opinions.push((&**member, Ok(Opinion::failed(Halt::Deadline.to_string()))));
+        for (seat, &member) in panel.iter().enumerate() {
             match case.ask_quickly(member, no_answers.as_ref()) {
                 Some(Ok(opinion)) => {
-                    opinions.get_mut(slot).into_iter().zip([opinion]).for_each(|(it, new)| it.1 = Ok(new))
+                    answers.insert(seat, Ok(opinion));
                 }
                 halted => {
                     let (case, member, halt) = (case.clone(), member.clone(), halted.and_then(Result::err));
-                    unfinished.spawn(async move { (slot, case.persist(member, halt).await) });
+                    unfinished.spawn(async move { (seat, case.persist(member, halt).await) });
                 }
             }
         }
         while !unfinished.is_empty() {
             let Ok(Some(finished)) = timeout_at(deadline.into(), unfinished.join_next()).await else { break };
-            if let Some((opinion, entry)) =
-                finished.ok().and_then(|(slot, opinion)| Some((opinion, opinions.get_mut(slot)?)))
-            {
-                entry.1 = opinion;
-            }
+            answers.extend(finished.ok());
         }
-        let shed = opinions.iter().any(|(_, opinion)| opinion.is_err());
-        let opinions = opinions.into_iter().map(|(member, opinion)| {
-            let opinion = opinion.unwrap_or_else(|Shed| Opinion::failed("too many requests are waiting for it".into()));
+        let shed = answers.values().any(Result::is_err);
+        let opinions = panel.into_iter().enumerate().map(|(seat, member)| {
+            let opinion = match answers.remove(&seat) {
+                Some(Ok(opinion)) => opinion,
+                Some(Err(Shed)) => Opinion::failed("too many requests are waiting for it".into()),
+                None => Opinion::failed(Halt::Deadline.to_string()),
+            };
             if let Some(cause) = &opinion.failure {
                 self.0.metrics.count_failure(&member.name);
                 if let Some(repeats) = self.0.log.admits(("failure", &member.name)) {
                     tracing::error!(policy = &*member.name, object = %case.request.object().reference(), repeats, "the policy failed: {cause}");
                 }
             }
-            (member, opinion)
+            (&**member, opinion)
         });
         (case.bench.reviewer.decide(&case.request, opinions), shed)
     }

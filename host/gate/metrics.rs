@@ -67,7 +67,9 @@ impl Metrics {
         for decision in ["allow", "warn", "deny", "shed", "malformed"] {
             drop(metrics.decisions.get_or_create(&[("endpoint", "validate"), ("decision", decision)]));
         }
-        ["ok", "error"].into_iter().for_each(|result| drop(metrics.reloads.get_or_create(&[("result", result)])));
+        for result in ["ok", "error"] {
+            drop(metrics.reloads.get_or_create(&[("result", result)]));
+        }
         metrics
     }
 
@@ -91,9 +93,12 @@ impl Metrics {
 
     pub fn set_findings(&self, findings: &[Finding]) {
         self.findings.clear();
-        for it in findings {
-            let labels =
-                [("policy", it.policy.clone()), ("rule", it.rule.clone()), ("severity", it.severity.to_string())];
+        for finding in findings {
+            let labels = [
+                ("policy", finding.policy.clone()),
+                ("rule", finding.rule.clone()),
+                ("severity", finding.severity.to_string()),
+            ];
             self.findings.get_or_create(&labels).inc();
         }
     }

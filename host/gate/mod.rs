@@ -55,7 +55,9 @@ struct Shared {
 impl Gate {
     /// Compiles the checker's policies, so that no request waits for that.
     pub fn new(checker: &Checker) -> Result<Self, Problem> {
-        checker.lineup().members.iter().try_for_each(|member| member.policy.compile())?;
+        for member in &checker.lineup().members {
+            member.policy.compile()?;
+        }
         let gate = Self::with(checker, Limits::default(), None);
         gate.set_ready(true);
         Ok(gate)

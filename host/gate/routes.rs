@@ -38,9 +38,10 @@ pub(super) fn router(gate: Gate) -> Router {
 }
 
 async fn ready(State(gate): State<Gate>) -> (StatusCode, &'static str) {
-    match gate.0.ready.load(Ordering::Relaxed) {
-        true => (StatusCode::OK, "ok\n"),
-        false => (StatusCode::SERVICE_UNAVAILABLE, "not yet synced, or draining\n"),
+    if gate.0.ready.load(Ordering::Relaxed) {
+        (StatusCode::OK, "ok\n")
+    } else {
+        (StatusCode::SERVICE_UNAVAILABLE, "not yet synced, or draining\n")
     }
 }
 

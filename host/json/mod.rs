@@ -51,10 +51,10 @@ pub(crate) fn at<'a>(json: &'a str, pointer: &str) -> Option<&'a str> {
 
 /// The keys or indexes that a JSON Pointer passes through.
 pub(crate) fn steps(pointer: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    pointer.split('/').skip(1).map(|step| match step.contains('~') {
-        true => step.replace("~1", "/").replace("~0", "~").into(),
-        false => step.into(),
-    })
+    pointer
+        .split('/')
+        .skip(1)
+        .map(|step| if step.contains('~') { step.replace("~1", "/").replace("~0", "~").into() } else { step.into() })
 }
 
 /// A value as text: a string without its quotes, null as nothing, anything else as it is written.

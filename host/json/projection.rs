@@ -49,19 +49,16 @@ impl Projection {
                 self.keys.insert(at, (key.clone(), self.any.as_deref().cloned().unwrap_or_default()));
                 at
             });
-            self.keys.get_mut(at).into_iter().for_each(|(_, own)| own.merge(below));
+            if let Some((_, own)) = self.keys.get_mut(at) {
+                own.merge(below);
+            }
         }
         if let Some(any) = &other.any {
-            self.keys.iter_mut().for_each(|(_, below)| below.merge(any));
+            for (_, below) in &mut self.keys {
+                below.merge(any);
+            }
             self.any.get_or_insert_default().merge(any);
         }
-    }
-
-    /// Whether this keeps all that another does.
-    pub fn covers(&self, other: &Self) -> bool {
-        let mut both = self.clone();
-        both.merge(other);
-        both == *self
     }
 
     /// As [`Self::cut`], but text that loses nothing is shared.
@@ -232,13 +229,12 @@ mod tests {
     }
 
     #[test]
-    fn a_union_covers_its_parts_in_any_order() {
+    fn a_union_keeps_what_its_parts_keep_in_any_order() {
         let (named, any) = (of(&["/status/conditions/0/beat"]), of(&["/status/*/*/type"]));
         let (mut one, mut other) = (named.clone(), any.clone());
         one.merge(&any);
         other.merge(&named);
         assert_eq!(one, other);
-        assert!(one.covers(&named) && one.covers(&any) && !named.covers(&any));
         assert!(one.apply(&NODE.into()).contains(r#"[{"type":"Ready","beat":1},{}]"#));
     }
 }

@@ -258,9 +258,10 @@ impl Cluster {
             *outage = Some(Instant::now());
         }
         let is_refusal = matches!(fault, Fault::NotServed) || fault.is(StatusCode::FORBIDDEN);
-        match is_refusal && outage.is_some_and(|at| at.elapsed() < WARM_UP) {
-            true => Fault::Unreachable("the API server has only just come back, and refuses".into()),
-            false => fault,
+        if is_refusal && outage.is_some_and(|at| at.elapsed() < WARM_UP) {
+            Fault::Unreachable("the API server has only just come back, and refuses".into())
+        } else {
+            fault
         }
     }
 
@@ -277,9 +278,10 @@ impl Cluster {
 pub(crate) fn encoded(text: &str) -> String {
     let only_dots = text.bytes().all(|byte| byte == b'.');
     text.bytes().fold(String::new(), |mut out, byte| {
-        match byte.is_ascii_alphanumeric() || b"-_".contains(&byte) || byte == b'.' && !only_dots {
-            true => out.push(byte.into()),
-            false => drop(write!(out, "%{byte:02X}")),
+        if byte.is_ascii_alphanumeric() || b"-_".contains(&byte) || byte == b'.' && !only_dots {
+            out.push(byte.into())
+        } else {
+            drop(write!(out, "%{byte:02X}"))
         }
         out
     })

@@ -11,7 +11,6 @@ mod session;
 pub(crate) use client::{Cluster, Connection, Fault, encoded};
 pub(crate) use events::{Notice, record_event};
 pub(crate) use read::{answer_fresh_reads, list_all};
-pub(crate) use reflector::CacheAges;
 pub(crate) use repair::{Repairer, write_fix};
 pub(crate) use session::Session;
 

@@ -197,6 +197,8 @@ pub(super) async fn fresh_answers(cluster: &Cluster, checker: &Checker) -> Vec<H
 /// Fetches for a checker until no verdict is waiting.
 pub(crate) async fn answer_fresh_reads(cluster: &Cluster, checker: &mut Checker) {
     while !checker.fresh_reads().is_empty() {
-        fresh_answers(cluster, checker).await.into_iter().for_each(|answer| checker.happen(answer));
+        for answer in fresh_answers(cluster, checker).await {
+            checker.happen(answer);
+        }
     }
 }

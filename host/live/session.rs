@@ -160,20 +160,26 @@ impl Session {
     async fn step(&mut self, happening: Happening) -> io::Result<()> {
         self.tell(happening)?;
         while !self.checker.fresh_reads().is_empty() {
-            fresh_answers(&self.cluster, &self.checker).await.into_iter().try_for_each(|answer| self.tell(answer))?;
+            for answer in fresh_answers(&self.cluster, &self.checker).await {
+                self.tell(answer)?;
+            }
         }
         Ok(())
     }
 
     fn tell(&mut self, happening: Happening) -> io::Result<()> {
-        self.recorder.iter_mut().try_for_each(|recorder| recorder.record(&happening))?;
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record(&happening)?;
+        }
         self.checker.happen(happening);
         Ok(())
     }
 
     fn changes(&mut self) -> io::Result<Vec<Change>> {
         let changes = self.checker.take_changes();
-        self.recorder.iter_mut().try_for_each(|it| if changes.is_empty() { it.flush() } else { it.sync() })?;
+        if let Some(recorder) = &mut self.recorder {
+            if changes.is_empty() { recorder.flush()? } else { recorder.sync()? }
+        }
         Ok(changes)
     }
 }

@@ -128,7 +128,9 @@ fn has_condition(object: &Object, any: &[(String, String)]) -> bool {
 impl fmt::Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ", self.kind)?;
-        self.namespace.iter().try_for_each(|namespace| write!(f, "{namespace}/"))?;
+        if let Some(namespace) = &self.namespace {
+            write!(f, "{namespace}/")?;
+        }
         f.write_str(self.name.as_deref().unwrap_or("*"))?;
         self.conditions
             .iter()

@@ -56,7 +56,9 @@ fn replace(path: &Path, artifact: &Artifact) -> io::Result<()> {
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    [artifact.manifest(), &[0], artifact.component()].into_iter().try_for_each(|part| file.write_all(part))?;
+    for part in [artifact.manifest(), &[0], artifact.component()] {
+        file.write_all(part)?;
+    }
     file.persist(path)?;
     Ok(())
 }

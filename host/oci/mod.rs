@@ -57,7 +57,9 @@ pub(crate) fn approve(reference: &str, component: &[u8], options: &Options) {
     let Ok(address) = Address::parse(reference) else { return };
     let holding = |slot: Slot| slot.load(&address, options).filter(|artifact| artifact.component() == component);
     if holding(Slot::Approved).is_none() {
-        holding(Slot::Latest).iter().for_each(|artifact| Slot::Approved.store(&address, options, artifact));
+        if let Some(artifact) = &holding(Slot::Latest) {
+            Slot::Approved.store(&address, options, artifact);
+        }
     }
 }
 
@@ -76,7 +78,9 @@ fn get(reference: &str, options: &Options, may_be_stale: bool) -> Result<Pulled,
     let known = cached.as_ref().map(Artifact::digest);
     match Registry::session(&address, options, async |registry| registry.pull(known.as_deref(), options).await) {
         Ok(newer) => {
-            newer.iter().for_each(|artifact| Slot::Latest.store(&address, options, artifact));
+            if let Some(artifact) = &newer {
+                Slot::Latest.store(&address, options, artifact);
+            }
             let artifact = newer.or(cached).ok_or_else(|| Failure::Missing.problem("pull", &address))?;
             Ok(pulled(artifact, None))
         }

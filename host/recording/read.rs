@@ -57,11 +57,14 @@ pub(crate) fn replay(
 fn read_line(bytes: &[u8], source: &Source, limits: &Limits, sink: &mut dyn FnMut(Happening)) -> Result<(), String> {
     let line: Line = serde_json::from_slice(bytes).map_err(|error| json::cause(&error))?;
     let missing = |field| format!("it has no `{field}`");
-    let read_object = |raw: &RawValue| match json::depth(raw.get()) > limits.nesting {
-        true => Err(format!("its object is nested more than {} levels deep (`--max-nesting`)", limits.nesting)),
-        false => Object::from_json(raw.get())
-            .map(|object| Object { origin: Some(Arc::new(source.clone())), ..object })
-            .map_err(|error| error.to_string()),
+    let read_object = |raw: &RawValue| {
+        if json::depth(raw.get()) > limits.nesting {
+            Err(format!("its object is nested more than {} levels deep (`--max-nesting`)", limits.nesting))
+        } else {
+            Object::from_json(raw.get())
+                .map(|object| Object { origin: Some(Arc::new(source.clone())), ..object })
+                .map_err(|error| error.to_string())
+        }
     };
     let object = || read_object(line.object.ok_or_else(|| missing("object"))?);
     let kind = || line.kind.clone().ok_or_else(|| missing("kind"));

@@ -60,8 +60,9 @@ pub(crate) fn oc_patch(patch: &Patch) -> String {
     }
     flags += &format!("--type=json -p {}", shell_word(&json::visible(&patch.patch.to_string())));
 
-    match resource.starts_with('-') || object.name.starts_with('-') {
-        true => format!("oc patch {flags} -- {target}"),
-        false => format!("oc patch {target} {flags}"),
+    if resource.starts_with('-') || object.name.starts_with('-') {
+        format!("oc patch {flags} -- {target}")
+    } else {
+        format!("oc patch {target} {flags}")
     }
 }

@@ -18,7 +18,9 @@ pub(super) fn write(page: &Page, out: &mut dyn Write) -> io::Result<()> {
         Standing::Good => "notice",
     };
     annotate(level, "plimsoll", None, &format!("{verdict}\n{}", verdict.extent()), out)?;
-    report.errors.iter().try_for_each(|error| problem("error", "could not check", error, out))?;
+    for error in &report.errors {
+        problem("error", "could not check", error, out)?;
+    }
     for finding in &report.findings {
         let level = match finding.severity {
             Severity::Error => "error",
@@ -44,8 +46,12 @@ fn annotate(level: &str, title: &str, source: Option<&Source>, message: &str, ou
     write!(out, "::{level} ")?;
     if let Some(source) = source {
         write!(out, "file={},", property(source.file.trim_start_matches("./")))?;
-        source.line.iter().try_for_each(|line| write!(out, "line={line},"))?;
-        source.column.iter().try_for_each(|column| write!(out, "col={column},"))?;
+        if let Some(line) = &source.line {
+            write!(out, "line={line},")?;
+        }
+        if let Some(column) = &source.column {
+            write!(out, "col={column},")?;
+        }
     }
     writeln!(out, "title={}::{}", property(title), data(&plain_lines(message.trim_end())))
 }

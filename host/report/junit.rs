@@ -24,9 +24,10 @@ pub(super) fn write(page: &Page, out: &mut dyn Write) -> io::Result<()> {
     let error = || TestCaseStatus::non_success(NonSuccessKind::Error);
     let mut suites = Suites::default();
     for finding in &report.findings {
-        let status = match page.fail_on.is_some_and(|least| finding.severity >= least) {
-            true => TestCaseStatus::non_success(NonSuccessKind::Failure),
-            false => TestCaseStatus::skipped(),
+        let status = if page.fail_on.is_some_and(|least| finding.severity >= least) {
+            TestCaseStatus::non_success(NonSuccessKind::Failure)
+        } else {
+            TestCaseStatus::skipped()
         };
         suites.add_finding(finding, status, &finding.severity.to_string(), &finding.message);
     }

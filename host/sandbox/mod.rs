@@ -69,9 +69,10 @@ impl Sandbox {
         let mut known: HashMap<&str, Manifest> = serde_json::from_str(BUNDLED_MANIFESTS).unwrap_or_default();
         let components: Vec<_> = BUNDLED.iter().map(|it| (it, known.remove(it.0.to_string().as_str()))).collect();
         let load = |(&(digest, bytes), manifest)| Policy::new(self, "bundled", digest, Cow::Borrowed(bytes), manifest);
-        match components.iter().all(|(_, manifest)| manifest.is_some()) {
-            true => components.into_iter().map(load).collect(),
-            false => components.into_par_iter().map(load).collect(),
+        if components.iter().all(|(_, manifest)| manifest.is_some()) {
+            components.into_iter().map(load).collect()
+        } else {
+            components.into_par_iter().map(load).collect()
         }
     }
 

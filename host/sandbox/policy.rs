@@ -189,12 +189,11 @@ fn check_contract(import: &str) -> Result<(), String> {
         return Err(format!("it imports `{import}`, which the `plimsoll:policy` world does not offer"));
     };
     let numbers: Vec<u32> = version.split(['.', '-', '+']).map_while(|number| number.parse().ok()).collect();
-    match numbers.as_slice() > CONTRACT.as_slice() {
-        true => {
-            let own = CONTRACT.map(|number| number.to_string()).join(".");
-            Err(format!("it was built for contract {version} and this host has {own}; upgrade Plimsoll"))
-        }
-        false => Ok(()),
+    if numbers.as_slice() > CONTRACT.as_slice() {
+        let own = CONTRACT.map(|number| number.to_string()).join(".");
+        Err(format!("it was built for contract {version} and this host has {own}; upgrade Plimsoll"))
+    } else {
+        Ok(())
     }
 }
 

@@ -38,9 +38,12 @@ impl Miss {
 /// The wanted kind that an unwanted one is a slip for. Other groups may have kinds of the same name.
 pub(super) fn meant<'a>(written: &Kind, wanted: &'a Wanted) -> Option<&'a Kind> {
     let name = written.name.to_ascii_lowercase();
-    wanted.kinds.keys().find(|kind| match kind.name.eq_ignore_ascii_case(&name) {
-        true => written.group.is_empty() || typos(&written.group, &kind.group) <= 2,
-        false => kind.group == written.group && typos(&name, &kind.name.to_ascii_lowercase()) == 1,
+    wanted.kinds.keys().find(|kind| {
+        if kind.name.eq_ignore_ascii_case(&name) {
+            written.group.is_empty() || typos(&written.group, &kind.group) <= 2
+        } else {
+            kind.group == written.group && typos(&name, &kind.name.to_ascii_lowercase()) == 1
+        }
     })
 }
 

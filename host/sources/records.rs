@@ -173,9 +173,10 @@ impl<'a, R: Read> Records<'a, R> {
             return None;
         }
         let parse = |piece| parse::piece(piece, &self.file);
-        let outcomes: Vec<_> = match bytes > PARALLEL_BYTES && pieces.len() > 1 {
-            true => pieces.into_par_iter().map(parse).collect(),
-            false => pieces.into_iter().map(parse).collect(),
+        let outcomes: Vec<_> = if bytes > PARALLEL_BYTES && pieces.len() > 1 {
+            pieces.into_par_iter().map(parse).collect()
+        } else {
+            pieces.into_iter().map(parse).collect()
         };
         let mut records = Vec::new();
         outcomes.into_iter().flatten().for_each(|outcome| self.settle(outcome, &mut records));
@@ -203,7 +204,9 @@ impl<'a, R: Read> Records<'a, R> {
                 items.chain(list.close(&self.file)).collect()
             }
         };
-        follows.into_iter().for_each(|outcome| self.settle(outcome, records));
+        for outcome in follows {
+            self.settle(outcome, records);
+        }
     }
 
     fn can_wait(&mut self, item: &Document) -> bool {

@@ -86,9 +86,10 @@ fn unused(layers: &[Layer], over_cluster: bool, intake: &mut Intake) {
     for layer in layers {
         if layer.is_blank == Some(true) {
             let problem = Problem::new(Source::file(&layer.name), "it is empty");
-            match has_verdict {
-                true => intake.leave_open([problem.help("the verdict is on the rest of the input alone")]),
-                false => intake.notices.push(problem),
+            if has_verdict {
+                intake.leave_open([problem.help("the verdict is on the rest of the input alone")])
+            } else {
+                intake.notices.push(problem)
             }
         }
         let is_idle = !layer.contributes();

@@ -68,9 +68,10 @@ impl<'a> Reader<'a> {
 
     fn item(&mut self, column: usize) -> Option<()> {
         (self.indent, self.body) = (column + 2, self.body.strip_prefix("- ")?);
-        match self.body.starts_with("- ") || split_key(self.body).is_some() {
-            true => self.collection(),
-            false => self.scalar(self.body, column),
+        if self.body.starts_with("- ") || split_key(self.body).is_some() {
+            self.collection()
+        } else {
+            self.scalar(self.body, column)
         }
     }
 

@@ -75,9 +75,10 @@ impl State<'_> {
             Event::Scalar(text, style, anchor, tag) => {
                 let out = self.writer.value();
                 let start = out.len();
-                match is_typed(style, tag.as_deref()) {
-                    true => scalar::write_plain(&text, out)?,
-                    false => scalar::quote(&text, out),
+                if is_typed(style, tag.as_deref()) {
+                    scalar::write_plain(&text, out)?
+                } else {
+                    scalar::quote(&text, out)
                 }
                 self.completed(start, anchor)
             }

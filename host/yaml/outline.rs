@@ -141,9 +141,10 @@ impl<'a> YamlReader<'a> {
             end = value.span.end;
             entries.push(Entry { step, lead, value });
         }
-        let span = match self.text.get(start..)?.starts_with(['{', '[']) && flow {
-            true => start..self.find(end, ['}', ']'])? + 1,
-            false => entries.first()?.lead.start..end,
+        let span = if self.text.get(start..)?.starts_with(['{', '[']) && flow {
+            start..self.find(end, ['}', ']'])? + 1
+        } else {
+            entries.first()?.lead.start..end
         };
         Some(Node { span, shape, entries })
     }

@@ -68,18 +68,20 @@ impl Passage {
             None => &object.span,
         };
         let own = self.text.get(object.span.clone()).unwrap_or_default();
-        match names_a_secret(own) && has_data(own) {
-            true => self.place(span.start),
-            false => self.show(span.clone(), object.span.clone()),
+        if names_a_secret(own) && has_data(own) {
+            self.place(span.start)
+        } else {
+            self.show(span.clone(), object.span.clone())
         }
     }
 
     /// Text that does not parse may be any part of a Secret, so it is shown only if nothing suggests one.
     pub fn problem(&self, fault: Fault) -> Problem {
         let at = self.text.floor_char_boundary(fault.at.min(self.text.trim_end().len()));
-        let source = match names_a_secret(&self.text) || has_data(&self.text) {
-            true => self.place(at),
-            false => self.show(at..self.text.ceil_char_boundary(at + 1), 0..self.text.len()),
+        let source = if names_a_secret(&self.text) || has_data(&self.text) {
+            self.place(at)
+        } else {
+            self.show(at..self.text.ceil_char_boundary(at + 1), 0..self.text.len())
         };
         Problem::new(source, fault.message)
     }

@@ -166,9 +166,12 @@ impl Writer {
     /// For a key of the map that has just been closed.
     fn pointer_to(&self, key: &Key) -> String {
         let escaped = |key| json::text(self.quoted(key)).replace('~', "~0").replace('/', "~1");
-        let parents = self.open.iter().map(|parent| match parent.is_map {
-            true => self.keys.get((parent.first_key + parent.len).wrapping_sub(1)).map(escaped).unwrap_or_default(),
-            false => parent.len.saturating_sub(1).to_string(),
+        let parents = self.open.iter().map(|parent| {
+            if parent.is_map {
+                self.keys.get((parent.first_key + parent.len).wrapping_sub(1)).map(escaped).unwrap_or_default()
+            } else {
+                parent.len.saturating_sub(1).to_string()
+            }
         });
         parents.chain([escaped(key)]).flat_map(|step| ["/".into(), step]).collect()
     }

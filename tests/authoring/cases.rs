@@ -134,7 +134,8 @@ fn junit_has_the_same_verdict() {
         [(0, "expect: clean", None), (1, "objects: [MAP], expect: clean", Some("failure")), (2, "", Some("error"))]
     {
         let printed = run(code, case, &["-o", "junit"]);
-        let junit = roxmltree::Document::parse(&printed).unwrap();
+        let stdout = printed.split_inclusive("</testsuites>").next().unwrap();
+        let junit = roxmltree::Document::parse(stdout).unwrap();
         let case = junit.descendants().find(|node| node.has_tag_name("testcase")).unwrap();
         assert_eq!(case.first_element_child().map(|child| child.tag_name().name()), mark);
     }

@@ -25,9 +25,10 @@ fn race(upgrades: &[Upgrade], rounds: usize) -> (usize, usize) {
     let once = |upgrade: &Upgrade| {
         upgrade.set_gate(false).ok();
         let closed = upgrade.attempt();
-        match closed.is_ok() {
-            true => upgrade.rewind(),
-            false => assert!(closed.is_denied_by(BYPASSED), "{closed:?}"),
+        if closed.is_ok() {
+            upgrade.rewind()
+        } else {
+            assert!(closed.is_denied_by(BYPASSED), "{closed:?}")
         }
         upgrade.set_gate(true).ok();
         (closed.is_ok(), upgrade.rehearse().is_ok())

@@ -33,7 +33,7 @@ pub fn write(root: &Path, names: &[&str], folder: Option<&Path>) -> Result<()> {
         let bytes = component.build(root)?;
         // An untouched file does not make cargo rebuild the host.
         if fs::read(&path).ok().as_ref() != Some(&bytes) {
-            path.parent().into_iter().try_for_each(fs::create_dir_all)?;
+            fs::create_dir_all(path.parent().unwrap_or(root))?;
             fs::write(&path, &bytes).with_context(|| format!("cannot write {}", path.display()))?;
         }
         eprintln!("{}: {} KiB", component.name, bytes.len() / 1024);

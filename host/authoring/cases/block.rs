@@ -12,9 +12,12 @@ fn lines(value: &Value) -> Vec<String> {
     let indent = |line| format!("  {line}");
     match value {
         Value::Object(members) if is_block(value) => (members.iter())
-            .flat_map(|(key, value)| match is_block(value) {
-                true => [format!("{}:", string(key))].into_iter().chain(lines(value).into_iter().map(indent)).collect(),
-                false => vec![format!("{}: {}", string(key), scalar(value))],
+            .flat_map(|(key, value)| {
+                if is_block(value) {
+                    [format!("{}:", string(key))].into_iter().chain(lines(value).into_iter().map(indent)).collect()
+                } else {
+                    vec![format!("{}: {}", string(key), scalar(value))]
+                }
             })
             .collect(),
         Value::Array(items) if is_block(value) => (items.iter())
@@ -34,9 +37,10 @@ fn scalar(value: &Value) -> String {
 }
 
 fn string(text: &str) -> String {
-    match is_plain_string(text) || text.contains(' ') && text.split(' ').all(is_plain_string) {
-        true => text.into(),
-        false => visible(&Value::from(text).to_string()).into(),
+    if is_plain_string(text) || text.contains(' ') && text.split(' ').all(is_plain_string) {
+        text.into()
+    } else {
+        visible(&Value::from(text).to_string()).into()
     }
 }
 

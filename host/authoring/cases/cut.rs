@@ -113,10 +113,14 @@ fn follow(
     checker.take_traces();
     for event in events.iter().cloned().chain([Happening::End]) {
         checker.happen(event);
-        checker.take_traces().into_iter().for_each(|trace| note(trace, selection, &mut reads));
+        for trace in checker.take_traces() {
+            note(trace, selection, &mut reads);
+        }
     }
     checker.report();
-    checker.take_traces().into_iter().for_each(|trace| note(trace, selection, &mut reads));
+    for trace in checker.take_traces() {
+        note(trace, selection, &mut reads);
+    }
     Ok((events, reads))
 }
 

@@ -148,7 +148,9 @@ fn unpaired<'a, E, A>(
     let fits = |who, index| expected.get(who).zip(actual.get(index)).is_some_and(|(e, a)| fits(e, a));
     let mut seats: Vec<_> = actual.iter().map(|_| Seat { taker: None, tried: false }).collect();
     let missing = expected.iter().enumerate().filter(|(who, _)| {
-        seats.iter_mut().for_each(|seat| seat.tried = false);
+        for seat in &mut seats {
+            seat.tried = false;
+        }
         !seat(*who, &mut seats, &fits)
     });
     let missing = missing.collect();

@@ -177,9 +177,10 @@ impl Case {
         if denial(&self.expect) {
             return Err(("/expect/denied".into(), "only an `admit` step can be denied"));
         }
-        match self.expect.is_some() || self.steps.iter().any(|step| step.expect.is_some()) {
-            true => Ok(()),
-            false => Err(("/name".into(), "the case expects nothing; write `expect: clean` if that is meant")),
+        if self.expect.is_some() || self.steps.iter().any(|step| step.expect.is_some()) {
+            Ok(())
+        } else {
+            Err(("/name".into(), "the case expects nothing; write `expect: clean` if that is meant"))
         }
     }
 }

@@ -52,9 +52,10 @@ impl Bench<'_> {
 
     fn run_file(&self, path: &Path, filter: &str) -> Result<Vec<Outcome>, Problem> {
         let (file, document) = format::read(path, self.sandbox.limits())?;
-        let (mut policies, bundled) = match file.policies.is_empty() {
-            true => (self.under_test.to_vec(), Vec::new()),
-            false => (Vec::new(), self.sandbox.bundled()?),
+        let (mut policies, bundled) = if file.policies.is_empty() {
+            (self.under_test.to_vec(), Vec::new())
+        } else {
+            (Vec::new(), self.sandbox.bundled()?)
         };
         for (index, pattern) in file.policies.iter().enumerate() {
             let (before, wanted) = (policies.len(), WildMatch::new(pattern));

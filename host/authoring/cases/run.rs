@@ -79,13 +79,17 @@ impl Run {
         }
         self.stage.happen(Happening::End);
         let report = self.verdict().map_err(at("/name"))?;
-        case.expect.iter().for_each(|expect| self.compare(expect, &report.findings, &report.undecided, ""));
+        if let Some(expect) = &case.expect {
+            self.compare(expect, &report.findings, &report.undecided, "");
+        }
         self.played.report = report.clone();
         self.settle(report).map_err(at("/name"))
     }
 
     fn set_up(&mut self, case: &Case, setting: &Setting) -> Result<(), Fault> {
-        case.time.into_iter().for_each(|time| self.stage.happen(Happening::Time(time)));
+        if let Some(time) = case.time {
+            self.stage.happen(Happening::Time(time));
+        }
         if case.order_guessed {
             self.stage.happen(Happening::OrderGuessed);
         }

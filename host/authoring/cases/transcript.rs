@@ -33,7 +33,9 @@ pub(super) fn case(
 ) -> Result<Map<String, Value>, String> {
     let mut transcript =
         Transcript { wanted: Wanted::by(members.iter().map(|it| &it.granted)), ..Transcript::default() };
-    events.into_iter().try_for_each(|event| transcript.add(event, members, extract))?;
+    for event in events {
+        transcript.add(event, members, extract)?;
+    }
     let Transcript { time, written, objects, proposed, excerpts, order_guessed, mut steps, later, .. } = transcript;
     steps.extend(later.map(|time| json!({"time": time})));
     let reached =

@@ -75,7 +75,9 @@ fn write(policy: &Policy, granted: Option<&Manifest>, out: &mut dyn Write) -> io
         let withheld = granted.is_some_and(|granted| granted.usage(&usage.api.kind).is_none());
         let withheld = if withheld { ", withheld by the configuration" } else { "" };
         writeln!(out, "  {} ({}){withheld}", usage.api.kind, usage.api.resource())?;
-        powers(usage).iter().try_for_each(|power| writeln!(out, "    {}", plain(power)))?;
+        for power in &powers(usage) {
+            writeln!(out, "    {}", plain(power))?;
+        }
     }
     if !manifest.parameters.is_empty() {
         writeln!(out, "\n{BOLD}Parameters{BOLD:#}")?;

@@ -72,7 +72,9 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let tls = files.map(|(cert, key)| Certificates::load(cert, key, args.client_ca.clone())).transpose()?.map(Arc::new);
     let (reloader, first) = Reloader::start(&args.settings, args.registry_interval)?;
     let mut checker = Checker::new(first.policies, first.config);
-    checker.lineup().notices().iter().for_each(|notice| tracing::warn!("{notice}"));
+    for notice in &checker.lineup().notices() {
+        tracing::warn!("{notice}");
+    }
     let uses_cluster = args.objects.is_empty() && (args.connection.is_configured() || !args.plain_http);
     if !uses_cluster {
         read_objects(&args, &mut checker)?;

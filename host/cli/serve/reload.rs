@@ -56,11 +56,15 @@ impl Reloader {
     /// Runs on threads of its own, for as long as somebody receives.
     pub fn spawn(mut self, gate: Gate, tls: Option<Arc<Certificates>>) -> io::Result<mpsc::Receiver<Reload>> {
         let (sender, receiver) = mpsc::channel(1);
-        self.look(&gate, tls.as_deref()).into_iter().for_each(|reload| drop(sender.try_send(reload)));
+        if let Some(reload) = self.look(&gate, tls.as_deref()) {
+            drop(sender.try_send(reload));
+        }
         thread::Builder::new().name("plimsoll-reload".into()).spawn(move || {
             while !sender.is_closed() {
                 thread::sleep(INTERVAL);
-                self.look(&gate, tls.as_deref()).into_iter().for_each(|reload| drop(sender.blocking_send(reload)));
+                if let Some(reload) = self.look(&gate, tls.as_deref()) {
+                    drop(sender.blocking_send(reload));
+                }
             }
         })?;
         Ok(receiver)
@@ -107,5 +111,7 @@ pub(super) fn publish(gate: &Gate, checker: &Checker) {
     let names: Vec<_> =
         checker.lineup().members.iter().map(|it| format!("{}@{}", it.name, it.policy.version())).collect();
     tracing::info!(policies = names.join(","), "swapped the policies");
-    checker.lineup().notices().iter().for_each(|notice| tracing::warn!("{notice}"));
+    for notice in &checker.lineup().notices() {
+        tracing::warn!("{notice}");
+    }
 }

@@ -15,13 +15,19 @@ pub(super) fn write(index: usize, finding: &Finding, out: &mut dyn Write) -> io:
     for related in &finding.related {
         markup::place(Some(&related.object), &related.path, &related.label, related.source.as_ref(), out)?;
     }
-    finding.notes.iter().try_for_each(|note| markup::remark("Note", note, out))?;
+    for note in &finding.notes {
+        markup::remark("Note", note, out)?;
+    }
     timeline(&finding.timeline, out)?;
     markup::tables(&finding.tables, out)?;
-    finding.help.iter().try_for_each(|help| markup::remark("Help", help, out))?;
+    for help in &finding.help {
+        markup::remark("Help", help, out)?;
+    }
     if let Some(fix) = &finding.fix {
         markup::remark("Fix", &fix.description, out)?;
-        fix.patches.iter().try_for_each(|it| writeln!(out, r#"<pre class="command">{}</pre>"#, Text(oc_patch(it))))?;
+        for patch in &fix.patches {
+            writeln!(out, r#"<pre class="command">{}</pre>"#, Text(oc_patch(patch)))?;
+        }
     }
     writeln!(out, "</article>")
 }
@@ -30,7 +36,9 @@ pub(super) fn waived(waived: &Waived, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "<article>")?;
     heading(&badge("waived"), &waived.finding, out)?;
     markup::remark("Reason", &waived.reason, out)?;
-    waived.expires.iter().try_for_each(|day| markup::remark("Until", day, out))?;
+    if let Some(day) = &waived.expires {
+        markup::remark("Until", day, out)?;
+    }
     writeln!(out, "</article>")
 }
 

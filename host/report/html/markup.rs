@@ -31,9 +31,8 @@ pub(super) struct Prose<'a>(pub &'a str);
 
 impl Display for Prose<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        markdown::spans(self.0).try_for_each(|(span, is_code)| match is_code {
-            true => write!(f, "<code>{}</code>", Text(span)),
-            false => Text(span).fmt(f),
+        markdown::spans(self.0).try_for_each(|(span, is_code)| {
+            if is_code { write!(f, "<code>{}</code>", Text(span)) } else { Text(span).fmt(f) }
         })
     }
 }
@@ -51,12 +50,16 @@ pub(super) fn place(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     write!(out, "<figure><figcaption>")?;
-    object.iter().try_for_each(|object| write!(out, "<b>{}</b> ", Text(object)))?;
+    if let Some(object) = &object {
+        write!(out, "<b>{}</b> ", Text(object))?;
+    }
     if !path.is_empty() {
         write!(out, "<code>{}</code> ", Text(path))?;
     }
     write!(out, "{}", Prose(label))?;
-    source.iter().try_for_each(|source| write!(out, " <small>{}</small>", Text(source)))?;
+    if let Some(source) = &source {
+        write!(out, " <small>{}</small>", Text(source))?;
+    }
     write!(out, "</figcaption>")?;
     if let Some(Snippet { text, first_line, span }) = source.and_then(|source| source.snippet.as_ref())
         && let (Some(before), Some(inside), Some(after)) =
@@ -100,11 +103,15 @@ fn grid<'a>(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     write!(out, r#"<table class="values"><thead><tr>"#)?;
-    columns.iter().try_for_each(|column| write!(out, "<th>{}</th>", Text(column)))?;
+    for column in columns {
+        write!(out, "<th>{}</th>", Text(column))?;
+    }
     writeln!(out, "</tr></thead><tbody>")?;
     for (cells, marked) in rows {
         write!(out, "<tr{}>", if marked { r#" class="marked""# } else { "" })?;
-        cells.iter().try_for_each(|cell| write!(out, "<td>{}</td>", Text(cell)))?;
+        for cell in cells {
+            write!(out, "<td>{}</td>", Text(cell))?;
+        }
         writeln!(out, "</tr>")?;
     }
     writeln!(out, "</tbody></table>")

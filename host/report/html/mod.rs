@@ -127,8 +127,12 @@ fn coverage(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 fn problems(title: &str, class: &str, problems: &[Problem], out: &mut dyn Write) -> io::Result<()> {
     section(title, problems, out, |problem, out| {
         writeln!(out, r#"<article class="{class}"><h3>{}</h3>"#, Prose(&problem.message))?;
-        problem.source.iter().try_for_each(|source| markup::place(None, "", "", Some(source), out))?;
-        problem.help.iter().try_for_each(|help| markup::remark("Help", help, out))?;
+        if let Some(source) = &problem.source {
+            markup::place(None, "", "", Some(source), out)?;
+        }
+        if let Some(help) = &problem.help {
+            markup::remark("Help", help, out)?;
+        }
         writeln!(out, "</article>")
     })
 }

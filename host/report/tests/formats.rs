@@ -147,9 +147,10 @@ fn a_shell_reads_a_patch_command_as_it_was_meant() {
         let mut words: Vec<_> = printed.lines().collect();
         let json = words.remove(words.iter().position(|word| *word == "-p").unwrap() + 1);
         assert_eq!(serde_json::from_str::<Value>(json).unwrap(), steps);
-        match name.starts_with('-') {
-            true => assert_eq!(words, ["patch", "-n", "shop", "--type=json", "-p", "--", "deployment.apps", &name]),
-            false => assert_eq!(words, ["patch", "deployment.apps", &name, "-n", "shop", "--type=json", "-p"]),
+        if name.starts_with('-') {
+            assert_eq!(words, ["patch", "-n", "shop", "--type=json", "-p", "--", "deployment.apps", &name])
+        } else {
+            assert_eq!(words, ["patch", "deployment.apps", &name, "-n", "shop", "--type=json", "-p"])
         }
     }
 }

@@ -32,9 +32,8 @@ pub(crate) fn table(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     if let Some(heading) = lines.next().filter(|heading| !heading.is_empty()) {
         writeln!(out, "  {DIM}{heading}{DIM:#}")?;
     }
-    lines.enumerate().try_for_each(|(index, line)| match marked.contains(&index) {
-        true => writeln!(out, "{YELLOW}* {line}{YELLOW:#}"),
-        false => writeln!(out, "  {line}"),
+    lines.enumerate().try_for_each(|(index, line)| {
+        if marked.contains(&index) { writeln!(out, "{YELLOW}* {line}{YELLOW:#}") } else { writeln!(out, "  {line}") }
     })?;
     writeln!(out)
 }

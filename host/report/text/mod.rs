@@ -53,8 +53,12 @@ pub(super) fn write(page: &Page, out: &mut dyn Write) -> io::Result<()> {
     for alike in undecided.chunk_by(|a, b| cause(a) == cause(b)) {
         diagnostic::undecided_alike(alike, out)?;
     }
-    report.notices.iter().try_for_each(|it| notice(it, out))?;
-    report.errors.iter().try_for_each(|it| problem(it, out))?;
+    for remark in &report.notices {
+        notice(remark, out)?;
+    }
+    for error in &report.errors {
+        problem(error, out)?;
+    }
     summary::write(page, out)
 }
 
@@ -64,9 +68,8 @@ pub(crate) fn markdown(text: &str, out: &mut dyn Write) -> io::Result<()> {
         match line {
             Line::Heading(heading) => write!(out, "{BOLD}{heading}{BOLD:#}")?,
             Line::Code(code) => write!(out, "    {CODE}{code}{CODE:#}")?,
-            Line::Prose(prose) => markdown::spans(prose).try_for_each(|(span, is_code)| match is_code {
-                true => write!(out, "{CODE}`{span}`{CODE:#}"),
-                false => write!(out, "{span}"),
+            Line::Prose(prose) => markdown::spans(prose).try_for_each(|(span, is_code)| {
+                if is_code { write!(out, "{CODE}`{span}`{CODE:#}") } else { write!(out, "{span}") }
             })?,
         }
         writeln!(out)?;

@@ -56,7 +56,9 @@ impl Guest {
 
     fn take_table(&mut self, types::Table { title, columns, rows, mut marked }: types::Table) -> Result<Table> {
         self.budget.write(columns.iter().chain([&title]))?;
-        rows.iter().try_for_each(|row| self.budget.write(row))?;
+        for row in &rows {
+            self.budget.write(row)?;
+        }
         marked.truncate(rows.len());
         Ok(Table { title, columns, rows, marked })
     }
@@ -89,7 +91,9 @@ impl wit::HostOutcome for Guest {
     }
 
     fn undecided(&mut self, _: OutcomeHandle, rule: Option<String>, reason: String) -> Result<()> {
-        rule.iter().try_for_each(|rule| self.declared_rule(rule).map(drop))?;
+        if let Some(rule) = &rule {
+            self.declared_rule(rule).map(drop)?;
+        }
         self.outcome([&reason]).map(|outcome| outcome.undecided.push((rule, reason)))
     }
 

@@ -51,7 +51,9 @@ pub(super) fn path<'a>(path: &Path, options: &Options<'a>, progress: &Progress) 
     } else if path.is_dir() {
         let (mut files, faults) = folder::walk(path);
         layer.is_blank = files.is_empty().then_some(true);
-        faults.into_iter().for_each(|contents| layer.add(contents));
+        for contents in faults {
+            layer.add(contents);
+        }
         files.retain(|path| Layout::of(&path.to_string_lossy(), options.wanted) != Layout::Unwanted);
         progress.expect(&files);
         for files in files.chunks(FILES_AT_ONCE) {

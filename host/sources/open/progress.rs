@@ -43,7 +43,9 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.0.iter().for_each(|it| it.bar.finish_and_clear());
+        if let Some(shown) = &self.0 {
+            shown.bar.finish_and_clear();
+        }
     }
 }
 

@@ -270,9 +270,8 @@ fn value(text: &str, node: &Node, key: &str) -> Value {
         Shape::List { .. } => node.entries.iter().map(|item| value(text, &item.value, key)).collect(),
         Shape::Map { .. } => {
             let is_text = matches!(key, "labels" | "annotations" | "matchLabels");
-            let member = |entry: &Entry| match is_text {
-                true => text.get(entry.value.span.clone()).into(),
-                false => value(text, &entry.value, &entry.step),
+            let member = |entry: &Entry| {
+                if is_text { text.get(entry.value.span.clone()).into() } else { value(text, &entry.value, &entry.step) }
             };
             node.entries.iter().map(|entry| (entry.step.clone(), member(entry))).collect::<Map<_, _>>().into()
         }

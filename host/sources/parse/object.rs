@@ -56,9 +56,13 @@ impl<'a> Draft<'a> {
         let Some(api) = api.filter(|_| name.is_some() || self.field("/metadata/name").is_some()) else { return };
         self.excerpt = true;
         self.assume_type(&api.assumed_version(), &api.kind.name);
-        name.into_iter().for_each(|name| self.assume(&["metadata", "name"], name));
+        if let Some(name) = name {
+            self.assume(&["metadata", "name"], name);
+        }
         let namespace = command.and_then(|command| command.namespace.as_deref()).filter(|_| api.namespaced);
-        namespace.into_iter().for_each(|namespace| self.assume(&["metadata", "namespace"], namespace));
+        if let Some(namespace) = namespace {
+            self.assume(&["metadata", "namespace"], namespace);
+        }
     }
 
     fn assume(&mut self, path: &[&str], value: &str) {

@@ -5,22 +5,26 @@ use std::{
     collections::{BinaryHeap, HashSet, VecDeque},
 };
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::{Queue, Replay};
 use crate::{model::Happening, sources::records::Record};
+
+/// Logs end when their archive is gathered. The year around this long before holds the eleven months up to then, and a
+/// month after for a log that was fetched later.
+const MID_LOG: SignedDuration = SignedDuration::from_hours(150 * 24);
 
 /// Entries in order, each with its time.
 type Timed = VecDeque<(Option<Timestamp>, Record)>;
 
 impl Replay<'_> {
     /// Merges the streams by time. Rotated logs overlap, so what repeats at one instant is dropped.
-    pub(super) fn entries(&mut self, streams: &mut [Queue]) {
+    pub(super) fn entries(&mut self, streams: &mut [Queue], gathered: Option<Timestamp>) {
         let exact = streams.iter().flat_map(|stream| &stream.entries).find_map(|record| match record {
             Record::Log(entry) => entry.exact_time,
             record => time_of(record, None),
         });
-        self.reached = exact.or(self.reached);
+        self.reached = gathered.and_then(|end| end.checked_sub(MID_LOG).ok()).or(exact).or(self.reached);
         let mut batches: Vec<_> = streams.iter_mut().map(|stream| self.next_entries(stream)).collect();
         let head = |at: usize, batch: &Timed| Some(Reverse((batch.front()?.0, at)));
         let mut heads: BinaryHeap<_> = batches.iter().enumerate().filter_map(|(at, it)| head(at, it)).collect();

@@ -34,17 +34,27 @@ pub(super) fn replay(mut layers: Vec<Layer>, options: &Options, sink: &mut dyn F
         streams.extend(layer.streams.into_iter().map(Queue::from));
     }
 
-    time.into_iter().for_each(|time| (replay.sink)(Happening::Time(time)));
+    if let Some(time) = time {
+        (replay.sink)(Happening::Time(time));
+    }
     for object in snapshots {
         replay.note_time(&object);
         (replay.sink)(Happening::Snapshot(object));
     }
-    listed.into_iter().for_each(|(kind, namespace)| (replay.sink)(Happening::Listed(Scope { kind, namespace })));
-    recordings.into_iter().for_each(|recording| replay.recording(recording, options.limits));
+    for (kind, namespace) in listed {
+        (replay.sink)(Happening::Listed(Scope { kind, namespace }));
+    }
+    for recording in recordings {
+        replay.recording(recording, options.limits);
+    }
     replay.histories(&mut streams);
-    late.into_iter().for_each(|object| replay.catch_up(object));
-    overlays.into_iter().for_each(|object| (replay.sink)(Happening::Overlay(object)));
-    replay.entries(&mut streams);
+    for object in late {
+        replay.catch_up(object);
+    }
+    for object in overlays {
+        (replay.sink)(Happening::Overlay(object));
+    }
+    replay.entries(&mut streams, time);
     replay.intake
 }
 

@@ -152,3 +152,14 @@ fn a_log_with_no_year_stays_in_order_over_new_year() {
     let log = "I1231 23:59:59.0 1 a.go:1] \"Deleted old\"\nI0101 00:00:01.0 1 a.go:1] \"Deleted new\"\n";
     assert_eq!(file(log).sound(), "Deleted old, Deleted new");
 }
+
+#[test]
+fn an_old_log_line_is_dated_before_its_archive() {
+    let log = "I0120 10:00:00.0 1 a.go:1] \"Deleted old\"\nI0914 10:00:00.0 1 a.go:1] \"Deleted new\"\n";
+    let reading = folder(&[("timestamp", "2021-09-14 12:17:49 +0200 CEST m=+227.5\n"), ("operator.log", log)]);
+    let date = |event: &Happening| match event {
+        Happening::Log(line) => Some(line.time?.strftime("%F").to_string()),
+        _ => None,
+    };
+    assert_eq!(reading.events.iter().filter_map(date).collect::<Vec<_>>(), ["2021-01-20", "2021-09-14"]);
+}

@@ -42,7 +42,9 @@ fn survey(cx: &mut Context) -> Result {
     // A pool repeats what its failed Nodes say, and a Node what its MachineConfigNode does.
     let nodes = at_hand::<Node>(cx.select(None, ""), pools.is_empty(), cx);
     let mcns = mcns_of_note(&nodes, cx);
-    pools.iter().for_each(|pool| paused::check(pool, cx));
+    for pool in &pools {
+        paused::check(pool, cx);
+    }
     stuck::check(&pools, &fleet::join(&pools, &nodes, &mcns), cx)
 }
 

@@ -178,9 +178,12 @@ fn classify(error: &str) -> Cause {
 
 /// Replaces the name where it stands as a word: `worker-1` is also how `rendered-worker-1d7f` goes on.
 fn anonymous(text: &str, name: &str) -> String {
-    let word = |word: &str| match word.trim_matches(|c: char| !c.is_alphanumeric()) == name && !name.is_empty() {
-        true => word.replace(name, "<node>"),
-        false => word.to_owned(),
+    let word = |word: &str| {
+        if word.trim_matches(|c: char| !c.is_alphanumeric()) == name && !name.is_empty() {
+            word.replace(name, "<node>")
+        } else {
+            word.to_owned()
+        }
     };
     text.split_whitespace().map(word).collect::<Vec<_>>().join(" ")
 }

@@ -36,7 +36,9 @@ impl Provider for Azure {
     }
 
     fn inject(&self, draft: &mut Draft, domain: &Value, _: &Site) -> Result<(), Halt> {
-        PLACEMENT.iter().for_each(|(path, _)| draft.inject(path, domain.at(path)));
+        for (path, _) in &PLACEMENT {
+            draft.inject(path, domain.at(path));
+        }
         Ok(())
     }
 
@@ -53,7 +55,9 @@ impl Provider for Azure {
         // What all Machines share stays in the template, and what varies goes to the failure domains.
         for (path, _) in PLACEMENT {
             if domains.iter().all(|domain| domain.at(path) == template.at(path)) {
-                domains.iter_mut().for_each(|domain| domain.unset(path));
+                for domain in &mut domains {
+                    domain.unset(path);
+                }
             } else {
                 template.unset(path);
             }

@@ -83,10 +83,9 @@ impl Json for Value {
 }
 
 pub(crate) fn steps(path: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    path.split('/').skip(1).map(|step| match step.contains('~') {
-        true => step.replace("~1", "/").replace("~0", "~").into(),
-        false => step.into(),
-    })
+    path.split('/')
+        .skip(1)
+        .map(|step| if step.contains('~') { step.replace("~1", "/").replace("~0", "~").into() } else { step.into() })
 }
 
 fn child<'a>(value: &'a Value, step: &str) -> Option<&'a Value> {
@@ -147,7 +146,9 @@ pub(crate) fn locate(document: &Value, path: &str) -> (String, String) {
 pub(crate) fn leaves(value: &Value, path: &str, visit: &mut dyn FnMut(&str, &Value)) {
     match value {
         Value::Object(fields) if !fields.is_empty() => {
-            entries(value).into_iter().for_each(|(key, field)| leaves(field, &below(path, key), visit));
+            for (key, field) in entries(value) {
+                leaves(field, &below(path, key), visit);
+            }
         }
         Value::Array(items) if !items.is_empty() => {
             items.iter().enumerate().for_each(|(index, item)| leaves(item, &format!("{path}/{index}"), visit));

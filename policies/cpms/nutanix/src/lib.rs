@@ -105,9 +105,10 @@ impl Provider for Nutanix {
 
     fn adopt(&self, infrastructure_path: &str, machine: &Value) -> Option<Value> {
         let back = TYPES.map(|(infrastructure, config)| (config, infrastructure));
-        Some(match infrastructure_path.ends_with("/cluster") {
-            true => respell(machine.at("/cluster"), back),
-            false => machine.items("/subnets").iter().map(|subnet| respell(subnet, back)).collect(),
+        Some(if infrastructure_path.ends_with("/cluster") {
+            respell(machine.at("/cluster"), back)
+        } else {
+            machine.items("/subnets").iter().map(|subnet| respell(subnet, back)).collect()
         })
     }
 }

@@ -126,9 +126,15 @@ fn write(answer: Outcome, outcome: &outcomes::Outcome) -> Result<(), String> {
     if let Some(cause) = answer.failure {
         return Err(cause);
     }
-    answer.withdrawn.iter().for_each(|(rule, key)| outcome.withdraw(rule, key));
-    answer.findings.into_iter().for_each(|finding| report(finding, outcome));
-    answer.undecided.iter().for_each(|(rule, reason)| outcome.undecided(*rule, reason));
+    for (rule, key) in &answer.withdrawn {
+        outcome.withdraw(rule, key);
+    }
+    for finding in answer.findings {
+        report(finding, outcome);
+    }
+    for (rule, reason) in &answer.undecided {
+        outcome.undecided(*rule, reason);
+    }
     if let Some(memory) = answer.memory {
         outcome.remember(&memory);
     }
@@ -160,14 +166,26 @@ fn report(finding: Finding, outcome: &outcomes::Outcome) {
     if finding.denies {
         out.deny();
     }
-    finding.related.into_iter().for_each(|other| out.related(&other.object.into(), &other.path, &other.label));
-    finding.notes.iter().for_each(|text| out.note(text));
-    finding.help.iter().for_each(|text| out.help(text));
-    finding.tables.into_iter().for_each(|details| out.table(&table(details)));
-    finding.timeline.iter().for_each(|step| out.step(&step.when, &step.what, step.at_fault));
+    for other in finding.related {
+        out.related(&other.object.into(), &other.path, &other.label);
+    }
+    for text in &finding.notes {
+        out.note(text);
+    }
+    for text in &finding.help {
+        out.help(text);
+    }
+    for details in finding.tables {
+        out.table(&table(details));
+    }
+    for step in &finding.timeline {
+        out.step(&step.when, &step.what, step.at_fault);
+    }
     for fix in finding.fixes {
         let steps = out.fix(&fix.description);
-        fix.patches.into_iter().for_each(|(target, patch)| steps.patch(&target.into(), &patch.to_string()));
+        for (target, patch) in fix.patches {
+            steps.patch(&target.into(), &patch.to_string());
+        }
     }
 }
 

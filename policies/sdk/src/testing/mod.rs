@@ -139,7 +139,9 @@ impl Scenario {
             caller: Some(Caller { operation, subresource, user, groups: Vec::new(), dry_run: false }),
             ..self.about(Occasion::Admission, &object)
         };
-        event.object.iter_mut().for_each(|object| object.proposal = operation != Operation::Delete);
+        if let Some(object) = &mut event.object {
+            object.proposal = operation != Operation::Delete;
+        }
         self.call(event)
     }
 

@@ -54,9 +54,10 @@ pub fn check(new: &Object<Csv>, cx: &mut Context) -> Result {
                 ));
         (finding, is_due(since.max(old.status.last_transition_time), cx)?)
     } else if let Some((gate, closure)) = closure.as_ref().filter(|(_, closure)| closure.by == Closer::Outdated) {
-        let why = match gate.is_abandoned() {
-            true => "waits on a condition that the operator has removed, and that stays outdated for good",
-            false => "waits on a condition that OLM has not acknowledged",
+        let why = if gate.is_abandoned() {
+            "waits on a condition that the operator has removed, and that stays outdated for good"
+        } else {
+            "waits on a condition that OLM has not acknowledged"
         };
         let written = gate.declared().and_then(|entry| entry.condition.last_transition_time);
         let finding = stuck("outdated-condition", why.into())

@@ -155,9 +155,10 @@ fn notes(cluster: &Cluster, plan: &Plan) -> Vec<String> {
 fn help(cluster: &Cluster, plan: &Plan, keep_machines: bool) -> Vec<String> {
     let is_real = plan.differences().any(|(_, difference)| difference.class != Class::Cosmetic);
     // The host shows the fix, if it can verify one.
-    let mut help = vec![String::from(match is_real && !keep_machines {
-        true => "if this is not meant, `plimsoll fix --set keep-machines=true` looks for a patch",
-        false => "`plimsoll normalize` shows each desired config beside its Machine's",
+    let mut help = vec![String::from(if is_real && !keep_machines {
+        "if this is not meant, `plimsoll fix --set keep-machines=true` looks for a patch"
+    } else {
+        "`plimsoll normalize` shows each desired config beside its Machine's"
     })];
     if !cluster.set.is_active() && !cluster.set.is_on_delete() {
         help.push("activation cannot be undone; to choose when each Machine goes, set `strategy.type: OnDelete` in the same edit".into());
