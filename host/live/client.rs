@@ -281,7 +281,7 @@ pub(crate) fn encoded(text: &str) -> String {
         if byte.is_ascii_alphanumeric() || b"-_".contains(&byte) || byte == b'.' && !only_dots {
             out.push(byte.into())
         } else {
-            drop(write!(out, "%{byte:02X}"))
+            _ = write!(out, "%{byte:02X}");
         }
         out
     })
