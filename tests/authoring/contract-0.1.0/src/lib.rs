@@ -56,6 +56,8 @@ impl Guest for EveryImport {
             Ok(nodes) => nodes.len(),
             Err(unknown) => return Ok(outcome.undecided(Some(RULE), &unknown.message)),
         };
+        let ready = cluster::select_by_condition(&core("Node"), None, &[("Ready".into(), "True".into())]);
+        assert!(ready.is_ok_and(|ready| ready.len() <= nodes));
         let json = event.object().map(|object| object.contents().json).or(event.entry()).unwrap_or_default();
         outcome.log(&json);
         if json.contains("quiet") {
