@@ -61,7 +61,8 @@ fn the_host_verifies_a_fix_for_each_kind_of_target() {
     for (name, keep, target) in [
         ("aws/cosmetic/iops-zero-vs-absent", false, "ControlPlaneMachineSet"),
         ("aws/cosmetic/empty-list-everywhere", false, "Machine"),
-        ("azure/cosmetic/api-version-spelling", false, "ControlPlaneMachineSet"),
+        // The set is Active and one Machine matches it, so a patch to the set would replace that one.
+        ("azure/cosmetic/api-version-spelling", false, "Machine"),
         ("gcp/cosmetic/explicit-cloud-default", false, "ControlPlaneMachineSet"),
         ("vsphere/cosmetic/double-slash-in-infrastructure", false, "Infrastructure"),
         ("vsphere/cosmetic/short-datastore-on-machines", false, "Machine"),

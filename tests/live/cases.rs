@@ -8,6 +8,15 @@ use super::*;
 /// The rules that do not depend on today's date.
 const PREDICTIONS: &str = "cpms/rollout,cpms/operator-error,cpms/regenerated,cpms/recreate-loop";
 
+/// No operator runs here to give the set a status, and in a file a set without one is taken for an edit.
+fn with_status(objects: &Value) -> Vec<Value> {
+    let mut objects = objects.as_array().unwrap().clone();
+    for set in objects.iter_mut().filter(|object| object["kind"] == "ControlPlaneMachineSet") {
+        set["status"]["replicas"] = set["spec"]["replicas"].clone();
+    }
+    objects
+}
+
 /// Every case takes minutes, so without `PLIMSOLL_ALL_CASES` one in seven stands for them.
 #[test]
 fn control_plane_machine_sets() {
@@ -16,7 +25,7 @@ fn control_plane_machine_sets() {
     let cases = json_lines("tests/data/cpms.jsonl");
     let (mut accepted, mut refused) = (0, 0);
     for case in cases.iter().step_by(step) {
-        let (name, objects) = (text(&case["name"]), case["objects"].as_array().unwrap());
+        let (name, objects) = (text(&case["name"]), with_status(&case["objects"]));
         if objects.iter().all(|object| cluster.api.try_store(object).is_ok()) {
             accepted += 1;
             // The API server applies defaults and its own timestamps, so the file holds what it stored.
