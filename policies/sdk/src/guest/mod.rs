@@ -1,5 +1,7 @@
 //! The glue between the SDK's plain types and the WIT contract.
 
+#[cfg(any(test, target_arch = "wasm32"))]
+mod arena;
 mod describe;
 mod evaluate;
 
