@@ -1,7 +1,8 @@
 //! Who must be called again, and when: the lookups of each verdict, and its timer.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::Subject;

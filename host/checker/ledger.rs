@@ -1,10 +1,11 @@
 //! The verdicts that stand, and how they change.
 
 use std::{
-    collections::{BTreeMap, HashMap, VecDeque},
+    collections::{BTreeMap, VecDeque},
     sync::Arc,
 };
 
+use foldhash::HashMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Subject;

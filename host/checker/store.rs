@@ -2,9 +2,11 @@
 //! and never across a call to a policy.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet},
     sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard},
 };
+
+use foldhash::HashMap;
 
 use super::Subject;
 use crate::{

@@ -2,8 +2,10 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, BTreeSet, HashSet},
+    collections::{BTreeMap, BTreeSet},
 };
+
+use foldhash::HashSet;
 
 use super::{Checker, judge::Job, run::Unanswered};
 use crate::{

@@ -1,10 +1,8 @@
 //! Sorts the records of one file into snapshots, history and log entries.
 
-use std::{
-    collections::{HashMap, HashSet},
-    io::Read,
-};
+use std::io::Read;
 
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::{

@@ -1,6 +1,6 @@
 //! Looks over all the paths together for what the user meant to be judged, and will not be.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::{
     Intake, Place,
@@ -53,7 +53,7 @@ fn mixed_paths(layers: &[Layer], given: &[Given]) -> Option<Problem> {
 
 /// The paths that seem to be edits, and are undone by a later path.
 fn overridden(layers: &[Layer], given: &[Given]) -> Vec<Problem> {
-    let mut last = HashMap::new();
+    let mut last = HashMap::default();
     for (index, (layer, objects)) in layers.iter().zip(given).enumerate() {
         last.extend(objects.iter().map(|(key, object)| (*key, (index, layer, *object))));
     }

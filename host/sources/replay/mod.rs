@@ -4,11 +4,9 @@ mod entries;
 mod history;
 mod queue;
 
-use std::{
-    collections::{HashMap, HashSet},
-    io::BufReader,
-};
+use std::io::BufReader;
 
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use queue::Queue;
 
@@ -25,7 +23,7 @@ pub(super) fn replay(mut layers: Vec<Layer>, options: &Options, sink: &mut dyn F
     let Copies { snapshots, late, overlays } = Copies::of(&mut layers, options.over_cluster);
     let given = snapshots.iter().map(|object| object.key.clone()).collect();
     let ends = late.iter().map(|object| (object.key.clone(), None)).collect();
-    let mut replay = Replay { sink, intake: Intake::default(), given, ends, states: HashMap::new(), reached: time };
+    let mut replay = Replay { sink, intake: Intake::default(), given, ends, states: HashMap::default(), reached: time };
     let (mut streams, mut recordings, mut listed) = (Vec::new(), Vec::new(), Vec::new());
     for layer in layers {
         replay.intake.add(layer.intake);
@@ -70,14 +68,14 @@ struct Copies {
 impl Copies {
     fn of(layers: &mut [Layer], over_cluster: bool) -> Self {
         // The layer and the revision at which each object's history starts.
-        let mut starts = HashMap::new();
+        let mut starts = HashMap::default();
         for (index, layer) in layers.iter_mut().enumerate() {
             layer.streams.sort_by(|a, b| a.file.cmp(&b.file));
             for object in layer.streams.iter().flat_map(|stream| &stream.history).filter_map(Record::object) {
                 starts.entry(object.key.clone()).or_insert((index, revision(object)));
             }
         }
-        let (mut copies, mut seen) = (Self::default(), HashSet::new());
+        let (mut copies, mut seen) = (Self::default(), HashSet::default());
         for (index, layer) in layers.iter_mut().enumerate() {
             for object in layer.take_objects() {
                 let list = match starts.get(&object.key) {
