@@ -1,7 +1,7 @@
 //! How soon `watch` prints a finding after the write that caused it, and in how much memory, on a large cluster.
 //!
-//! `cargo bench --bench watch -- [NODES] [SECONDS] [UPDATES_PER_SECOND]`. An update is five writes, to a Node and its
-//! MachineConfigNode, and one in four is out of order. It fails if a finding is missed or false.
+//! `cargo bench --bench watch -- [NODES] [SECONDS] [UPDATES_PER_SECOND] [FAULTY_ONE_IN]`. An update is five writes, to a
+//! Node and its MachineConfigNode. It fails if a finding is missed or false.
 
 use std::{
     collections::HashMap,
@@ -24,8 +24,8 @@ struct Fault {
 }
 
 fn main() -> Result<ExitCode, String> {
-    let Some([nodes, seconds, rate]) = measure::numbers("[NODES] [SECONDS] [UPDATES_PER_SECOND]", [5000_u32, 300, 20])
-    else {
+    let usage = "[NODES] [SECONDS] [UPDATES_PER_SECOND] [FAULTY_ONE_IN]";
+    let Some([nodes, seconds, rate, faulty_one_in]) = measure::numbers(usage, [5000_u32, 300, 20, 4]) else {
         return Ok(ExitCode::SUCCESS);
     };
     let plimsoll = plimsoll_from_environment(env!("CARGO_BIN_EXE_plimsoll"));
@@ -48,7 +48,9 @@ fn main() -> Result<ExitCode, String> {
     thread::scope(|scope| {
         for ((turn, share), outcome) in (0..).zip(&mut shares).zip(&mut outcomes) {
             let turns = (turn..).step_by(WRITERS).map(move |turn| start + interval * turn);
-            scope.spawn(move || *outcome = update(share, turns.take_while(|_| start.elapsed() < duration)));
+            scope.spawn(move || {
+                *outcome = update(share, faulty_one_in, turns.take_while(|_| start.elapsed() < duration))
+            });
         }
         while start.elapsed() < duration {
             memory.extend(watcher.process.megabytes());
@@ -60,7 +62,7 @@ fn main() -> Result<ExitCode, String> {
     let mut raised: HashMap<_, _> = watcher.process.output_from(0).iter().filter_map(raised).collect();
     let faults: Vec<_> = outcomes.iter().flat_map(|(_, faults)| faults).collect();
     let caught: Vec<_> = faults.iter().filter_map(|fault| Some((fault, raised.remove(&fault.identity)?))).collect();
-    let updates: usize = outcomes.iter().map(|(updates, _)| updates).sum();
+    let updates: u32 = outcomes.iter().map(|(updates, _)| updates).sum();
     println!(
         "{updates} updates in {seconds} s: {} faults, {} caught, {} false",
         faults.len(),
@@ -80,13 +82,13 @@ fn main() -> Result<ExitCode, String> {
 }
 
 /// Updates the next worker at each of these moments. Gives the number of updates, and the faults among them.
-fn update(workers: &mut [Worker], moments: impl Iterator<Item = Instant>) -> (usize, Vec<Fault>) {
-    let (mut updates, mut faults) = (0, Vec::new());
+fn update(workers: &mut [Worker], faulty_one_in: u32, moments: impl Iterator<Item = Instant>) -> (u32, Vec<Fault>) {
+    let (mut updates, mut faults) = (0_u32, Vec::new());
     for (moment, index) in moments.zip((0..workers.len()).cycle()) {
         let Some(worker) = workers.get_mut(index) else { break };
         thread::sleep(moment - Instant::now());
         updates += 1;
-        if updates % 4 != 0 {
+        if !updates.is_multiple_of(faulty_one_in) {
             worker.update_in_order();
             continue;
         }
