@@ -56,8 +56,8 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     }
     let members = last.iter().flat_map(|judged| &judged.checker.lineup().members);
     let manifests: Vec<_> = members.map(|member| &member.granted).collect();
-    let fail_on = args.threshold.severity();
-    let page = Page { report: &report, manifests: &manifests, normal_forms: &normal_forms, fail_on };
+    let (fail_on, allow_undecided) = (args.threshold.severity(), args.threshold.allow_undecided);
+    let page = Page { report: &report, manifests: &manifests, normal_forms: &normal_forms, fail_on, allow_undecided };
     output::print(|out| report::write(args.output, &page, out))?;
     // The process is about to end, and freeing thousands of objects one by one would only delay that.
     std::mem::forget(last);

@@ -24,7 +24,7 @@ pub(super) struct Threshold {
     fail_on: FailOn,
     /// Exit 0 rather than 3 when something is undecided or there was nothing to check
     #[arg(long)]
-    allow_undecided: bool,
+    pub allow_undecided: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]

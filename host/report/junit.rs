@@ -1,7 +1,7 @@
 //! JUnit XML: a suite for each policy, and one for the input.
 //!
-//! A finding that fails the run is a failure. What is undecided or unreadable is an error, since CI systems show
-//! skipped tests as green.
+//! A finding that fails the run is a failure. What is unreadable is an error and so, unless it is allowed, is what
+//! is undecided, since CI systems show skipped tests as green.
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -22,6 +22,7 @@ const INPUT: &str = "plimsoll";
 pub(super) fn write(page: &Page, out: &mut dyn Write) -> io::Result<()> {
     let report = page.report;
     let error = || TestCaseStatus::non_success(NonSuccessKind::Error);
+    let doubt = || if page.allow_undecided { TestCaseStatus::skipped() } else { error() };
     let mut suites = Suites::default();
     for finding in &report.findings {
         let status = if page.fail_on.is_some_and(|least| finding.severity >= least) {
@@ -38,14 +39,14 @@ pub(super) fn write(page: &Page, out: &mut dyn Write) -> io::Result<()> {
     for undecided in &report.undecided {
         let object = undecided.object.as_ref().map(|object| format!(": {object}")).unwrap_or_default();
         let name = format!("{}{object}", undecided_name(undecided));
-        suites.add(&undecided.policy, &name, described(error(), "undecided", &undecided.reason, ""));
+        suites.add(&undecided.policy, &name, described(doubt(), "undecided", &undecided.reason, ""));
     }
     for problem in &report.errors {
         let name = problem.source.as_ref().map_or("run", |source| &source.file);
         suites.add(INPUT, name, described(error(), "problem", &problem.to_string(), ""));
     }
     if Verdict(report).checked_nothing() {
-        suites.add(INPUT, "coverage", described(error(), "undecided", NOTHING_CHECKED, ""));
+        suites.add(INPUT, "coverage", described(doubt(), "undecided", NOTHING_CHECKED, ""));
     }
 
     // A policy passes only if it had nothing at all to say, and no problem can have hidden something from it.

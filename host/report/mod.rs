@@ -50,6 +50,8 @@ pub(crate) struct Page<'a> {
     pub normal_forms: &'a [NormalForm],
     /// The least severity that fails the run; `None` if no finding does.
     pub fail_on: Option<Severity>,
+    /// What is undecided does not fail the run.
+    pub allow_undecided: bool,
 }
 
 impl<'a> Page<'a> {

@@ -75,6 +75,18 @@ fn the_first_exit_code_that_applies_wins_in_every_format() {
 }
 
 #[test]
+fn junit_shows_what_is_undecided_as_an_error_unless_it_is_allowed() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = write_objects(&folder.path().join("a.yaml"), &[puppet("a", json!({"act": "look"}))]);
+    for (flag, shown) in [(None, "error"), (Some("--allow-undecided"), "skipped")] {
+        let ran = run(plimsoll().args(["check", "-o", "junit", "--policies", PUPPET]).args(flag).arg(&file));
+        let junit = roxmltree::Document::parse(&ran.out).unwrap();
+        let doubts = junit.descendants().filter(|node| node.attribute("type") == Some("undecided"));
+        assert_eq!(Vec::from_iter(doubts.map(|node| node.tag_name().name())), [shown]);
+    }
+}
+
+#[test]
 fn a_later_path_is_a_proposal_only_if_it_differs() {
     let folder = tempfile::tempdir().unwrap();
     let said = |stored: bool| {

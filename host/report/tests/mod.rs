@@ -31,8 +31,13 @@ fn raw(format: Format, report: &Report) -> String {
         normalized: json!({}),
         tables: finding.tables.clone(),
     });
-    let page =
-        Page { report, manifests: &[&manifest], normal_forms: &Vec::from_iter(forms), fail_on: Some(Severity::Error) };
+    let page = Page {
+        report,
+        manifests: &[&manifest],
+        normal_forms: &Vec::from_iter(forms),
+        fail_on: Some(Severity::Error),
+        allow_undecided: false,
+    };
     let mut out = Vec::new();
     super::write(format, &page, &mut out).unwrap();
     String::from_utf8(out).unwrap()
