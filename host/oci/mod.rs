@@ -56,10 +56,10 @@ pub(crate) fn pull(reference: &str, options: &Options) -> Result<Pulled, Problem
 pub(crate) fn approve(reference: &str, component: &[u8], options: &Options) {
     let Ok(address) = Address::parse(reference) else { return };
     let holding = |slot: Slot| slot.load(&address, options).filter(|artifact| artifact.component() == component);
-    if holding(Slot::Approved).is_none() {
-        if let Some(artifact) = &holding(Slot::Latest) {
-            Slot::Approved.store(&address, options, artifact);
-        }
+    if holding(Slot::Approved).is_none()
+        && let Some(artifact) = &holding(Slot::Latest)
+    {
+        Slot::Approved.store(&address, options, artifact);
     }
 }
 
