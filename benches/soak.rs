@@ -14,6 +14,8 @@ use plimsoll_testbed::{
 
 const WORKERS: usize = 50;
 const RESTARTS: u32 = 4;
+/// The upgrades here stay Pending for good, which the audit rightly reports once they are 15 minutes old.
+const NEARLY_STUCK: Duration = Duration::from_secs(14 * 60);
 
 fn main() -> Result<ExitCode, String> {
     let Some([seconds]) = measure::numbers("[SECONDS]", [20 * 60]) else { return Ok(ExitCode::SUCCESS) };
@@ -59,7 +61,11 @@ fn main() -> Result<ExitCode, String> {
             let results = cluster.audited();
             (results.iter().any(|it| it.starts_with("olm/gate-closed audited/")) != open).then_some(results)
         });
-        let is_expected = |result: &String| result.starts_with("olm/gate-closed") || result.starts_with("undecided");
+        let is_expected = |result: &String| {
+            result.starts_with("olm/gate-closed")
+                || result.starts_with("undecided")
+                || result.starts_with("upgrade/operator-stuck") && start.elapsed() > NEARLY_STUCK
+        };
         false_findings.extend(results.into_iter().filter(|result| !is_expected(result)));
         memory.extend(replica.process.megabytes());
         if rounds % 20 == 0 {
