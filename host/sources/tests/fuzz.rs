@@ -49,6 +49,11 @@ fn fuzzed_logs() {
 }
 
 #[test]
+fn fuzzed_recordings() {
+    survives(&[include_bytes!("../../../tests/data/recording-v1.jsonl").into()]);
+}
+
+#[test]
 fn fuzzed_archives() {
     let text = node_yaml("a", 1);
     let files = [("a", text.as_bytes())];
