@@ -16,57 +16,76 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! A policy host of your own needs no feature. A [`Loader`] finds its policies, [`Checker::watches`] says what its
+//! informers must watch, a [`Reviewer`] decides its admission requests, an [`ObjectReader`] makes the uncached reads,
+//! [`Checker::take_changes`] follows the findings, and [`Checker::swap`] changes the policies.
+//!
 //! | Feature | Adds |
 //! |---|---|
-//! | `server` | `Gate`, the admission routes |
-//! | `live` | `check_cluster` |
-//! | `cli` | The `plimsoll` command, and both of the above |
-#![cfg_attr(
-    not(feature = "cli"),
-    allow(dead_code, unused_imports, reason = "parts of the core serve only the command")
-)]
+//! | `input` | `Input`, which reads what `plimsoll check` reads |
+//! | `report` | `ReportWriter`, for every report format |
+//! | `oci` | `Loader::registry` |
+//! | `live` | `Cluster` and `check_cluster`, on kube and tokio |
+//! | `server` | `Gate`, the admission routes, on axum and tokio |
+//! | `service` | `Service`, the whole of `plimsoll serve`; it implies `input`, `live` and `server` |
+//! | `cli` | The `plimsoll` command, and all of the above |
 
-#[cfg(feature = "cli")]
-mod audit;
-#[cfg(feature = "cli")]
-mod authoring;
-mod checker;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
-mod config;
-#[cfg(feature = "cli")]
-mod deploy;
-#[cfg(feature = "cli")]
-mod edit;
-#[cfg(feature = "server")]
-mod gate;
-mod json;
-#[cfg(feature = "live")]
-mod live;
-mod manifest;
+// The layers, from the bottom up. Each imports only from those above it in this list; `tests/layers` holds them to it.
+mod common;
+
 mod model;
-#[cfg(feature = "cli")]
-mod oci;
-#[cfg(feature = "live")]
-mod recording;
-#[cfg(feature = "cli")]
-mod report;
-mod sandbox;
-#[cfg(feature = "cli")]
-mod sources;
-#[cfg(feature = "live")]
+
+#[cfg(any(feature = "live", feature = "oci"))]
 mod tls;
 mod yaml;
 
-pub use checker::Checker;
-pub use config::Config;
-#[cfg(feature = "server")]
-pub use gate::Gate;
+mod policy;
+
+mod checker;
+mod sandbox;
+
+#[cfg(feature = "input")]
+mod input;
+mod loader;
+#[cfg(feature = "report")]
+mod report;
+
 #[cfg(feature = "live")]
-pub use live::check_cluster;
+mod cluster;
+#[cfg(feature = "server")]
+mod webhook;
+
+#[cfg(feature = "cli")]
+mod authoring;
+#[cfg(feature = "cli")]
+mod deploy;
+#[cfg(feature = "cli")]
+mod fix;
+#[cfg(feature = "service")]
+mod service;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
+pub use checker::{AdmissionRequest, Checker, Decision, Reviewer, Trace};
+#[cfg(feature = "live")]
+pub use cluster::{Cluster, ConnectOptions, check_cluster};
+#[cfg(feature = "input")]
+pub use input::Input;
+#[cfg(feature = "oci")]
+pub use loader::RegistryOptions;
+pub use loader::{Loaded, Loader};
 pub use model::{
-    Event, Finding, Fix, Object, ObjectError, Patch, Problem, Reference, Report, Severity, Source, Summary, Undecided,
-    Waived,
+    ApiResource, Cause, Change, Event, Finding, Fix, KindCount, Limits, Object, ObjectError, ObjectReader, Patch,
+    Phase, Problem, ProblemKind, Reference, Related, Report, Severity, Size, Source, Summary, Table, Threshold,
+    TimelineStep, UncachedRead, Undecided, Unknown, Verdict, Waived,
 };
-pub use sandbox::{Policy, Sandbox};
+pub use policy::{Config, Policy, WatchSpec};
+#[cfg(feature = "report")]
+pub use report::{Format, ReportWriter};
+pub use sandbox::{Sandbox, SandboxBuilder};
+#[cfg(feature = "service")]
+pub use service::{AuditOptions, Service};
+#[cfg(feature = "server")]
+pub use webhook::{Gate, GateBuilder};

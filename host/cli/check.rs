@@ -1,76 +1,103 @@
-use std::path::Path;
+//! `plimsoll check`.
 
 use anyhow::Result;
 
 use super::{
-    Exit,
-    exit::{self, Threshold},
-    input::Input,
+    exit::{self, Exit, ThresholdArgs},
+    input::InputArgs,
     output,
-    settings::Settings,
-    trace,
+    settings::PolicyArgs,
 };
-use crate::{
-    checker::Checker,
-    model::{Report, Undecided},
-    report::{self, Format, Page},
-};
+use crate::{Checker, Format, Report, ReportWriter, Trace};
 
 #[derive(clap::Args)]
 #[command(after_help = exit::CODES)]
 pub(super) struct Args {
     /// The form of the report
     #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
-    output: Format,
+    output: ReportFormat,
     /// Show each evaluation on standard error, with its lookups, memory, log and time
     #[arg(long)]
     trace: bool,
+    /// Name each file in a folder or archive that was skipped
+    #[arg(long)]
+    show_skipped: bool,
     /// Judge each path as a cluster of its own, instead of laying one over another
     #[arg(long, conflicts_with = "live", requires = "paths")]
     each: bool,
     #[command(flatten)]
-    input: Input,
+    input: InputArgs,
     #[command(flatten)]
-    threshold: Threshold,
+    threshold: ThresholdArgs,
     #[command(flatten)]
-    settings: Settings,
+    settings: PolicyArgs,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum ReportFormat {
+    /// For a person at a terminal
+    #[default]
+    Text,
+    /// For programs
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// JUnit XML, for a CI system's test view
+    Junit,
+    /// GitHub Actions annotations
+    Github,
+    /// One self-contained page, to attach to a support case
+    Html,
+}
+
+impl From<ReportFormat> for Format {
+    fn from(format: ReportFormat) -> Self {
+        match format {
+            ReportFormat::Text => Self::Text,
+            ReportFormat::Json => Self::Json,
+            ReportFormat::Sarif => Self::Sarif,
+            ReportFormat::Junit => Self::Junit,
+            ReportFormat::Github => Self::Github,
+            ReportFormat::Html => Self::Html,
+        }
+    }
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let show_traces = |checker: &mut Checker| {
-        if args.trace {
-            output::remark(|out| checker.take_traces().iter().try_for_each(|it| trace::write(it, out)));
+    let threshold = args.threshold.threshold();
+    let mut writer = ReportWriter::new(args.output.into()).threshold(threshold).show_skipped(args.show_skipped);
+    let report = if args.each {
+        let mut merged = Report::default();
+        for path in &args.input.paths {
+            let (report, _) = check(&args, &args.input.with_only(path), &mut writer)?;
+            merged.merge(&path.to_string_lossy(), report);
         }
+        merged
+    } else {
+        let (report, checker) = check(&args, &args.input, &mut writer)?;
+        // The process is about to end, and freeing thousands of objects one by one would only delay that.
+        std::mem::forget(checker);
+        report
     };
-    let (mut report, mut normal_forms, mut last) = (Report::default(), Vec::new(), None);
-    for input in if args.each { args.input.one_for_each_path() } else { vec![args.input.clone()] } {
-        let mut judged = input.judge(&args.settings, show_traces)?;
-        let mut own = judged.report();
-        show_traces(&mut judged.checker);
-        if args.output == Format::Html {
-            normal_forms.extend(judged.checker.normalize().0);
-        }
-        input.paths.iter().filter(|_| args.each).for_each(|path| attribute(&mut own, path));
-        report.absorb(own);
-        last = Some(judged);
-    }
-    let members = last.iter().flat_map(|judged| &judged.checker.lineup().members);
-    let manifests: Vec<_> = members.map(|member| &member.granted).collect();
-    let (fail_on, allow_undecided) = (args.threshold.severity(), args.threshold.allow_undecided);
-    let page = Page { report: &report, manifests: &manifests, normal_forms: &normal_forms, fail_on, allow_undecided };
-    output::print(|out| report::write(args.output, &page, out))?;
-    // The process is about to end, and freeing thousands of objects one by one would only delay that.
-    std::mem::forget(last);
-    Ok(args.threshold.exit(&report))
+    output::print(|out| writer.write(&report, out))?;
+    Ok(report.verdict(threshold).into())
 }
 
-/// Among several clusters, a doubt must say which it is about, and one with nothing to check must not hide behind the rest.
-fn attribute(report: &mut Report, path: &Path) {
-    if report.summary.checked == 0 && report.undecided.is_empty() && report.errors.is_empty() {
-        let reason = "it holds no object that a loaded policy judges".into();
-        report.undecided.push(Undecided { policy: "plimsoll".into(), rule: None, object: None, reason });
+fn check(args: &Args, input: &InputArgs, writer: &mut ReportWriter) -> Result<(Report, Checker)> {
+    input.validate()?;
+    let mut checker = args.settings.load()?.checker;
+    if args.trace {
+        checker.trace(|trace| print_trace(&trace));
     }
-    for undecided in &mut report.undecided {
-        undecided.reason = format!("in `{}`: {}", path.display(), undecided.reason);
-    }
+    input.read_into(&mut checker, args.settings.limits())?;
+    let report = checker.report();
+    writer.add_details(&mut checker);
+    Ok((report, checker))
+}
+
+fn print_trace(trace: &Trace) {
+    let bold = anstyle::Style::new().bold();
+    let text = trace.to_string();
+    let (heading, details) = text.split_once('\n').unwrap_or((&text, ""));
+    output::eprint(|out| write!(out, "{bold}{heading}{bold:#}\n{details}"));
 }

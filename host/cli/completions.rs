@@ -1,7 +1,6 @@
 use anyhow::Result;
-use clap::CommandFactory;
 
-use super::{Cli, Exit, output};
+use super::{exit::Exit, output};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -9,9 +8,9 @@ pub(super) struct Args {
     shell: clap_complete::Shell,
 }
 
-pub(super) fn run(args: Args) -> Result<Exit> {
+pub(super) fn run(args: Args, mut command: clap::Command) -> Result<Exit> {
     // The generator panics if it cannot write, so it does not get stdout itself.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "plimsoll", &mut script);
+    clap_complete::generate(args.shell, &mut command, "plimsoll", &mut script);
     output::print(|out| out.write_all(&script)).map(|_| Exit::Clean)
 }

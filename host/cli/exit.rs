@@ -1,4 +1,6 @@
-use crate::model::{Report, Severity};
+//! Exit codes, and the flags that decide them.
+
+use crate::{Severity, Threshold, Verdict};
 
 pub(super) const CODES: &str = "Exit codes, of which the first that applies wins:
   2  could not do the job: bad usage, an unreadable input, a policy that failed
@@ -10,7 +12,7 @@ pub(super) const CODES: &str = "Exit codes, of which the first that applies wins
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Exit {
     Clean = 0,
-    Found = 1,
+    Findings = 1,
     Failed = 2,
     Undecided = 3,
 }
@@ -18,13 +20,13 @@ pub(super) enum Exit {
 /// What makes a run fail.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Exit code")]
-pub(super) struct Threshold {
+pub(super) struct ThresholdArgs {
     /// The least severity of a finding that makes the exit code 1
     #[arg(long, value_enum, default_value_t, value_name = "SEVERITY")]
     fail_on: FailOn,
     /// Exit 0 rather than 3 when something is undecided or there was nothing to check
     #[arg(long)]
-    pub allow_undecided: bool,
+    allow_undecided: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
@@ -36,26 +38,27 @@ enum FailOn {
     Never,
 }
 
-impl Threshold {
-    pub fn severity(self) -> Option<Severity> {
-        match self.fail_on {
+impl ThresholdArgs {
+    pub fn threshold(self) -> Threshold {
+        let mut threshold = Threshold::default();
+        threshold.allow_undecided = self.allow_undecided;
+        threshold.fail_on = match self.fail_on {
             FailOn::Error => Some(Severity::Error),
             FailOn::Warning => Some(Severity::Warning),
             FailOn::Note => Some(Severity::Note),
             FailOn::Never => None,
-        }
+        };
+        threshold
     }
+}
 
-    pub fn exit(self, report: &Report) -> Exit {
-        let fails = |severity| self.severity().is_some_and(|least| severity >= least);
-        if !report.errors.is_empty() {
-            Exit::Failed
-        } else if report.findings.iter().any(|finding| fails(finding.severity)) {
-            Exit::Found
-        } else if !self.allow_undecided && (!report.undecided.is_empty() || report.summary.checked == 0) {
-            Exit::Undecided
-        } else {
-            Exit::Clean
+impl From<Verdict> for Exit {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Clean => Self::Clean,
+            Verdict::Found => Self::Findings,
+            Verdict::Failed => Self::Failed,
+            Verdict::Undecided => Self::Undecided,
         }
     }
 }

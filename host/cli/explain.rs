@@ -5,13 +5,12 @@ use std::{
 
 use anyhow::Result;
 
-use super::{Exit, output, settings::Settings};
+use super::{Exit, output, settings::PolicyArgs};
 use crate::{
-    checker::Lineup,
-    config::did_you_mean,
-    manifest::Rule,
-    model::Problem,
-    report::text::{self, BOLD, plain},
+    common::text::escape_control,
+    model::{Problem, ProblemKind},
+    policy::{PolicySet, manifest::Rule, names::did_you_mean},
+    report::text::{self, BOLD},
 };
 
 #[derive(clap::Args)]
@@ -19,7 +18,7 @@ pub(super) struct Args {
     /// The rule, such as `cpms/rollout`; without one, list them all
     rule: Option<String>,
     #[command(flatten)]
-    settings: Settings,
+    settings: PolicyArgs,
 }
 
 /// A rule, as the policy that documents it declares it.
@@ -29,9 +28,9 @@ pub(super) struct Documented<'a> {
     pub may_deny: bool,
 }
 
-pub(super) fn rules(lineup: &Lineup) -> BTreeMap<&str, Documented<'_>> {
+pub(super) fn rules(policies: &PolicySet) -> BTreeMap<&str, Documented<'_>> {
     let mut rules = BTreeMap::new();
-    for policy in lineup.policies() {
+    for policy in policies.loaded() {
         for rule in &policy.manifest().rules {
             let known = rules.entry(&*rule.name).or_insert(Documented { rule, policies: Vec::new(), may_deny: false });
             known.policies.push(policy.name());
@@ -54,13 +53,14 @@ impl Documented<'_> {
 
 pub(super) fn run(args: Args) -> Result<Exit> {
     let loaded = args.settings.load()?;
-    loaded.errors.iter().for_each(output::complain);
-    let rules = rules(loaded.checker.lineup());
+    loaded.errors.iter().for_each(output::print_error);
+    let rules = rules(loaded.checker.policies());
     match &args.rule {
         None => output::print(|out| list(&rules, out))?,
         Some(name) => {
             let help = did_you_mean(name, rules.keys().copied()).unwrap_or("`plimsoll explain` lists the rules".into());
-            let unknown = || Problem::new(None, format!("no loaded policy has the rule `{name}`")).help(help);
+            let unknown =
+                || Problem::new(ProblemKind::Config, format!("no loaded policy has the rule `{name}`")).with_help(help);
             let found = rules.get(name.as_str()).ok_or_else(unknown)?;
             let Rule { name, summary, documentation, .. } = found.rule;
             output::print(|out| {
@@ -75,6 +75,6 @@ fn list(rules: &BTreeMap<&str, Documented>, out: &mut dyn Write) -> io::Result<(
     let width = rules.keys().map(|name| name.len()).max().unwrap_or(0);
     rules.iter().try_for_each(|(name, Documented { rule, .. })| {
         let severity = if rule.off_by_default { "off".into() } else { rule.severity.to_string() };
-        writeln!(out, "{BOLD}{name:<width$}{BOLD:#}  {severity:<7}  {}", plain(&rule.summary))
+        writeln!(out, "{BOLD}{name:<width$}{BOLD:#}  {severity:<7}  {}", escape_control(&rule.summary))
     })
 }

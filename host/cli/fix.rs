@@ -8,19 +8,19 @@ use serde_json::json;
 
 use super::{
     Exit,
-    exit::Threshold,
-    input::{Input, Judged},
-    output::{self, Plain},
-    service::{self, LogFormat},
-    settings::Settings,
+    exit::ThresholdArgs,
+    input::{InputArgs, LiveCluster},
+    output::{self, OutputFormat},
+    runtime::{self, LogFormat},
+    settings::PolicyArgs,
 };
 use crate::{
-    edit::{self, FileEdit},
-    json, live,
-    model::{Finding, Patch, Problem, Report},
+    common::{json, text::escape_control},
+    fix::{self, FileEdit},
+    model::{Finding, Patch, Problem, ProblemKind, Report},
     report::{
         self, count,
-        text::{self, BOLD, DIM, GREEN, RED, plain},
+        text::{self, BOLD, DIM, GREEN, RED},
     },
 };
 
@@ -28,16 +28,16 @@ use crate::{
 pub(super) struct Args {
     /// The form of the output
     #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
-    output: Plain,
+    output: OutputFormat,
     /// Change the files or, with --live, the cluster; the exit code is then that of checking again
     #[arg(long)]
     write: bool,
     #[command(flatten)]
-    input: Input,
+    input: InputArgs,
     #[command(flatten)]
-    threshold: Threshold,
+    threshold: ThresholdArgs,
     #[command(flatten)]
-    settings: Settings,
+    settings: PolicyArgs,
 }
 
 /// The fixes that can be applied together.
@@ -51,8 +51,9 @@ struct Plan<'a> {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let mut judged = args.input.judge(&args.settings, |_| {})?;
-    let report = judged.report();
+    args.input.validate()?;
+    let mut judged = judge(&args)?;
+    let report = judged.checker.report();
     let plan = Plan::of(&report);
     let mut errors = report.errors.clone();
     let mut after = None;
@@ -61,17 +62,17 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         let failures = if errors.is_empty() {
             write(&args, &judged, &plan)
         } else {
-            vec![Problem::new(None, "nothing was written")]
+            vec![Problem::new(ProblemKind::Config, "nothing was written")]
         };
         if failures.is_empty() {
-            after = Some(args.input.judge(&args.settings, |_| {})?.report());
+            after = Some(judge(&args)?.checker.report());
         }
         errors.extend(failures);
     }
     let now = after.as_ref().unwrap_or(&report);
     output::print(|out| match args.output {
-        Plain::Text => show(&plan, after.is_some(), now, &errors, out),
-        Plain::Json => {
+        OutputFormat::Text => show(&plan, after.is_some(), now, &errors, out),
+        OutputFormat::Json => {
             let unfixed: Vec<_> =
                 now.findings.iter().filter(|it| after.is_some() || !plan.chosen.contains(it)).collect();
             let result = json!({
@@ -81,7 +82,18 @@ pub(super) fn run(args: Args) -> Result<Exit> {
             report::json::pretty(&result, out)
         }
     })?;
-    Ok(if errors.is_empty() { args.threshold.exit(now) } else { Exit::Failed })
+    Ok(if errors.is_empty() { now.verdict(args.threshold.threshold()).into() } else { Exit::Failed })
+}
+
+struct Judged {
+    checker: crate::Checker,
+    cluster: Option<LiveCluster>,
+}
+
+fn judge(args: &Args) -> Result<Judged> {
+    let mut checker = args.settings.load()?.checker;
+    let cluster = args.input.read_into(&mut checker, args.settings.limits())?;
+    Ok(Judged { checker, cluster })
 }
 
 fn steps(finding: &Finding) -> &[Patch] {
@@ -103,7 +115,7 @@ impl<'a> Plan<'a> {
         }
         let in_files: Vec<_> =
             chosen.iter().flat_map(|it| steps(it)).filter(|step| step.origin.is_some()).cloned().collect();
-        let (edits, refusals) = edit::plan(&in_files);
+        let (edits, refusals) = fix::plan(&in_files);
         Self { chosen, deferred, edits, refusals }
     }
 }
@@ -115,13 +127,23 @@ fn write(args: &Args, judged: &Judged, plan: &Plan) -> Vec<Problem> {
         Some(_) if for_cluster && !args.input.paths.is_empty() => {
             let message = "the fix changes the cluster, but was verified with files that the cluster does not hold";
             vec![
-                Problem::new(None, message).help("apply the files first, then run `plimsoll fix --live --write` alone"),
+                Problem::new(ProblemKind::Config, message)
+                    .with_help("apply the files first, then run `plimsoll fix --live --write` alone"),
             ]
         }
-        Some((runtime, cluster)) if for_cluster => {
-            service::start_logging(LogFormat::Text);
-            let apply = |finding| runtime.block_on(live::write_fix(cluster, judged.checker.wanted(), finding)).err();
-            plan.chosen.iter().copied().filter_map(apply).map(|cause| Problem::new(None, cause)).collect()
+        Some(LiveCluster { runtime, cluster }) if for_cluster => {
+            runtime::start_logging(LogFormat::Text);
+            let apply = |finding| {
+                runtime
+                    .block_on(crate::cluster::write_fix(cluster, &judged.checker.policies().requirements, finding))
+                    .err()
+            };
+            plan.chosen
+                .iter()
+                .copied()
+                .filter_map(apply)
+                .map(|cause| Problem::new(ProblemKind::Config, cause))
+                .collect()
         }
         _ if !plan.refusals.is_empty() => plan.refusals.clone(),
         _ => plan.edits.iter().find_map(|edit| edit.write().err()).into_iter().collect(),
@@ -131,8 +153,8 @@ fn write(args: &Args, judged: &Judged, plan: &Plan) -> Vec<Problem> {
 fn show(plan: &Plan, written: bool, report: &Report, errors: &[Problem], out: &mut dyn Write) -> io::Result<()> {
     let has_file_diffs = plan.refusals.is_empty();
     for (finding, fix) in plan.chosen.iter().filter_map(|finding| Some((finding, finding.fix.as_ref()?))) {
-        writeln!(out, "{GREEN}fix[{}]{GREEN:#}: {BOLD}{}{BOLD:#}", finding.rule, plain(&fix.description))?;
-        writeln!(out, "  {DIM}clears:{DIM:#} {}", plain(&finding.message))?;
+        writeln!(out, "{GREEN}fix[{}]{GREEN:#}: {BOLD}{}{BOLD:#}", finding.rule, escape_control(&fix.description))?;
+        writeln!(out, "  {DIM}clears:{DIM:#} {}", escape_control(&finding.message))?;
         for step in &fix.patches {
             writeln!(out, "  {}", report::oc_patch(step))?;
         }
@@ -149,9 +171,9 @@ fn show(plan: &Plan, written: bool, report: &Report, errors: &[Problem], out: &m
     let unfixed: Vec<_> = report.findings.iter().filter(|finding| written || finding.fix.is_none()).collect();
     for finding in &unfixed {
         let state = if finding.fix.is_some() { "not yet fixed" } else { "no fix" };
-        writeln!(out, "{BOLD}{state}[{}]{BOLD:#}: {}", finding.rule, plain(&finding.message))?;
+        writeln!(out, "{BOLD}{state}[{}]{BOLD:#}: {}", finding.rule, escape_control(&finding.message))?;
         for help in &finding.help {
-            writeln!(out, "  {DIM}help:{DIM:#} {}", plain(help))?;
+            writeln!(out, "  {DIM}help:{DIM:#} {}", escape_control(help))?;
         }
     }
     for undecided in &report.undecided {
@@ -178,14 +200,14 @@ fn show(plan: &Plan, written: bool, report: &Report, errors: &[Problem], out: &m
 
 /// An object's wanted fields before and after a step, for when there is no file to show.
 fn as_yaml(step: &Patch) -> Option<(String, String)> {
-    let mut tree = json::tree(&step.before).ok()?;
+    let mut tree = json::parse(&step.before).ok()?;
     let before = serde_saphyr::to_string(&tree).ok()?;
     json_patch::patch(&mut tree, &serde_json::from_value::<json_patch::Patch>(step.patch.clone()).ok()?).ok()?;
     Some((before, serde_saphyr::to_string(&tree).ok()?))
 }
 
 fn diff(name: &str, before: &str, after: &str, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{BOLD}--- {0}\n+++ {0}{BOLD:#}", plain(name))?;
+    writeln!(out, "{BOLD}--- {0}\n+++ {0}{BOLD:#}", escape_control(name))?;
     // The lines around a change may belong to another object, and so may a changed line of JSON. That may be a Secret.
     let names_secret = |line: &&str| line.contains("kind") && line.contains("Secret");
     let context = if before.lines().any(|line| names_secret(&line)) { 0 } else { 3 };
@@ -200,7 +222,12 @@ fn diff(name: &str, before: &str, after: &str, out: &mut dyn Write) -> io::Resul
                 similar::ChangeTag::Insert => GREEN,
                 similar::ChangeTag::Equal => anstyle::Style::new(),
             };
-            writeln!(out, "{style}{}{}{style:#}", change.tag(), plain(change.value().trim_end_matches(['\r', '\n'])))?;
+            writeln!(
+                out,
+                "{style}{}{}{style:#}",
+                change.tag(),
+                escape_control(change.value().trim_end_matches(['\r', '\n']))
+            )?;
         }
     }
     writeln!(out)

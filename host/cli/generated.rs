@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, env, fmt::Write, fs, path::Path};
 use clap::CommandFactory;
 
 use super::{Cli, explain};
-use crate::{checker::Lineup, config::Config, model::Limits, sandbox::Policy, sandbox::Sandbox};
+use crate::{
+    policy::{Config, Policy, PolicySet},
+    sandbox::Sandbox,
+};
 
 const NOTICE: &str = "<!-- Made from the code by `cargo xtask generate`. -->";
 
@@ -21,7 +24,7 @@ fn assert_current(file: &str, wanted: &str) {
 fn described() -> &'static [Policy] {
     static POLICIES: std::sync::OnceLock<Vec<Policy>> = std::sync::OnceLock::new();
     POLICIES.get_or_init(|| {
-        let sandbox = Sandbox::with(Limits::default(), None).unwrap();
+        let sandbox = Sandbox::builder().cache_folder(None).build().unwrap();
         sandbox.bundled().unwrap().iter().map(|it| sandbox.load_bytes("bundled", it.bytes().into()).unwrap()).collect()
     })
 }
@@ -35,8 +38,8 @@ fn the_bundled_manifests() {
 
 #[test]
 fn the_rule_pages() {
-    let lineup = Lineup::new(described().to_vec(), Config::default());
-    let rules = explain::rules(&lineup);
+    let policies = PolicySet::new(described().to_vec(), Config::default());
+    let rules = explain::rules(&policies);
     let mut page = format!(
         "{NOTICE}\n# Rules\n\n`plimsoll explain RULE` prints the same pages.\n\n| Rule | Severity | Finds |\n|---|---|---|\n"
     );
@@ -46,7 +49,7 @@ fn the_rule_pages() {
     }
     page += "\nSet a parameter with `--set NAME=VALUE` or in the [configuration](configuration.md).\n\n";
     page += "| Parameter | Default | Meaning |\n|---|---|---|\n";
-    let parameters = lineup.policies().flat_map(|policy| &policy.manifest().parameters);
+    let parameters = policies.loaded().flat_map(|policy| &policy.manifest().parameters);
     for (name, it) in parameters.map(|it| (&it.name, it)).collect::<BTreeMap<_, _>>() {
         writeln!(page, "| `{name}` | {} | {} |", it.default.as_deref().unwrap_or("none"), it.summary).unwrap();
     }

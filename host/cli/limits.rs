@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::model::{Limits, Size};
+use crate::{Limits, Size};
 
 /// The flags that change [`Limits`].
 #[derive(Clone, Debug, clap::Args)]
@@ -43,19 +43,20 @@ pub(super) struct LimitArgs {
 
 impl LimitArgs {
     pub fn limits(&self) -> Limits {
-        Limits {
-            evaluation_time: self.max_evaluation_time,
-            evaluation_memory: self.max_evaluation_memory,
-            evaluation_output: self.max_evaluation_output,
-            kept_memory: self.max_kept_memory,
-            object_size: self.max_object_size,
-            nesting: self.max_nesting,
-            alias_expansion: self.max_alias_expansion,
-            archive_size: self.max_archive_size,
-            archive_depth: self.max_archive_depth,
-            request_size: self.max_request_size,
-            component_size: self.max_component_size,
-        }
+        let mut limits = Limits::default();
+        limits.evaluation_time = self.max_evaluation_time;
+        limits.evaluation_memory = self.max_evaluation_memory;
+        limits.evaluation_output = self.max_evaluation_output;
+        limits.kept_memory = self.max_kept_memory;
+        limits.object_size = self.max_object_size;
+        limits.nesting = self.max_nesting;
+        limits.alias_expansion = self.max_alias_expansion;
+        limits.archive_size = self.max_archive_size;
+        limits.archive_depth = self.max_archive_depth;
+        limits.request_size = self.max_request_size;
+        limits.component_size = self.max_component_size;
+        limits.named_as_flags = true;
+        limits
     }
 }
 

@@ -5,10 +5,11 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use rustls::pki_types::{CertificateDer, pem::PemObject};
 use serde_json::json;
 
-use super::{Exit, output, settings::Settings};
+use super::{Exit, output, settings::PolicyArgs};
 use crate::{
     deploy::{Needs, Site},
     model::{Problem, Source},
+    policy::config::today,
     report::{json, text},
 };
 
@@ -27,7 +28,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     ca_bundle: Option<PathBuf>,
     #[command(flatten)]
-    settings: Settings,
+    settings: PolicyArgs,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -43,15 +44,15 @@ enum Format {
 
 pub(super) fn run(args: Args) -> Result<Exit> {
     let loaded = args.settings.load()?;
-    for notice in loaded.notices.iter().chain(&loaded.checker.lineup().notices()) {
-        output::remark(|out| text::notice(notice, out));
+    for notice in loaded.notices.iter().chain(&loaded.checker.policies().notices(today())) {
+        output::eprint(|out| text::notice(notice, out));
     }
-    loaded.errors.iter().for_each(output::complain);
+    loaded.errors.iter().for_each(output::print_error);
     if !loaded.errors.is_empty() {
         // Applying the rest would silently unregister the policy that failed.
         return Ok(Exit::Failed);
     }
-    let needs = Needs::of(loaded.checker.lineup());
+    let needs = Needs::of(loaded.checker.policies());
     let ca_bundle = args.ca_bundle.map(ca_bundle).transpose()?;
     let objects = needs.objects(&Site { namespace: args.namespace, url: args.url, ca_bundle });
     let yaml = match args.output {
@@ -68,7 +69,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
 
 /// Takes the certificates alone, so that a key in the same file is never printed.
 fn ca_bundle(path: PathBuf) -> Result<String, Problem> {
-    let problem = |message: String| Problem::new(Source::file(path.to_string_lossy()), message);
+    let problem = |message: String| Problem::input(Source::file(path.to_string_lossy()), message);
     let pem = fs::read(&path).map_err(|error| problem(format!("cannot read it: {error}")))?;
     let certificates: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&pem).collect();
     let certificates = certificates.ok().filter(|all| !all.is_empty());

@@ -1,8 +1,10 @@
-//! The `plimsoll` command, a file for each subcommand.
+//! The `plimsoll` command: flags and printing, with a file for each subcommand.
+//!
+//! `check` and `serve` use only the library's public items. `tests/layers` compiles them outside this crate to prove it.
 
-mod catalog;
 mod check;
 mod completions;
+mod connection;
 mod exit;
 mod explain;
 mod fix;
@@ -14,10 +16,9 @@ mod manifests;
 mod normalize;
 mod output;
 mod policy;
+mod runtime;
 mod serve;
-mod service;
 mod settings;
-mod trace;
 mod watch;
 
 use std::{env, path::Path, process::ExitCode};
@@ -25,7 +26,7 @@ use std::{env, path::Path, process::ExitCode};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use exit::Exit;
 
-use crate::model::Problem;
+use crate::{Problem, ProblemKind};
 
 /// Will this cluster's controllers do, or have they done, something that nobody asked for?
 #[derive(Parser)]
@@ -71,10 +72,14 @@ pub fn main() -> ExitCode {
         Command::Manifests(args) => manifests::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Policy(command) => policy::run(command),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
     };
     let exit = result.unwrap_or_else(|error| {
-        output::complain(&error.downcast::<Problem>().unwrap_or_else(|error| Problem::new(None, format!("{error:#}"))));
+        output::print_error(
+            &error
+                .downcast::<Problem>()
+                .unwrap_or_else(|error| Problem::new(ProblemKind::System, format!("{error:#}"))),
+        );
         Exit::Failed
     });
     ExitCode::from(exit as u8)

@@ -5,16 +5,16 @@ use serde_json::json;
 
 use super::{
     Exit,
-    exit::Threshold,
-    input::Input,
-    output::{self, Plain},
-    settings::Settings,
+    input::InputArgs,
+    output::{self, OutputFormat},
+    settings::PolicyArgs,
 };
 use crate::{
-    model::{NormalForm, Report},
+    common::text::escape_control,
+    model::{NormalForm, Report, Threshold},
     report::{
         json,
-        text::{self, BOLD, plain},
+        text::{self, BOLD},
     },
 };
 
@@ -22,30 +22,31 @@ use crate::{
 pub(super) struct Args {
     /// The form of the output
     #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
-    output: Plain,
+    output: OutputFormat,
     #[command(flatten)]
-    input: Input,
+    input: InputArgs,
     #[command(flatten)]
-    settings: Settings,
+    settings: PolicyArgs,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let mut judged = args.input.judge(&args.settings, |_| {})?;
-    let (forms, report) = judged.checker.normalize();
-    let report = judged.with_intake(report);
+    args.input.validate()?;
+    let mut checker = args.settings.load()?.checker;
+    args.input.read_into(&mut checker, args.settings.limits())?;
+    let (forms, report) = checker.normalize();
     output::print(|out| match args.output {
-        Plain::Text => write(&forms, &report, out),
-        Plain::Json => json::pretty(
+        OutputFormat::Text => write(&forms, &report, out),
+        OutputFormat::Json => json::pretty(
             &json!({"format": 1, "objects": forms, "undecided": report.undecided, "errors": report.errors}),
             out,
         ),
     })?;
-    Ok(Threshold::default().exit(&report))
+    Ok(report.verdict(Threshold::default()).into())
 }
 
 fn write(forms: &[NormalForm], report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for form in forms {
-        writeln!(out, "{BOLD}{}{BOLD:#}, by {}\n", plain(&form.object.to_string()), form.policy)?;
+        writeln!(out, "{BOLD}{}{BOLD:#}, by {}\n", escape_control(&form.object.to_string()), form.policy)?;
         match form.tables.as_slice() {
             [] => json::pretty(&form.normalized, out)?,
             tables => tables.iter().try_for_each(|table| text::table(table, out))?,

@@ -4,11 +4,11 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result};
 
-use crate::{model::Problem, report::text};
+use crate::{Problem, ReportWriter};
 
 /// For commands whose result is not a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum Plain {
+pub(super) enum OutputFormat {
     /// For a person at a terminal
     #[default]
     Text,
@@ -26,11 +26,11 @@ pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Res
     }
 }
 
-/// Writes to stderr. If that fails there is nobody left to tell.
-pub(super) fn remark(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
+/// Writes to stderr. A failure is ignored, since there is nowhere left to report it.
+pub(super) fn eprint(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
     drop(write(&mut anstream::stderr().lock()));
 }
 
-pub(super) fn complain(problem: &Problem) {
-    remark(|out| text::problem(problem, out));
+pub(super) fn print_error(problem: &Problem) {
+    eprint(|out| ReportWriter::write_problem(problem, out));
 }

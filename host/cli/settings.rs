@@ -3,25 +3,21 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
-use super::{
-    catalog::{Catalog, Gathered},
-    limits::LimitArgs,
-};
+use super::limits::LimitArgs;
 use crate::{
-    checker::Checker,
-    config::{Config, did_you_mean, matches_any},
-    model::{Limits, Problem, Source},
-    sandbox::{Policy, Sandbox, user_cache_folder},
+    Checker, Config, Limits, Loader, Policy, Problem, ProblemKind, RegistryOptions, Sandbox, common::release::Version,
 };
 
 const DEFAULT_CONFIG: &str = "plimsoll.yaml";
 const RELEASE_PARAMETER: &str = "openshift-version";
+pub(super) const REGISTRY_SCHEME: &str = "oci://";
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Policies")]
-pub(super) struct Settings {
+pub(super) struct PolicyArgs {
     /// Add the policies in a file, a folder or oci://REF; one replaces an earlier one of the same name
     #[arg(long, value_name = "PLACE")]
     policies: Vec<String>,
@@ -53,24 +49,25 @@ pub(super) struct Settings {
     limits: LimitArgs,
 }
 
-/// A checker, and what went wrong in loading its policies. Those that loaded still run.
-pub(super) struct Loaded {
+/// A checker, and what went wrong in loading its policies. Those that loaded still run, and its reports hold the rest.
+pub(super) struct LoadedChecker {
     pub checker: Checker,
     pub errors: Vec<Problem>,
     pub notices: Vec<Problem>,
 }
 
-impl Settings {
+impl PolicyArgs {
     pub fn limits(&self) -> Limits {
         self.limits.limits()
     }
 
-    pub fn sandbox(&self) -> Result<Sandbox, Problem> {
-        Sandbox::with(self.limits(), user_cache_folder())
-    }
-
-    pub fn catalog(&self) -> Result<Catalog, Problem> {
-        Catalog::new(self.sandbox()?, !self.no_bundled, self.policies.clone(), self.registry_plain_http)
+    pub fn loader(&self, registry_interval: Duration) -> Result<Loader, Problem> {
+        let loader = Loader::new(Sandbox::builder().limits(self.limits()).build()?);
+        let loader = if self.no_bundled { loader } else { loader.bundled()? };
+        let mut registry = RegistryOptions::default();
+        registry.plain_http = self.registry_plain_http;
+        registry.poll_interval = registry_interval;
+        Ok(add_places(loader, &self.policies, registry))
     }
 
     /// The same settings, with one more place to load from.
@@ -81,57 +78,65 @@ impl Settings {
 
     /// The file, read now, with the flags laid over it.
     pub fn config(&self) -> Result<Config, Problem> {
-        let default = Path::new(DEFAULT_CONFIG);
-        let mut config = match self.config.as_deref().or(default.exists().then_some(default)) {
+        let config = match self.config_file() {
             None => Config::default(),
             Some(path) => {
-                let file = path.to_string_lossy();
-                let unreadable = |error| Problem::new(Source::file(&*file), format!("cannot read it: {error}"));
-                Config::from_yaml(&file, &fs::read_to_string(path).map_err(unreadable)?)?
+                let unreadable = |error| format!("cannot read `{}`: {error}", path.display());
+                let text =
+                    fs::read_to_string(path).map_err(|error| Problem::new(ProblemKind::Config, unreadable(error)))?;
+                Config::from_yaml(&path.to_string_lossy(), &text)?
             }
         };
-        config.only.clone_from(&self.only);
-        config.skip.extend(self.skip.iter().cloned());
-        config.enable.extend(self.enable.iter().cloned());
-        config.overrides.extend(self.set.iter().cloned());
-        config.overrides.extend(self.openshift_version.clone().map(|release| (RELEASE_PARAMETER.into(), release)));
-        Ok(config)
+        Ok(match &self.openshift_version {
+            Some(release) => self.apply_flags(config).set(RELEASE_PARAMETER, release),
+            None => self.apply_flags(config),
+        })
     }
 
-    pub fn load(&self) -> Result<Loaded, Problem> {
+    pub fn load(&self) -> Result<LoadedChecker, Problem> {
         let config = self.config()?;
-        let Gathered { policies, mut errors, mut notices } = self.catalog()?.gather();
-        // A file that nobody named can change the verdict, and must not do so unseen.
-        if self.config.is_none() && Path::new(DEFAULT_CONFIG).exists() {
-            notices.push(Problem::new(None, format!("the settings in `./{DEFAULT_CONFIG}` apply")));
+        let mut loaded = self.loader(Duration::ZERO)?.load();
+        // A file that the user did not name can change the verdict, and must not do so unseen.
+        if self.config.is_none() && self.config_file().is_some() {
+            loaded
+                .notices
+                .push(Problem::new(ProblemKind::Config, format!("the settings in `./{DEFAULT_CONFIG}` apply")));
         }
-        match self.check_names(&policies) {
-            Err(problem) if errors.is_empty() => return Err(problem),
-            named => errors.extend(named.err()),
+        match self.check_names(&loaded.policies) {
+            Ok(()) => {}
+            // The name may belong to the policy that did not load, which is then the error to show first.
+            Err(problem) if !loaded.errors.is_empty() => loaded.errors.push(problem),
+            Err(problem) => return Err(problem),
         }
-        Ok(Loaded { checker: Checker::new(policies, config), errors, notices })
+        let errors = loaded.errors.clone();
+        let notices = loaded.notices.clone();
+        Ok(LoadedChecker { checker: loaded.into_checker(config), errors, notices })
     }
 
-    /// A misspelt rule or parameter would change the verdict without a word.
+    /// Checks the rules and parameters that the flags name. `--openshift-version` is allowed where no policy uses it.
     pub fn check_names(&self, policies: &[Policy]) -> Result<(), Problem> {
-        let manifests = || policies.iter().map(Policy::manifest);
-        let rules = || manifests().flat_map(|manifest| &manifest.rules).map(|rule| rule.name.as_str());
-        let parameters = || manifests().flat_map(|manifest| &manifest.parameters).map(|it| it.name.as_str());
-        for pattern in self.only.iter().chain(&self.enable) {
-            if !rules().any(|rule| matches_any(std::slice::from_ref(pattern), rule)) {
-                let help = did_you_mean(pattern, rules()).unwrap_or("`plimsoll explain` lists the rules".into());
-                return Err(Problem::new(None, format!("no loaded rule matches `{pattern}`")).help(help));
-            }
-        }
-        match self.set.iter().find(|(name, _)| !parameters().any(|known| known == name)) {
-            None => Ok(()),
-            Some((name, _)) => {
-                let help =
-                    did_you_mean(name, parameters()).unwrap_or("`plimsoll policy inspect` lists a policy's".into());
-                Err(Problem::new(None, format!("no loaded policy has the parameter `{name}`")).help(help))
-            }
-        }
+        self.apply_flags(Config::default()).check_names(policies)
     }
+
+    fn config_file(&self) -> Option<&Path> {
+        let default = Path::new(DEFAULT_CONFIG);
+        self.config.as_deref().or(default.exists().then_some(default))
+    }
+
+    fn apply_flags(&self, mut config: Config) -> Config {
+        config = self.only.iter().fold(config, Config::only);
+        config = self.skip.iter().fold(config, Config::skip);
+        config = self.enable.iter().fold(config, Config::enable);
+        self.set.iter().fold(config, |config, (name, value)| config.set(name, value))
+    }
+}
+
+/// Adds the values of `--policies`, each a path or a registry reference.
+pub(super) fn add_places(mut loader: Loader, places: &[String], registry: RegistryOptions) -> Loader {
+    for place in places {
+        loader = if place.starts_with(REGISTRY_SCHEME) { loader.registry(place, registry) } else { loader.path(place) };
+    }
+    loader
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -139,8 +144,6 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 }
 
 fn release(text: &str) -> Result<String, &'static str> {
-    let text = text.strip_prefix('v').unwrap_or(text);
-    let numbers: Vec<_> = text.split(['-', '+']).next().unwrap_or_default().split('.').collect();
-    let valid = (2..=3).contains(&numbers.len()) && numbers.iter().all(|number| number.parse::<u32>().is_ok());
-    valid.then(|| text.into()).ok_or("expected a release such as `4.19` or `4.19.3`")
+    text.parse::<Version>()?;
+    Ok(text.strip_prefix('v').unwrap_or(text).into())
 }

@@ -10,20 +10,21 @@ use tokio::time::{Instant, sleep_until};
 
 use super::{
     Exit,
-    exit::Threshold,
-    output::{self, Plain},
-    service::{self, LogFormat},
-    settings::Settings,
+    connection::ConnectionArgs,
+    output::{self, OutputFormat},
+    runtime::{self, LogFormat},
+    settings::PolicyArgs,
 };
 use crate::{
-    checker::Change,
-    config::matches_any,
-    live::{Cluster, Connection, Repairer, Session},
-    model::Problem,
-    recording::Recorder,
+    cluster::{Cluster, Repairer, Session},
+    common::text::escape_control,
+    input::recording::Recorder,
+    model::{Change, Problem, ProblemKind},
+    policy::config::today,
+    policy::names::matches_any,
     report::{
         json,
-        text::{self, DIM, GREEN, YELLOW, plain},
+        text::{self, DIM, GREEN, YELLOW},
     },
 };
 
@@ -31,7 +32,7 @@ use crate::{
 pub(super) struct Args {
     /// The form of the output; `json` prints one finding a line
     #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
-    output: Plain,
+    output: OutputFormat,
     /// Append every event to a recording, which `check FILE` replays
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -39,32 +40,38 @@ pub(super) struct Args {
     #[arg(long, value_name = "RULE", num_args = 0.., value_delimiter = ',', default_missing_value = "mcn/spec-behind-node")]
     repair: Vec<String>,
     #[command(flatten)]
-    connection: Connection,
+    connection: ConnectionArgs,
     #[command(flatten)]
-    settings: Settings,
+    settings: PolicyArgs,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    service::start_logging(LogFormat::Text);
+    runtime::start_logging(LogFormat::Text);
     let mut loaded = args.settings.load()?;
     if let Some(last) = loaded.errors.pop() {
-        loaded.errors.iter().for_each(output::complain);
+        loaded.errors.iter().for_each(output::print_error);
         return Err(last.into());
     }
-    loaded.notices.iter().chain(&loaded.checker.lineup().notices()).for_each(|notice| tracing::warn!("{notice}"));
-    let rules = || loaded.checker.lineup().members.iter().flat_map(|member| &member.granted.rules);
+    loaded
+        .notices
+        .iter()
+        .chain(&loaded.checker.policies().notices(today()))
+        .for_each(|notice| tracing::warn!("{notice}"));
+    let rules = || loaded.checker.policies().enabled.iter().flat_map(|member| &member.manifest.rules);
     if let Some(unknown) =
         args.repair.iter().find(|it| !rules().any(|rule| matches_any(std::slice::from_ref(it), &rule.name)))
     {
-        return Err(Problem::new(None, format!("`--repair` names `{unknown}`, which matches no rule that runs")).into());
+        return Err(Problem::new(
+            ProblemKind::Config,
+            format!("`--repair` names `{unknown}`, which matches no rule that runs"),
+        )
+        .into());
     }
     // Compiling at the first event would delay its finding.
-    for member in &loaded.checker.lineup().members {
-        member.policy.compile()?;
-    }
-    service::runtime()?.block_on(async {
-        let mut stop = std::pin::pin!(service::stop_signal()?);
-        let cluster = Cluster::connect(args.connection.clone()).await?;
+    loaded.checker.policies().compile()?;
+    runtime::start()?.block_on(async {
+        let mut stop = std::pin::pin!(runtime::stop_signal()?);
+        let cluster = Cluster::connect(args.connection.options()).await?;
         let open =
             |path: &PathBuf| Recorder::open(path).with_context(|| format!("cannot record to `{}`", path.display()));
         let mut session = Session::start(loaded.checker, cluster, args.record.as_ref().map(open).transpose()?)?;
@@ -78,8 +85,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
                     repairer.repair_one(&mut session).await
                 }
             };
-            let mut changes = changes.context("cannot write the recording")?;
-            changes.retain(|change| change.finding().is_none_or(|it| session.checker.lineup().waiver(it).is_none()));
+            let changes = changes.context("cannot write the recording")?;
             for change in &changes {
                 repairer.note(change);
             }
@@ -93,11 +99,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
             }
         }
         // Being told to stop is no verdict, but a policy that failed has missed events.
-        Ok(if Threshold::default().exit(&session.checker.report()) == Exit::Failed {
-            Exit::Failed
-        } else {
-            Exit::Clean
-        })
+        Ok(if !session.checker.report().errors.is_empty() { Exit::Failed } else { Exit::Clean })
     })
 }
 
@@ -116,7 +118,7 @@ struct Line<'a, T> {
     details: &'a T,
 }
 
-fn write(format: Plain, change: &Change, out: &mut dyn Write) -> io::Result<()> {
+fn write(format: OutputFormat, change: &Change, out: &mut dyn Write) -> io::Result<()> {
     let at = Timestamp::now();
     let event = match change {
         Change::Raised(_) => "raised",
@@ -126,7 +128,7 @@ fn write(format: Plain, change: &Change, out: &mut dyn Write) -> io::Result<()> 
         Change::Decided(_) => "decided",
         Change::Failed { .. } => "error",
     };
-    if format == Plain::Json {
+    if format == OutputFormat::Json {
         return match change {
             Change::Raised(details) | Change::Updated(details) | Change::Cleared(details) => {
                 json::line(&Line { event, at, details }, out)
@@ -144,11 +146,13 @@ fn write(format: Plain, change: &Change, out: &mut dyn Write) -> io::Result<()> 
             out,
             "{YELLOW}{event}[{}]{YELLOW:#}: {}",
             it.rule,
-            plain(&format!("{}: {}", it.object, it.message))
+            escape_control(&format!("{}: {}", it.object, it.message))
         ),
-        Change::Cleared(it) => writeln!(out, "{GREEN}{event}[{}]{GREEN:#}: {}", it.rule, plain(&it.object.to_string())),
+        Change::Cleared(it) => {
+            writeln!(out, "{GREEN}{event}[{}]{GREEN:#}: {}", it.rule, escape_control(&it.object.to_string()))
+        }
         Change::Decided(it) => {
-            writeln!(out, "{GREEN}{event}[{}]{GREEN:#}: no longer so: {}", it.policy, plain(&it.reason))
+            writeln!(out, "{GREEN}{event}[{}]{GREEN:#}: no longer so: {}", it.policy, escape_control(&it.reason))
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Shortens a list of filters, of which a request must pass any. Related policies repeat most of one another's.
 
-use crate::manifest::{Condition, Filter, Test};
+use crate::common::filter::{Condition, Filter, Test};
 
 /// Fewer filters that pass the same requests.
 pub(super) fn simplified(filters: &[Filter]) -> Vec<Filter> {

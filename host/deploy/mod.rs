@@ -10,7 +10,7 @@ mod webhooks;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::checker::Lineup;
+use crate::policy::PolicySet;
 
 /// The name of every object. The audit's Lease and report have it too, so a cluster has one installation.
 const NAME: &str = "plimsoll";
@@ -36,12 +36,12 @@ pub(crate) struct Site {
 }
 
 impl Needs {
-    pub fn of(lineup: &Lineup) -> Self {
+    pub fn of(policies: &PolicySet) -> Self {
         let usages = |mutating: bool| {
-            let members = lineup.members.iter().filter(move |member| member.mutates || !mutating);
-            members.flat_map(|member| &member.granted.kinds)
+            let members = policies.enabled.iter().filter(move |member| member.mutates || !mutating);
+            members.flat_map(|member| &member.manifest.kinds)
         };
-        let (cluster, namespaces) = rbac::reads(&lineup.wanted, usages(false));
+        let (cluster, namespaces) = rbac::reads(&policies.requirements, usages(false));
         Self {
             format: 1,
             validating: webhooks::matching(usages(false), webhooks::Phase::Validate),

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::NAME;
-use crate::manifest::{Usage, Wanted};
+use crate::policy::{Requirements, manifest::Usage};
 
 const GROUP: &str = "rbac.authorization.k8s.io";
 
@@ -37,11 +37,14 @@ impl Rule {
 }
 
 /// What the policies read, across the cluster and in single namespaces.
-pub(super) fn reads<'a>(wanted: &Wanted, usages: impl Iterator<Item = &'a Usage>) -> (Vec<Rule>, Vec<Namespaced>) {
+pub(super) fn reads<'a>(
+    wanted: &Requirements,
+    usages: impl Iterator<Item = &'a Usage>,
+) -> (Vec<Rule>, Vec<Namespaced>) {
     let fresh: BTreeSet<_> = usages.filter(|usage| usage.read_fresh).map(|usage| &usage.api.kind).collect();
     let mut places = BTreeMap::<_, Vec<Rule>>::new();
     for (kind, wanted) in &wanted.kinds {
-        let verbs: &[_] = match (fresh.contains(kind), wanted.listed) {
+        let verbs: &[_] = match (fresh.contains(kind), wanted.needs_list) {
             (true, true) => &["get", "list", "watch"],
             (true, false) => &["get", "list"],
             (false, _) => &["list", "watch"],

@@ -7,7 +7,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::{NAME, Site, cel, clauses};
-use crate::manifest::{Admit, Filter, Operation, Usage, WantedKind};
+use crate::{
+    common::filter::Filter,
+    model::Operation,
+    policy::{
+        WatchSpec,
+        manifest::{Admit, Usage},
+    },
+};
 
 const TIMEOUT_SECONDS: u32 = 3;
 
@@ -31,7 +38,7 @@ pub(super) fn matching<'a>(usages: impl Iterator<Item = &'a Usage>, phase: Phase
         for Admit { subresource, operations, filter } in &usage.admit {
             // A delete has no object to mutate.
             for operation in operations.iter().filter(|it| phase == Phase::Validate || **it != Operation::Delete) {
-                let interest = interests.entry((usage.api.resource(), subresource)).or_default();
+                let interest = interests.entry((usage.api.qualified_name(), subresource)).or_default();
                 interest.usages.push(usage);
                 interest.filters.entry(*operation).or_default().push(filter.clone());
             }
@@ -42,9 +49,9 @@ pub(super) fn matching<'a>(usages: impl Iterator<Item = &'a Usage>, phase: Phase
 
 impl Interest<'_> {
     fn webhook(self, subresource: &str) -> Option<Value> {
-        let scopes = self.usages.iter().map(|usage| WantedKind::by(usage));
-        let WantedKind { api, namespace, labels, .. } = scopes.reduce(|mut all, one| {
-            all.widen(&one);
+        let scopes = self.usages.iter().map(|usage| WatchSpec::of(usage));
+        let WatchSpec { api, namespace, labels, .. } = scopes.reduce(|mut all, one| {
+            all.merge(&one);
             all
         })?;
         let versions: BTreeSet<_> = if self.usages.iter().any(|usage| usage.api.versions.is_empty()) {

@@ -1,181 +1,142 @@
-use std::{collections::BTreeMap, fmt, sync::Arc, time::SystemTime};
+//! What a checker is told.
+
+use std::{sync::Arc, time::SystemTime};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Key, Kind, Object, Origin};
-use crate::{json, manifest::Selector};
+use super::{ApiResource, AuditEntry, GroupKind, LogLine, Object, ObjectKey, Query, UncachedRead, Unknown};
 
 /// Something that a [`Checker`](crate::Checker) is told.
+///
+/// An informer gives [`list_started`](Self::list_started), a [`snapshot`](Self::snapshot) of each object,
+/// [`list_finished`](Self::list_finished) and [`flush`](Self::flush), and then its watch events. A relist is the same
+/// sequence again: the checker works out what was deleted or changed meanwhile.
 #[derive(Clone, Debug)]
-pub struct Event(pub(crate) Happening);
+pub struct Event(pub(crate) EventKind);
 
 impl Event {
     /// An object exists in this state. A run of snapshots is loaded whole before any of it is judged.
     pub fn snapshot(object: Object) -> Self {
-        Self(Happening::Snapshot(object))
+        Self(EventKind::Snapshot(object))
+    }
+
+    /// An object that is yet to be applied. It is laid over the stored copy, and keeps that copy's status.
+    pub fn proposed(object: Object) -> Self {
+        Self(EventKind::Proposed(Object { proposal: true, ..object }))
     }
 
     /// A watch reported an object as added.
     pub fn added(object: Object) -> Self {
-        Self(Happening::Added(object))
+        Self(EventKind::Added(object))
     }
 
     /// A watch reported an object as modified.
     pub fn modified(object: Object) -> Self {
-        Self(Happening::Modified(object))
+        Self(EventKind::Modified(object))
     }
 
     /// A watch reported an object as deleted.
     pub fn deleted(object: Object) -> Self {
-        Self(Happening::Deleted(object))
+        Self(EventKind::Deleted(object))
     }
 
     /// Every object of a kind has been given, so one that was not is absent rather than unknown.
     pub fn listed(api_version: &str, kind: &str) -> Self {
-        Self(Happening::Listed(Scope { kind: Kind::of(api_version, kind), namespace: None }))
+        Self(EventKind::ListFinished(Scope { kind: GroupKind::of(api_version, kind), namespace: None }))
+    }
+
+    /// A list of one namespace, or of all, begins. Until the first has finished, a missing object is unknown.
+    pub fn list_started(resource: &ApiResource, namespace: Option<&str>) -> Self {
+        Self(EventKind::ListStarted(Scope::new(resource, namespace)))
+    }
+
+    /// The list has ended. Stored objects that it left out count as deleted.
+    pub fn list_finished(resource: &ApiResource, namespace: Option<&str>) -> Self {
+        Self(EventKind::ListFinished(Scope::new(resource, namespace)))
+    }
+
+    /// A kind cannot be listed or watched, so lookups of it are unknown until the next list.
+    ///
+    /// With [`Cause::Failed`](crate::Cause::Failed), an outage, the findings on its objects remain. With any other
+    /// cause the objects are dropped.
+    pub fn unavailable(resource: &ApiResource, why: Unknown) -> Self {
+        Self(EventKind::Unavailable(resource.kind.clone(), why))
+    }
+
+    /// Watch events of a kind may have been missed. A relist implies this.
+    pub fn gap(resource: &ApiResource) -> Self {
+        Self(EventKind::Gap(Some(resource.kind.clone())))
+    }
+
+    /// From now on kinds come from separate watches, so policies must not rely on the order across kinds.
+    pub fn order_guessed() -> Self {
+        Self(EventKind::OrderGuessed)
     }
 
     /// The input's clock shows this time. Rechecks that are due run.
     pub fn time(time: SystemTime) -> Self {
-        Self(Happening::Time(time.try_into().unwrap_or(Timestamp::MAX)))
+        Self(EventKind::Time(time.try_into().unwrap_or(Timestamp::MAX)))
+    }
+
+    /// Runs the evaluations that snapshots, lists and swaps have made due.
+    pub fn flush() -> Self {
+        Self(EventKind::Flush)
+    }
+
+    /// The answer to one of [`Checker::pending_reads`](crate::Checker::pending_reads).
+    pub fn read_answered(read: UncachedRead, answer: Result<Vec<Object>, Unknown>) -> Self {
+        Self(EventKind::ReadAnswered(read.query, answer))
     }
 }
 
-impl From<Happening> for Event {
-    fn from(happening: Happening) -> Self {
-        Self(happening)
-    }
-}
-
-/// All the events that the host's own sources can give.
+/// Every event, including those that only the host's own readers give.
 #[derive(Clone, Debug)]
-pub(crate) enum Happening {
-    /// Stored, and judged when an event that is not part of a list arrives.
+pub(crate) enum EventKind {
+    /// Stored now, and judged together with the other snapshots around it.
     Snapshot(Object),
-    /// As a snapshot, but laid over the stored copy, and a proposal if it differs from that.
-    Overlay(Object),
+    /// As a snapshot, but laid over the stored copy. It is a proposal if it differs from that.
+    Proposed(Object),
     Added(Object),
     Modified(Object),
     Deleted(Object),
-    /// The snapshots up to the next `Listed` are all that exist in the scope: whatever they leave out was deleted,
-    /// and whatever they change follows a gap.
-    Listing(Scope),
-    /// Absent objects in the scope are now known to be absent.
-    Listed(Scope),
-    /// The kind cannot be read. What was stored of it is dropped.
-    Unavailable(Kind, Unknown),
-    /// Events of the kind may have been missed, or with no kind, of any.
-    Gap(Option<Kind>),
+    /// The snapshots up to the next `ListFinished` are all that exist in the scope. An object that they leave out was
+    /// deleted, and one that they change follows a gap.
+    ListStarted(Scope),
+    /// Objects that are missing from the scope are now known not to exist.
+    ListFinished(Scope),
+    /// The kind cannot be read.
+    Unavailable(GroupKind, Unknown),
+    /// Events of the kind, or with `None` of any kind, may have been missed.
+    Gap(Option<GroupKind>),
     /// The order across kinds is a guess from here on.
     OrderGuessed,
-    /// The clock never goes back. Rechecks that are due run.
+    /// Advances the clock, which never goes back, and runs the rechecks that are due.
     Time(Timestamp),
     /// Judges the snapshots given so far.
-    Settle,
-    /// Judges an object again, before its fix is written.
-    Reconsider(Key),
-    /// The input has ended: whatever was waiting is settled.
-    End,
-    /// The answer to a fresh read that the checker wanted.
-    Fresh(Query, Result<Vec<Object>, Unknown>),
+    Flush,
+    /// Judges an unchanged object again, as a repair does before it writes.
+    #[cfg_attr(not(feature = "input"), expect(dead_code, reason = "only repairs and their recordings give it"))]
+    Reevaluate(ObjectKey),
+    /// The input has ended, so pending rechecks run now.
+    EndOfInput,
+    /// The answer to an uncached read that the checker waits for.
+    ReadAnswered(Query, Result<Vec<Object>, Unknown>),
+    #[cfg_attr(not(feature = "input"), expect(dead_code, reason = "only the readers give it"))]
     Log(LogLine),
+    #[cfg_attr(not(feature = "input"), expect(dead_code, reason = "only the readers give it"))]
     Audit(AuditEntry),
 }
 
-/// The objects of a kind in one namespace or, with none, in all.
+/// The objects of a kind in one namespace or, with `None`, in all.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Scope {
-    pub kind: Kind,
+    pub kind: GroupKind,
     pub namespace: Option<Arc<str>>,
 }
 
-/// What a policy looks up.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Query {
-    pub kind: Kind,
-    pub namespace: Option<Arc<str>>,
-    /// `None` for a list.
-    pub name: Option<Arc<str>>,
-    pub labels: Selector,
-    /// Pairs of a type and a status, of which `status.conditions` must have one. Only for cached lists.
-    pub conditions: Option<Arc<[(String, String)]>>,
-}
-
-impl Query {
-    pub fn for_one(key: &Key) -> Self {
-        let (kind, namespace) = (key.kind.clone(), key.namespace.clone());
-        Self { kind, namespace, name: Some(key.name.clone()), labels: Selector::default(), conditions: None }
+impl Scope {
+    fn new(resource: &ApiResource, namespace: Option<&str>) -> Self {
+        Self { kind: resource.kind.clone(), namespace: namespace.filter(|_| resource.namespaced).map(Into::into) }
     }
-
-    pub fn matches(&self, object: &Object) -> bool {
-        self.kind == object.key.kind
-            && (self.namespace.is_none() || self.namespace == object.key.namespace)
-            && self.name.as_ref().is_none_or(|name| *name == object.key.name)
-            && self.labels.matches(object)
-            && self.conditions.as_deref().is_none_or(|any| has_condition(object, any))
-    }
-}
-
-fn has_condition(object: &Object, any: &[(String, String)]) -> bool {
-    json::members(json::at(&object.json, "/status/conditions").unwrap_or_default()).any(|(_, condition)| {
-        let field = |path| json::at(condition, path).map(json::text).unwrap_or_default();
-        let own_type = field("/type");
-        any.iter().any(|(r#type, status)| *r#type == own_type && *status == field("/status"))
-    })
-}
-
-impl fmt::Display for Query {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ", self.kind)?;
-        if let Some(namespace) = &self.namespace {
-            write!(f, "{namespace}/")?;
-        }
-        f.write_str(self.name.as_deref().unwrap_or("*"))?;
-        self.conditions
-            .iter()
-            .flat_map(|any| any.iter())
-            .try_for_each(|(name, status)| write!(f, " {name}={status}"))?;
-        if self.labels.0.is_empty() { Ok(()) } else { write!(f, " with {}", self.labels) }
-    }
-}
-
-/// Why something cannot be read.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Unknown {
-    pub cause: Cause,
-    pub message: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Cause {
-    NotCollected,
-    NotSynced,
-    Forbidden,
-    NotServed,
-    Failed,
-}
-
-/// A structured log line.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct LogLine {
-    pub message: String,
-    /// Strings have lost their quotes; other values are as they were logged.
-    pub fields: BTreeMap<String, String>,
-    #[serde(skip)]
-    pub time: Option<Timestamp>,
-    #[serde(skip)]
-    pub origin: Option<Arc<dyn Origin>>,
-}
-
-/// The API audit log's entry for a finished request.
-#[derive(Clone, Debug)]
-pub(crate) struct AuditEntry {
-    pub object: Key,
-    pub verb: String,
-    /// The `audit.k8s.io/v1` Event, as compact JSON.
-    pub json: Arc<str>,
-    pub time: Option<Timestamp>,
-    pub origin: Option<Arc<dyn Origin>>,
 }

@@ -1,3 +1,5 @@
+//! What a rule reports.
+
 use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
@@ -55,29 +57,44 @@ pub struct Finding {
     pub notes: Vec<String>,
     /// What to do next.
     pub help: Vec<String>,
-    /// The uid of the object, if it is at hand. `oc describe` finds Events by it.
-    #[serde(skip)]
-    pub(crate) uid: Option<Arc<str>>,
     /// A few words to print under the field.
     #[serde(skip)]
-    pub(crate) label: String,
+    pub label: String,
+    /// Other fields that explain it.
     #[serde(skip)]
-    pub(crate) related: Vec<Related>,
+    pub related: Vec<Related>,
+    /// Details, for people.
     #[serde(skip)]
-    pub(crate) tables: Vec<Table>,
+    pub tables: Vec<Table>,
+    /// The writes that led to it.
     #[serde(skip)]
-    pub(crate) timeline: Vec<Step>,
-    /// How many things are affected.
+    pub timeline: Vec<TimelineStep>,
+    /// It is about something that happened, so later evaluations do not clear it.
+    #[serde(skip)]
+    pub historical: bool,
+    /// It denies the admission request under review. Always false in a report.
+    #[serde(skip)]
+    pub denies: bool,
+    /// The uid of the object, if that is stored. `oc describe` finds Events by it.
+    #[serde(skip)]
+    pub(crate) uid: Option<Arc<str>>,
+    /// How many things are affected. No step of a fix may raise it.
     #[serde(skip)]
     pub(crate) extent: u32,
-    /// It is about the past, so it outlasts later evaluations.
-    #[serde(skip)]
-    pub(crate) happened: bool,
-    #[serde(skip)]
-    pub(crate) denies: bool,
-    /// Its policy proposed a fix, whether or not that held up.
+    /// Its policy proposed a fix, whether or not the fix could be verified.
     #[serde(skip)]
     pub(crate) proposes_fix: bool,
+}
+
+/// What makes two findings the same one. Reports list findings in this order.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct FindingId {
+    rule: String,
+    kind: String,
+    namespace: Option<String>,
+    name: String,
+    key: String,
+    group: Arc<str>,
 }
 
 impl Finding {
@@ -101,15 +118,26 @@ impl Finding {
             tables: Vec::new(),
             timeline: Vec::new(),
             extent: 1,
-            happened: false,
+            historical: false,
             denies: false,
             proposes_fix: false,
         }
     }
 
-    /// What makes two findings the same one, in the order in which reports list them.
-    pub(crate) fn identity(&self) -> (&str, &str, Option<&str>, &str, &str) {
-        (&self.rule, &self.object.kind, self.object.namespace.as_deref(), &self.object.name, &self.key)
+    /// Whether the two have the same [`FindingId`].
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        self.rule == other.rule && self.key == other.key && self.object.key() == other.object.key()
+    }
+
+    pub(crate) fn id(&self) -> FindingId {
+        FindingId {
+            rule: self.rule.clone(),
+            kind: self.object.kind.clone(),
+            namespace: self.object.namespace.clone(),
+            name: self.object.name.clone(),
+            key: self.key.clone(),
+            group: self.object.key().kind.group,
+        }
     }
 }
 
@@ -131,10 +159,10 @@ pub struct Patch {
     pub object: Reference,
     /// An RFC 6902 patch.
     pub patch: Value,
-    /// The object is not what the cluster holds, so the patch may not fit that.
+    /// The object is a proposal, so the patch may not fit the copy that the cluster holds.
     #[serde(skip)]
     pub(crate) on_proposal: bool,
-    /// The wanted fields of the object as they were when the patch was verified.
+    /// The declared fields of the object as they were when the patch was verified.
     #[serde(skip)]
     pub(crate) before: Arc<str>,
     #[serde(skip)]
@@ -149,26 +177,39 @@ impl PartialEq for Patch {
 
 /// Another field that explains a finding.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Related {
+#[non_exhaustive]
+pub struct Related {
+    /// The object that has the field.
     pub object: Reference,
+    /// The JSON Pointer of the field.
     pub path: String,
+    /// A few words to print under it.
     pub label: String,
+    /// Where it is written, if the object came from a file.
     pub source: Option<Source>,
 }
 
 /// A line of a finding's timeline.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Step {
+#[non_exhaustive]
+pub struct TimelineStep {
+    /// A time, or any other short label.
     pub when: String,
+    /// What happened then.
     pub what: String,
+    /// This is the write that broke the rule.
     pub at_fault: bool,
 }
 
-/// Rows of plain text. A row may have more or fewer cells than there are columns.
+/// Rows of plain text.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Table {
+#[non_exhaustive]
+pub struct Table {
+    /// What the table shows.
     pub title: String,
+    /// The column headings.
     pub columns: Vec<String>,
+    /// A row may have more or fewer cells than there are columns.
     pub rows: Vec<Vec<String>>,
     /// The indexes of the rows that deserve attention.
     pub marked: Vec<u32>,

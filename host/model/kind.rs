@@ -1,20 +1,23 @@
+//! Names of kinds and objects.
+
 use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
 /// A kind of object, in any of its versions.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Kind {
+pub(crate) struct GroupKind {
     /// Empty for the core group.
     pub group: Arc<str>,
     pub name: Arc<str>,
 }
 
-impl Kind {
+impl GroupKind {
     pub fn new(group: &str, name: &str) -> Self {
         Self { group: group.into(), name: name.into() }
     }
 
+    /// The kind of an object with this `apiVersion` and `kind`.
     pub fn of(api_version: &str, name: &str) -> Self {
         Self::new(api_version.rsplit_once('/').map_or("", |(group, _)| group), name)
     }
@@ -28,16 +31,62 @@ impl Kind {
     }
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for GroupKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)
     }
 }
 
+/// How the API server serves a kind, as a policy declares it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ApiResource {
+    pub(crate) kind: GroupKind,
+    pub(crate) plural: String,
+    pub(crate) namespaced: bool,
+    pub(crate) versions: Vec<String>,
+}
+
+impl ApiResource {
+    /// The API group; empty for the core group.
+    pub fn group(&self) -> &str {
+        &self.kind.group
+    }
+
+    /// Such as `Deployment`.
+    pub fn kind(&self) -> &str {
+        &self.kind.name
+    }
+
+    /// Such as `deployments`.
+    pub fn plural(&self) -> &str {
+        &self.plural
+    }
+
+    /// Whether its objects are in namespaces.
+    pub fn is_namespaced(&self) -> bool {
+        self.namespaced
+    }
+
+    /// The versions that the policies understand, best first; empty for whichever the cluster prefers.
+    pub fn versions(&self) -> &[String] {
+        &self.versions
+    }
+
+    /// The name that `oc` and RBAC messages use, such as `machines.machine.openshift.io`.
+    pub(crate) fn qualified_name(&self) -> String {
+        if self.kind.group.is_empty() { self.plural.clone() } else { format!("{}.{}", self.plural, self.kind.group) }
+    }
+
+    /// The `apiVersion` to give an object of which only the name is known.
+    pub(crate) fn assumed_version(&self) -> String {
+        self.kind.api_version(self.versions.first().map_or("v1", String::as_str))
+    }
+}
+
 /// What makes two copies the same object, whatever their versions.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Key {
-    pub kind: Kind,
+pub(crate) struct ObjectKey {
+    pub kind: GroupKind,
     pub namespace: Option<Arc<str>>,
     pub name: Arc<str>,
 }
@@ -58,7 +107,7 @@ pub struct Reference {
 }
 
 impl Reference {
-    pub(crate) fn new(api_version: &str, key: &Key) -> Self {
+    pub(crate) fn new(api_version: &str, key: &ObjectKey) -> Self {
         Self {
             api_version: api_version.into(),
             kind: key.kind.name.to_string(),
@@ -67,9 +116,9 @@ impl Reference {
         }
     }
 
-    pub(crate) fn key(&self) -> Key {
-        Key {
-            kind: Kind::of(&self.api_version, &self.kind),
+    pub(crate) fn key(&self) -> ObjectKey {
+        ObjectKey {
+            kind: GroupKind::of(&self.api_version, &self.kind),
             namespace: self.namespace.as_deref().map(Into::into),
             name: self.name.as_str().into(),
         }

@@ -1,30 +1,81 @@
+//! What inputs and policies may cost.
+
 use std::{fmt, str::FromStr, time::Duration};
 
-/// What inputs and policies may cost. A refusal names the limit's flag, which is given with each field.
+/// What inputs and policies may cost. Past a limit there is a quick refusal that names it.
+///
+/// ```
+/// let mut limits = plimsoll::Limits::default();
+/// limits.evaluation_memory = "16MiB".parse()?;
+/// # Ok::<(), &str>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Limits {
-    /// `--max-evaluation-time`
+#[non_exhaustive]
+pub struct Limits {
+    /// Processor time for one evaluation.
     pub evaluation_time: Duration,
-    /// `--max-evaluation-memory`, over all of an instance's memories.
+    /// Memory for one evaluation, over all of an instance's memories.
     pub evaluation_memory: Size,
-    /// `--max-evaluation-output`
+    /// Output of one evaluation.
     pub evaluation_output: Size,
-    /// `--max-kept-memory`: what a policy may remember of one object.
+    /// What a policy may remember of one object.
     pub kept_memory: Size,
-    /// `--max-object-size`
+    /// One object.
     pub object_size: Size,
-    /// `--max-nesting`
+    /// Levels of nesting in one object.
     pub nesting: usize,
-    /// `--max-alias-expansion`, as a multiple of the document's own size.
+    /// How many times its own size a YAML document may grow by aliases.
     pub alias_expansion: usize,
-    /// `--max-archive-size`, unpacked.
+    /// One archive, unpacked.
     pub archive_size: Size,
-    /// `--max-archive-depth`
+    /// Archives inside archives.
     pub archive_depth: usize,
-    /// `--max-request-size`
+    /// One admission request.
     pub request_size: Size,
-    /// `--max-component-size`
+    /// One policy component.
     pub component_size: Size,
+    /// Refusals name a limit as the flag `--max-object-size` rather than as the field `Limits::object_size`.
+    pub named_as_flags: bool,
+}
+
+/// One of the [`Limits`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Limit {
+    EvaluationTime,
+    EvaluationMemory,
+    EvaluationOutput,
+    KeptMemory,
+    ObjectSize,
+    Nesting,
+    AliasExpansion,
+    #[cfg(feature = "input")]
+    ArchiveSize,
+    #[cfg(feature = "input")]
+    ArchiveDepth,
+    RequestSize,
+    ComponentSize,
+}
+
+impl Limits {
+    /// The name by which the user can raise a limit, in backticks.
+    pub(crate) fn name(&self, limit: Limit) -> String {
+        let field = match limit {
+            Limit::EvaluationTime => "evaluation_time",
+            Limit::EvaluationMemory => "evaluation_memory",
+            Limit::EvaluationOutput => "evaluation_output",
+            Limit::KeptMemory => "kept_memory",
+            Limit::ObjectSize => "object_size",
+            Limit::Nesting => "nesting",
+            Limit::AliasExpansion => "alias_expansion",
+            #[cfg(feature = "input")]
+            Limit::ArchiveSize => "archive_size",
+            #[cfg(feature = "input")]
+            Limit::ArchiveDepth => "archive_depth",
+            Limit::RequestSize => "request_size",
+            Limit::ComponentSize => "component_size",
+        };
+        if self.named_as_flags { format!("`--max-{}`", field.replace('_', "-")) } else { format!("`Limits::{field}`") }
+    }
 }
 
 impl Default for Limits {
@@ -41,18 +92,19 @@ impl Default for Limits {
             archive_depth: 3,
             request_size: Size(8 << 20),
             component_size: Size(64 << 20),
+            named_as_flags: false,
         }
     }
 }
 
 /// A number of bytes, written as `512`, `64KiB` or `16Mi`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Size(pub u64);
+pub struct Size(pub u64);
 
 const UNITS: [(&str, u32); 4] = [("GiB", 30), ("MiB", 20), ("KiB", 10), ("B", 0)];
 
 impl Size {
-    pub fn bytes(self) -> usize {
+    pub(crate) fn bytes(self) -> usize {
         self.0.try_into().unwrap_or(usize::MAX)
     }
 }
@@ -69,11 +121,13 @@ impl FromStr for Size {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+        const EXPECTED: &str = "expected a size such as `512`, `64KiB` or `16MiB`";
+        let digits = text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len());
+        let (number, unit) = text.split_at(digits);
+        let number: u64 = number.parse().map_err(|_| EXPECTED)?;
         let unit = unit.trim().trim_end_matches('B');
-        let shift = UNITS.into_iter().find(|(name, _)| name.trim_end_matches('B') == unit).map(|(_, shift)| shift);
-        let bytes = number.parse::<u64>().ok().zip(shift).and_then(|(number, shift)| number.checked_mul(1 << shift));
-        bytes.map(Self).ok_or("expected a size such as `512`, `64KiB` or `16MiB`")
+        let (_, shift) = UNITS.into_iter().find(|(name, _)| name.trim_end_matches('B') == unit).ok_or(EXPECTED)?;
+        number.checked_mul(1 << shift).map(Self).ok_or(EXPECTED)
     }
 }
 

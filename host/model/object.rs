@@ -3,26 +3,26 @@ use std::{collections::BTreeMap, sync::Arc};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 
-use super::{Key, Kind, Origin, Reference};
-use crate::json;
+use super::{GroupKind, ObjectKey, Origin, Reference};
+use crate::common::{json, selector::Selector};
 
 /// A Kubernetes object, kept as compact JSON text. It is cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Object {
-    pub(crate) key: Key,
+    pub(crate) key: ObjectKey,
     pub(crate) api_version: Arc<str>,
     pub(crate) uid: Option<Arc<str>>,
     pub(crate) resource_version: Option<Arc<str>>,
     /// In order of key.
     pub(crate) labels: Arc<[(Box<str>, Box<str>)]>,
     pub(crate) json: Arc<str>,
-    /// Somebody would like to store it; it is not what is stored.
+    /// It is yet to be applied, and is not what the cluster stores.
     pub(crate) proposal: bool,
-    /// A missing field is unknown, not absent.
+    /// Only part of it is known, so a missing field is unknown rather than absent.
     pub(crate) excerpt: bool,
-    /// The newest status time written in it, in microseconds since the epoch. Set when it is trimmed.
-    pub(crate) written: Option<i64>,
-    /// It holds only the fields that the loaded policies want.
+    /// The newest status time in it, in microseconds since the epoch. It is found when the object is trimmed.
+    pub(crate) latest_status_time: Option<i64>,
+    /// It holds only the fields that the loaded policies declare.
     pub(crate) trimmed: bool,
     pub(crate) origin: Option<Arc<dyn Origin>>,
 }
@@ -61,21 +61,15 @@ impl Object {
     /// As [`Self::from_json`], for valid JSON that has no white space between its tokens. It reads no further than the
     /// header, which comes first.
     pub(crate) fn from_compact_json(text: &str) -> Result<Self, ObjectError> {
-        let required = |name: &'static str, path| {
-            let word = field::<String>(text, path)?.filter(|word| !word.is_empty());
-            word.map(Arc::<str>::from).ok_or(ObjectError::Missing(name))
-        };
-        let scalar = |field: Option<&RawValue>| {
-            field.map(|raw| json::text(raw.get())).filter(|text| !text.is_empty()).map(Arc::<str>::from)
-        };
-        let (api_version, kind) = (required("apiVersion", "/apiVersion")?, required("kind", "/kind")?);
+        let api_version = required_string(text, "/apiVersion", "apiVersion")?;
+        let kind = required_string(text, "/kind", "kind")?;
         let metadata = field::<Metadata>(text, "/metadata")?.unwrap_or_default();
         let name = scalar(metadata.name).or_else(|| scalar(metadata.generate_name));
-        let labels = metadata.labels.into_iter().flatten();
+        let labels = metadata.labels.unwrap_or_default().into_iter();
         let resource_version = scalar(metadata.resource_version);
         Ok(Self {
-            key: Key {
-                kind: Kind::of(&api_version, &kind),
+            key: ObjectKey {
+                kind: GroupKind::of(&api_version, &kind),
                 namespace: scalar(metadata.namespace),
                 name: name.ok_or(ObjectError::Missing("metadata.name"))?,
             },
@@ -86,7 +80,7 @@ impl Object {
             proposal: resource_version.is_none(),
             resource_version,
             excerpt: false,
-            written: None,
+            latest_status_time: None,
             trimmed: false,
             origin: None,
         })
@@ -97,12 +91,25 @@ impl Object {
         Reference::new(&self.api_version, &self.key)
     }
 
-    pub(crate) fn label(&self, key: &str) -> Option<&str> {
-        self.labels.iter().find(|(own, _)| **own == *key).map(|(_, value)| &**value)
+    pub(crate) fn has_labels(&self, selector: &Selector) -> bool {
+        selector.matches(|wanted| self.labels.iter().find(|(key, _)| **key == *wanted).map(|(_, value)| &**value))
     }
 }
 
+fn required_string(object: &str, path: &str, name: &'static str) -> Result<Arc<str>, ObjectError> {
+    match field::<String>(object, path)? {
+        Some(value) if !value.is_empty() => Ok(value.into()),
+        _ => Err(ObjectError::Missing(name)),
+    }
+}
+
+/// A metadata field as text, since YAML makes a number of a name such as `123`. An empty field counts as absent.
+fn scalar(field: Option<&RawValue>) -> Option<Arc<str>> {
+    let text = json::text(field?.get());
+    if text.is_empty() { None } else { Some(text.into()) }
+}
+
 fn field<'a, T: Deserialize<'a>>(object: &'a str, path: &str) -> Result<Option<T>, ObjectError> {
-    serde_json::from_str(json::at(object, path).unwrap_or("null"))
-        .map_err(|error| ObjectError::Malformed(json::cause(&error)))
+    serde_json::from_str(json::pointer(object, path).unwrap_or("null"))
+        .map_err(|error| ObjectError::Malformed(json::error_message(&error)))
 }

@@ -1,13 +1,16 @@
-use serde::Serialize;
-use serde_json::Value;
+//! The result of a check.
 
-use super::{Finding, Reference, Source, Table};
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::{Finding, Problem, Reference, Summary, Threshold, Verdict};
 
 /// The verdict on an input. It serialises as the JSON report, and every list is in a stable order.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Report {
-    format: Format,
+    format: FormatVersion,
     /// What the rules found, the most severe first.
     pub findings: Vec<Finding>,
     /// What they could not decide.
@@ -25,43 +28,58 @@ pub struct Report {
 impl Report {
     /// Something was checked, and nothing was found, undecided or unreadable.
     pub fn is_clean(&self) -> bool {
-        self.summary.checked > 0 && self.findings.is_empty() && self.undecided.is_empty() && self.errors.is_empty()
+        self.verdict(Threshold::STRICTEST) == Verdict::Clean
     }
 
-    /// Adds the report on another cluster.
-    pub(crate) fn absorb(&mut self, other: Self) {
+    /// What the report comes to. The command's exit code is this.
+    pub fn verdict(&self, threshold: Threshold) -> Verdict {
+        let is_undecided = !self.undecided.is_empty() || self.summary.checked == 0;
+        if !self.errors.is_empty() {
+            Verdict::Failed
+        } else if self.findings.iter().any(|finding| threshold.is_reached_by(finding.severity)) {
+            Verdict::Found
+        } else if is_undecided && !threshold.allow_undecided {
+            Verdict::Undecided
+        } else {
+            Verdict::Clean
+        }
+    }
+
+    /// Adds the report on another cluster, which `name` stands for in its undecided entries.
+    pub fn merge(&mut self, name: &str, mut other: Self) {
+        // A cluster with nothing to check must not hide behind the others' counts.
+        if other.summary.checked == 0 && other.undecided.is_empty() && other.errors.is_empty() {
+            other.undecided.push(Undecided::by_host("it holds no object that a loaded policy judges"));
+        }
+        for mut undecided in other.undecided {
+            undecided.reason = format!("in `{name}`: {}", undecided.reason);
+            self.undecided.push(undecided);
+        }
         self.findings.extend(other.findings);
-        self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-        self.undecided.extend(other.undecided);
+        self.findings.sort_by_key(|finding| Reverse(finding.severity));
         self.waived.extend(other.waived);
-        // A policy that does not load, or a stale waiver, is the same for every cluster.
-        for (known, mut more) in [(&mut self.errors, other.errors), (&mut self.notices, other.notices)] {
-            more.retain(|problem| !known.contains(problem));
-            known.extend(more);
-        }
-        self.summary.read += other.summary.read;
-        self.summary.checked += other.summary.checked;
-        self.summary.skipped += other.summary.skipped;
-        for more in other.summary.kinds {
-            match self.summary.kinds.iter_mut().find(|known| known.kind == more.kind) {
-                None => self.summary.kinds.push(more),
-                Some(known) if known.presence == Presence::NotCollected => *known = more,
-                Some(known) => known.checked += more.checked,
-            }
-        }
+        // A policy that does not load, or an expired waiver, is the same problem for every cluster.
+        extend_without_repeats(&mut self.errors, other.errors);
+        extend_without_repeats(&mut self.notices, other.notices);
+        self.summary.merge(other.summary);
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
-struct Format(u32);
+fn extend_without_repeats(known: &mut Vec<Problem>, mut more: Vec<Problem>) {
+    more.retain(|problem| !known.contains(problem));
+    known.extend(more);
+}
 
-impl Default for Format {
+#[derive(Clone, Copy, Debug, Serialize)]
+struct FormatVersion(u32);
+
+impl Default for FormatVersion {
     fn default() -> Self {
         Self(1)
     }
 }
 
-/// A verdict that needs something that the input lacks.
+/// A question that cannot be answered, because the input lacks something.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]
 pub struct Undecided {
@@ -75,39 +93,22 @@ pub struct Undecided {
     pub reason: String,
 }
 
-/// Something wrong with an input, the configuration or a policy.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Problem {
-    /// Where, if it is in a file.
-    pub source: Option<Source>,
-    /// What.
-    pub message: String,
-    /// What to do about it.
-    pub help: Option<String>,
-}
-
-impl Problem {
-    pub(crate) fn new(source: impl Into<Option<Source>>, message: impl Into<String>) -> Self {
-        Self { source: source.into(), message: message.into(), help: None }
+impl Undecided {
+    /// About all of a policy's rules, and no one object.
+    pub(crate) fn by_policy(policy: &str, reason: impl Into<String>) -> Self {
+        Self { policy: policy.into(), rule: None, object: None, reason: reason.into() }
     }
 
-    pub(crate) fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+    /// About the run as a whole.
+    pub(crate) fn by_host(reason: impl Into<String>) -> Self {
+        Self::by_policy("plimsoll", reason)
+    }
+
+    /// About a part of the input that reached no policy.
+    pub(crate) fn by_input(reason: impl Into<String>) -> Self {
+        Self::by_policy("input", reason)
     }
 }
-
-impl std::fmt::Display for Problem {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if let Some(source) = &self.source {
-            write!(f, "{source}: ")?;
-        }
-        f.write_str(&self.message)?;
-        self.help.iter().try_for_each(|help| write!(f, "; {help}"))
-    }
-}
-
-impl std::error::Error for Problem {}
 
 /// A finding that a waiver covers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -122,48 +123,13 @@ pub struct Waived {
     pub expires: Option<String>,
 }
 
-/// What was checked, and what was not.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Summary {
-    /// Objects, events and log entries that were read.
-    pub read: usize,
-    /// Distinct objects that a policy judged.
-    pub checked: usize,
-    /// Files met in a folder or archive that did not parse and name no wanted kind.
-    pub skipped: usize,
-    /// One entry for each kind that a loaded policy judges.
-    pub(crate) kinds: Vec<Coverage>,
-}
-
-/// How much of one kind was judged.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub(crate) struct Coverage {
-    pub kind: String,
-    pub policies: Vec<String>,
-    pub checked: usize,
-    pub presence: Presence,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Presence {
-    /// The input lists the kind, so a count of zero means that there is nothing to judge.
-    Listed,
-    /// The input holds nothing of the kind, which does not mean that the cluster has none.
-    NotCollected,
-    /// The cluster has no such kind, so its rules do not apply.
-    NotServed,
-    /// It is forbidden, or the list failed.
-    Unreadable,
-}
-
 /// An object as its operator sees it.
+#[cfg(feature = "report")]
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct NormalForm {
     pub policy: String,
     pub object: Reference,
-    pub normalized: Value,
+    pub normalized: serde_json::Value,
     #[serde(skip)]
-    pub tables: Vec<Table>,
+    pub tables: Vec<super::Table>,
 }

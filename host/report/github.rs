@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{
     Page,
-    escape::{plain, plain_lines},
+    escape::{escape_control, escape_lines},
     verdict::{Standing, Verdict, details, undecided_name},
 };
 use crate::model::{Problem, Severity, Source};
@@ -53,7 +53,7 @@ fn annotate(level: &str, title: &str, source: Option<&Source>, message: &str, ou
             write!(out, "col={column},")?;
         }
     }
-    writeln!(out, "title={}::{}", property(title), data(&plain_lines(message.trim_end())))
+    writeln!(out, "title={}::{}", property(title), data(&escape_lines(message.trim_end())))
 }
 
 fn data(text: &str) -> String {
@@ -61,5 +61,5 @@ fn data(text: &str) -> String {
 }
 
 fn property(text: &str) -> String {
-    data(&plain(text)).replace(':', "%3A").replace(',', "%2C")
+    data(&escape_control(text)).replace(':', "%3A").replace(',', "%2C")
 }

@@ -4,7 +4,7 @@ use std::{borrow::Cow, io};
 
 use serde::Serialize;
 
-use super::escape::is_hidden;
+use crate::common::text::is_hidden;
 
 pub(crate) fn pretty(value: &impl Serialize, out: &mut dyn io::Write) -> io::Result<()> {
     writeln!(out, "{}", visible(&serde_json::to_string_pretty(value)?))

@@ -12,7 +12,7 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{
     Page,
-    escape::{plain, plain_lines},
+    escape::{escape_control, escape_lines},
     verdict::{NOTHING_CHECKED, Verdict, details, undecided_name, why_unchecked},
 };
 use crate::model::Finding;
@@ -65,7 +65,7 @@ pub(super) fn write(page: &Page, out: &mut dyn Write) -> io::Result<()> {
     let mut junit = quick_junit::Report::new("plimsoll");
     // Adding cases one by one is what keeps each suite's totals.
     junit.add_test_suites(suites.suites.into_iter().map(|(name, cases)| {
-        let mut suite = TestSuite::new(plain(&name));
+        let mut suite = TestSuite::new(escape_control(&name));
         suite.add_test_cases(cases);
         suite
     }));
@@ -82,11 +82,11 @@ struct Suites {
 impl Suites {
     fn add(&mut self, suite: &str, name: &str, status: TestCaseStatus) -> &mut TestCase {
         let name = match *self.uses.entry((suite.into(), name.into())).and_modify(|uses| *uses += 1).or_insert(1) {
-            1 => plain(name).into_owned(),
-            uses => format!("{} ({uses})", plain(name)),
+            1 => escape_control(name).into_owned(),
+            uses => format!("{} ({uses})", escape_control(name)),
         };
         let cases = self.suites.entry(suite.into()).or_default();
-        cases.push_mut(TestCase::new(name, status)).set_classname(plain(suite))
+        cases.push_mut(TestCase::new(name, status)).set_classname(escape_control(suite))
     }
 
     fn add_finding(&mut self, finding: &Finding, status: TestCaseStatus, kind: &str, message: &str) {
@@ -95,7 +95,7 @@ impl Suites {
         let status = described(status, kind, message, &(place + &details(finding)));
         let case = self.add(&finding.policy, name.trim_end(), status);
         if let Some(source) = &finding.source {
-            case.extra.insert("file".into(), plain(&source.file).into());
+            case.extra.insert("file".into(), escape_control(&source.file).into());
             case.extra.extend(source.line.map(|line| ("line".into(), line.to_string().into())));
         }
     }
@@ -106,6 +106,8 @@ fn described(mut status: TestCaseStatus, kind: &str, message: &str, details: &st
     if !kind.is_empty() {
         status.set_type(kind);
     }
-    status.set_message(plain(message)).set_description(plain_lines(format!("{message}\n{details}").trim_end()));
+    status
+        .set_message(escape_control(message))
+        .set_description(escape_lines(format!("{message}\n{details}").trim_end()));
     status
 }

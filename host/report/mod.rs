@@ -17,29 +17,85 @@ mod verdict;
 
 use std::io;
 
-pub(crate) use escape::{oc_patch, shell_word};
+pub(crate) use escape::oc_patch;
 pub(crate) use verdict::count;
 
 use crate::{
-    manifest::{Manifest, Rule},
+    checker::Checker,
     model::{NormalForm, Report, Severity},
+    model::{Problem, Threshold},
+    policy::manifest::{Manifest, Rule},
 };
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Format {
-    /// For a person at a terminal
-    #[default]
+/// A form in which a report can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// For a person at a terminal. It has ANSI styles, for the caller's stream to keep or strip.
     Text,
-    /// For programs
+    /// For programs.
     Json,
-    /// SARIF 2.1.0, for code scanning
+    /// SARIF 2.1.0, for code scanning.
     Sarif,
-    /// JUnit XML, for a CI system's test view
+    /// JUnit XML, for a CI system's test view.
     Junit,
-    /// GitHub Actions annotations
+    /// GitHub Actions annotations.
     Github,
-    /// One self-contained page, to attach to a support case
+    /// One self-contained page, to attach to a support case.
     Html,
+}
+
+/// Writes reports in one format.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ReportWriter {
+    format: Format,
+    threshold: Threshold,
+    show_skipped: bool,
+    manifests: Vec<Manifest>,
+    normal_forms: Vec<NormalForm>,
+}
+
+impl ReportWriter {
+    /// A writer with the default threshold and no details.
+    pub fn new(format: Format) -> Self {
+        let threshold = Threshold::default();
+        Self { format, threshold, show_skipped: false, manifests: Vec::new(), normal_forms: Vec::new() }
+    }
+
+    /// What counts as a failure, in the formats that tell failures from passes.
+    pub fn threshold(self, threshold: Threshold) -> Self {
+        Self { threshold, ..self }
+    }
+
+    /// Whether the text format names each skipped file. JSON always does.
+    pub fn show_skipped(self, show_skipped: bool) -> Self {
+        Self { show_skipped, ..self }
+    }
+
+    /// Takes from a checker what explains its report: the rules' documentation and, for HTML, each object as its
+    /// operator sees it. For a merged report, call it with each checker.
+    pub fn add_details(&mut self, checker: &mut Checker) {
+        if matches!(self.format, Format::Sarif | Format::Junit | Format::Html) {
+            self.manifests = checker.policies().enabled.iter().map(|policy| policy.manifest.clone()).collect();
+        }
+        if self.format == Format::Html {
+            self.normal_forms.extend(checker.normalize().0);
+        }
+    }
+
+    /// Writes a report.
+    pub fn write(&self, report: &Report, out: &mut dyn io::Write) -> io::Result<()> {
+        let Threshold { fail_on, allow_undecided } = self.threshold;
+        let manifests = Vec::from_iter(&self.manifests);
+        let page = Page { report, manifests: &manifests, normal_forms: &self.normal_forms, fail_on, allow_undecided };
+        write(self.format, &page, out)
+    }
+
+    /// Writes one error as the text format does, with its place and help.
+    pub fn write_problem(problem: &Problem, out: &mut dyn io::Write) -> io::Result<()> {
+        text::problem(problem, out)
+    }
 }
 
 /// A report, with what the writers need to explain it.

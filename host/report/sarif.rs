@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::{
     Page,
-    escape::{plain, plain_lines},
+    escape::{escape_control, escape_lines},
     verdict::{NOTHING_CHECKED, Verdict, details, undecided_name},
 };
 use crate::model::{Finding, Problem, Reference, Source, Undecided};
@@ -112,7 +112,7 @@ fn notification(level: &str, problem: &Problem) -> Value {
 fn location(source: Option<&Source>, object: Option<&Reference>) -> Value {
     let name = object.map(|it| {
         let steps = [Some(&it.kind), it.namespace.as_ref(), Some(&it.name)];
-        steps.into_iter().flatten().map(|step| plain(step)).collect::<Vec<_>>().join("/")
+        steps.into_iter().flatten().map(|step| escape_control(step)).collect::<Vec<_>>().join("/")
     });
     let file = source.map_or_else(|| format!("cluster/{}", name.as_deref().unwrap_or("")), |it| it.file.clone());
     let mut physical = json!({"artifactLocation": {"uri": uri(&file)}});
@@ -135,7 +135,7 @@ fn uri(file: &str) -> String {
 
 /// In a SARIF message, braces mark a placeholder and `[text](target)` is a link.
 fn message(text: &str) -> Value {
-    let mut text = plain_lines(text.trim_end()).replace('{', "{{").replace('}', "}}");
+    let mut text = escape_lines(text.trim_end()).replace('{', "{{").replace('}', "}}");
     if text.contains("](") {
         text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
     }
@@ -144,7 +144,10 @@ fn message(text: &str) -> Value {
 
 /// It stays the same when lines move or the message changes, so that a code scanning alert does too.
 fn fingerprint(finding: &Finding) -> String {
-    let digest = Sha256::digest(json!(finding.identity()).to_string());
+    let digest = Sha256::digest(
+        json!((&finding.rule, &finding.object.kind, &finding.object.namespace, &finding.object.name, &finding.key))
+            .to_string(),
+    );
     digest.iter().take(16).map(|byte| format!("{byte:02x}")).collect()
 }
 

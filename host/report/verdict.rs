@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::model::{Coverage, Finding, Presence, Report, Severity, Undecided};
+use crate::model::{Finding, KindCoverage, Presence, Report, Severity, Undecided};
 
 pub(super) const NOTHING_CHECKED: &str = "nothing was checked: the input holds no object that a loaded policy judges";
 
@@ -73,7 +73,7 @@ impl fmt::Display for Verdict<'_> {
 }
 
 /// Why no object of a kind was judged, and whether that leaves a doubt.
-pub(super) fn why_unchecked(coverage: &Coverage) -> Option<(&'static str, Standing)> {
+pub(super) fn why_unchecked(coverage: &KindCoverage) -> Option<(&'static str, Standing)> {
     match coverage.presence {
         Presence::Unreadable => Some(("could not be read", Standing::Doubtful)),
         _ if coverage.checked > 0 => None,

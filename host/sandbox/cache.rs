@@ -1,5 +1,7 @@
+//! Compiled code and manifests on disk. wasmtime's own cache holds no manifests, and does not check who owns its files.
+
 use std::{
-    env, fs,
+    fs,
     hash::{DefaultHasher, Hash, Hasher},
     io::{self, Read, Write},
     path::{Path, PathBuf},
@@ -8,29 +10,22 @@ use std::{
 
 use wasmtime::{Engine, component::Component};
 
-use super::Digest;
-use crate::manifest::Manifest;
+use crate::{model::Digest, policy::manifest::Manifest};
 
 /// Past this many files the oldest go, so that a server which swaps policies for months does not fill its volume.
-const MOST_ENTRIES: usize = 256;
+const MAX_ENTRIES: usize = 256;
+/// A temporary file of this age was left by a process that died.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
-/// Where Plimsoll keeps what it can make again: `$PLIMSOLL_CACHE`, or `plimsoll` in the user's cache folder.
-pub(crate) fn user_cache_folder() -> Option<PathBuf> {
-    let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let general = || set("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
-    set("PLIMSOLL_CACHE").or_else(|| Some(general()?.join("plimsoll")))
-}
-
 /// Compiled code and manifests, by digest. Whatever goes wrong here costs a compilation and nothing else.
-pub(super) struct Cache {
+pub(super) struct CompileCache {
     folder: Option<PathBuf>,
     /// Differs between hosts that could not share entries.
     host: u64,
 }
 
-impl Cache {
-    pub fn open(parent: Option<PathBuf>, engine: &Engine) -> Self {
+impl CompileCache {
+    pub fn open(parent: Option<&Path>, engine: &Engine) -> Self {
         let mut host = DefaultHasher::new();
         (engine.precompile_compatibility_hash(), env!("CARGO_PKG_VERSION")).hash(&mut host);
         let folder = parent.map(|parent| parent.join("compiled"));
@@ -38,18 +33,18 @@ impl Cache {
     }
 
     pub fn manifest(&self, digest: Digest) -> Option<Manifest> {
-        let bytes = fs::read(self.sound_entry(digest, "manifest")?).ok()?;
+        let bytes = fs::read(self.verified_entry(digest, "manifest")?).ok()?;
         serde_json::from_slice(bytes.split_last_chunk::<4>()?.0).ok()
     }
 
-    pub fn keep_manifest(&self, digest: Digest, manifest: &Manifest) {
+    pub fn store_manifest(&self, digest: Digest, manifest: &Manifest) {
         self.write(digest, "manifest", || serde_json::to_vec(manifest).ok());
     }
 
     pub fn component(&self, engine: &Engine, digest: Digest) -> Option<Component> {
-        let path = self.sound_entry(digest, "code")?;
+        let path = self.verified_entry(digest, "code")?;
         // SAFETY: only this user can write to the folder, and the checksum shows that these are the bytes that
-        // `keep_component` wrote. An entry is replaced, never changed, so the mapping stays as it is. wasmtime itself
+        // `store_component` wrote. An entry is replaced, never changed, so the mapping stays as it is. wasmtime itself
         // refuses code from another version or configuration.
         #[allow(unsafe_code, reason = "machine code cannot be validated")]
         let component = unsafe {
@@ -59,7 +54,7 @@ impl Cache {
         component.ok()
     }
 
-    pub fn keep_component(&self, digest: Digest, component: &Component) {
+    pub fn store_component(&self, digest: Digest, component: &Component) {
         self.write(digest, "code", || component.serialize().ok());
     }
 
@@ -68,7 +63,7 @@ impl Cache {
     }
 
     /// The path of an entry whose last four bytes are the checksum of the rest.
-    fn sound_entry(&self, digest: Digest, extension: &str) -> Option<PathBuf> {
+    fn verified_entry(&self, digest: Digest, extension: &str) -> Option<PathBuf> {
         let name = self.name(digest, extension);
         let path = self.folder.as_ref()?.join(&name);
         let file = fs::File::open(&path).ok()?;
@@ -79,7 +74,8 @@ impl Cache {
     }
 
     fn write(&self, digest: Digest, extension: &str, contents: impl FnOnce() -> Option<Vec<u8>>) {
-        let Some((folder, bytes)) = self.folder.as_ref().and_then(|folder| Some((folder, contents()?))) else { return };
+        let Some(folder) = &self.folder else { return };
+        let Some(bytes) = contents() else { return };
         let name = self.name(digest, extension);
         // A rename is atomic, so another process sees the whole entry or none.
         let written = tempfile::NamedTempFile::new_in(folder).and_then(|mut file| {
@@ -94,9 +90,10 @@ impl Cache {
     }
 }
 
-/// It covers the name too, so that one entry cannot stand in for another.
+/// The checksum covers the name too, so that one entry cannot stand in for another.
 fn checksum(name: &str, mut contents: impl Read) -> io::Result<[u8; 4]> {
-    let (mut checksum, mut block) = (crc32fast::Hasher::new(), [0; 32 << 10]);
+    let mut checksum = crc32fast::Hasher::new();
+    let mut block = [0; 32 << 10];
     checksum.update(name.as_bytes());
     while let length @ 1.. = contents.read(&mut block)? {
         checksum.update(block.get(..length).unwrap_or_default());
@@ -106,18 +103,19 @@ fn checksum(name: &str, mut contents: impl Read) -> io::Result<[u8; 4]> {
 
 fn prune(folder: &Path) -> io::Result<()> {
     let age = |entry: &fs::DirEntry| entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-    let mut entries: Vec<_> = fs::read_dir(folder)?.flatten().map(|it| (age(&it).unwrap_or_default(), it)).collect();
+    let mut entries: Vec<_> =
+        fs::read_dir(folder)?.flatten().map(|entry| (age(&entry).unwrap_or_default(), entry)).collect();
     entries.sort_by_key(|(age, _)| *age);
     for (index, (age, entry)) in entries.iter().enumerate() {
         let abandoned = entry.file_name().as_encoded_bytes().starts_with(b".") && *age > ABANDONED_AFTER;
-        if index >= MOST_ENTRIES || abandoned {
+        if index >= MAX_ENTRIES || abandoned {
             fs::remove_file(entry.path())?;
         }
     }
     Ok(())
 }
 
-/// Makes the folder if need be. Whoever can write to it can run code as this user, so nobody else may.
+/// Makes the folder if need be. Write access to it means running code as this user, so only this user may have it.
 #[cfg(unix)]
 fn is_private(folder: &Path) -> io::Result<bool> {
     use std::os::unix::fs::{DirBuilderExt, MetadataExt};

@@ -1,14 +1,16 @@
+//! Configures wasmtime.
+
 use std::{thread, time::Duration};
 
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Result};
 
-use super::budget::{MOST_INSTANCES, MOST_MEMORIES, MOST_TABLE_ELEMENTS, MOST_TABLES};
+use super::budget::{MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
 use crate::model::Limits;
 
 /// How often a running guest is interrupted to have its time checked.
 const TICK: Duration = Duration::from_millis(10);
-/// Calls that can run at once beyond one for each core in the checker and one in the server: the slow ones that the
-/// gate has moved aside.
+/// Instances beyond two for each core, of which the checker uses one and the server the other. They serve the slow calls
+/// that admission has moved to blocking threads.
 const SPARE_CALLS: u32 = 32;
 
 /// An engine with pooled instances or, where address space is limited, one that reserves only what is used.
@@ -17,9 +19,11 @@ pub(super) fn start(limits: &Limits) -> Result<Engine> {
         Engine::new(config().memory_reservation(0).memory_reservation_for_growth(1 << 20).memory_guard_size(64 << 10))
     })?;
     let weak = engine.weak();
-    // A plain thread, because a busy async runtime would tick late and a late tick ends nothing in time.
+    // A plain thread, because a busy async runtime would tick late, and let a looping guest overrun.
     thread::Builder::new().name("plimsoll-clock".into()).stack_size(64 << 10).spawn(move || {
-        while weak.upgrade().map(|engine| engine.increment_epoch()).is_some() {
+        while let Some(engine) = weak.upgrade() {
+            engine.increment_epoch();
+            drop(engine);
             thread::sleep(TICK);
         }
     })?;
@@ -39,16 +43,16 @@ fn pool(limits: &Limits) -> PoolingAllocationConfig {
     let calls = 2 * cores + SPARE_CALLS;
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(calls)
-        .total_core_instances(calls * MOST_INSTANCES)
-        .max_core_instances_per_component(MOST_INSTANCES)
-        .total_memories(calls * MOST_MEMORIES)
-        .max_memories_per_component(MOST_MEMORIES)
-        .max_memories_per_module(MOST_MEMORIES)
+        .total_core_instances(calls * MAX_INSTANCES)
+        .max_core_instances_per_component(MAX_INSTANCES)
+        .total_memories(calls * MAX_MEMORIES)
+        .max_memories_per_component(MAX_MEMORIES)
+        .max_memories_per_module(MAX_MEMORIES)
         .max_memory_size(limits.evaluation_memory.bytes())
-        .total_tables(calls * MOST_TABLES)
-        .max_tables_per_component(MOST_TABLES)
-        .max_tables_per_module(MOST_TABLES)
-        .table_elements(MOST_TABLE_ELEMENTS)
+        .total_tables(calls * MAX_TABLES)
+        .max_tables_per_component(MAX_TABLES)
+        .max_tables_per_module(MAX_TABLES)
+        .table_elements(MAX_TABLE_ELEMENTS)
         // Clearing a small instance's pages is cheaper than giving them back and faulting them in again.
         .linear_memory_keep_resident(512 << 10)
         .table_keep_resident(16 << 10)

@@ -1,6 +1,6 @@
 //! WASI that grants nothing, so that a language's runtime can start.
 //!
-//! Every function answers with the emptiest value of its type: no variables, no folders, zero for the time and for
+//! Every function answers with an empty value of its type: no variables, no folders, zero for the time and for
 //! every random byte, and an error for whatever can fail. Only writes succeed, and they go to the policy's log.
 
 use wasmtime::{
@@ -11,20 +11,23 @@ use wasmtime::{
     },
 };
 
-use super::{Halt, imports::Guest};
+use super::{budget::ensure, imports::HostState};
+use crate::policy::call::CallError;
 
 /// Stands for every WASI resource.
-struct Nothing;
+struct StubResource;
 
-const MOST_BYTES_AT_ONCE: u64 = 64 << 10;
+const MAX_BYTES_AT_ONCE: u64 = 64 << 10;
 
-pub(super) fn grant_nothing(linker: &mut Linker<Guest>, interface: &str, import: &ComponentItem) -> Result<()> {
+pub(super) fn link_stubs(linker: &mut Linker<HostState>, interface: &str, import: &ComponentItem) -> Result<()> {
     let ComponentItem::ComponentInstance(items) = import else { return Ok(()) };
     let engine = linker.engine().clone();
     let mut instance = linker.instance(interface)?;
     for (name, item) in items.exports(&engine) {
         match item.ty {
-            ComponentItem::Resource(_) => instance.resource(name, ResourceType::host::<Nothing>(), |_, _| Ok(()))?,
+            ComponentItem::Resource(_) => {
+                instance.resource(name, ResourceType::host::<StubResource>(), |_, _| Ok(()))?
+            }
             ComponentItem::ComponentFunc(_) => {
                 let called = name.to_owned();
                 instance.func_new(name, move |store, function, arguments, results| {
@@ -38,13 +41,13 @@ pub(super) fn grant_nothing(linker: &mut Linker<Guest>, interface: &str, import:
 }
 
 fn answer(
-    mut store: StoreContextMut<Guest>,
+    mut store: StoreContextMut<HostState>,
     name: &str,
     function: &ComponentFunc,
     arguments: &[Val],
     results: &mut [Val],
 ) -> Result<()> {
-    Halt::unless(!name.starts_with("exit"), || "it called `exit`".into())?;
+    ensure(!name.starts_with("exit"), || "it called `exit`".into())?;
     for argument in arguments {
         if let Val::Resource(resource) = argument {
             resource.resource_drop(&mut store)?;
@@ -52,18 +55,18 @@ fn answer(
     }
     let Some((result, result_type)) = results.first_mut().zip(function.results().next()) else { return Ok(()) };
     *result = match (name.strip_prefix("[method]output-stream."), arguments) {
-        (Some("check-write"), _) => Val::Result(Ok(Some(Val::U64(MOST_BYTES_AT_ONCE).into()))),
+        (Some("check-write"), _) => Val::Result(Ok(Some(Val::U64(MAX_BYTES_AT_ONCE).into()))),
         (Some("flush" | "blocking-flush"), _) => Val::Result(Ok(None)),
         (Some("write" | "blocking-write-and-flush"), [_, Val::List(bytes)]) => {
             let bytes: Vec<u8> =
-                bytes.iter().filter_map(|it| if let Val::U8(byte) = it { Some(*byte) } else { None }).collect();
-            store.data_mut().print(&String::from_utf8_lossy(&bytes))?;
+                bytes.iter().filter_map(|value| if let Val::U8(byte) = value { Some(*byte) } else { None }).collect();
+            store.data_mut().log_stream(&String::from_utf8_lossy(&bytes))?;
             Val::Result(Ok(None))
         }
         (_, [Val::U64(count)]) if name.ends_with("random-bytes") => {
-            Val::List((0..MOST_BYTES_AT_ONCE.min(*count)).map(|_| Val::U8(0)).collect())
+            Val::List((0..MAX_BYTES_AT_ONCE.min(*count)).map(|_| Val::U8(0)).collect())
         }
-        // Nothing is ever worth waiting for, so everything is ready.
+        // No stub ever blocks, so every pollable is ready.
         (_, [Val::List(pollables)]) if name == "poll" => {
             for pollable in pollables {
                 if let Val::Resource(resource) = pollable {
@@ -73,14 +76,14 @@ fn answer(
             Val::List((0..).take(pollables.len()).map(Val::U32).collect())
         }
         _ if name == "[method]pollable.ready" => Val::Bool(true),
-        _ => emptiest(&mut store, &result_type)?,
+        _ => default_value(&mut store, &result_type)?,
     };
     Ok(())
 }
 
-fn emptiest(store: &mut StoreContextMut<Guest>, of: &Type) -> Result<Val> {
-    let unsupported = || Halt::Failed("it called a WASI function that has no harmless answer".into());
-    store.data_mut().budget.hold(0)?;
+fn default_value(store: &mut StoreContextMut<HostState>, of: &Type) -> Result<Val> {
+    let unsupported = || CallError::Failed("it called a WASI function that has no harmless answer".into());
+    store.data_mut().budget.charge_memory(0)?;
     Ok(match of {
         Type::Bool => Val::Bool(false),
         Type::U8 => Val::U8(0),
@@ -100,14 +103,14 @@ fn emptiest(store: &mut StoreContextMut<Guest>, of: &Type) -> Result<Val> {
             Val::Variant(cases.cases().find(|case| case.ty.is_none()).ok_or_else(unsupported)?.name.into(), None)
         }
         Type::Result(result) => {
-            Val::Result(Err(result.err().map(|of| emptiest(store, &of)).transpose()?.map(Box::new)))
+            Val::Result(Err(result.err().map(|of| default_value(store, &of)).transpose()?.map(Box::new)))
         }
-        Type::Tuple(items) => Val::Tuple(items.types().map(|of| emptiest(store, &of)).collect::<Result<_>>()?),
+        Type::Tuple(items) => Val::Tuple(items.types().map(|of| default_value(store, &of)).collect::<Result<_>>()?),
         Type::Record(record) => {
-            let fields = record.fields().map(|field| Ok((field.name.into(), emptiest(store, &field.ty)?)));
+            let fields = record.fields().map(|field| Ok((field.name.into(), default_value(store, &field.ty)?)));
             Val::Record(fields.collect::<Result<_>>()?)
         }
-        Type::Own(_) => Val::Resource(Resource::<Nothing>::new_own(0).try_into_resource_any(store)?),
+        Type::Own(_) => Val::Resource(Resource::<StubResource>::new_own(0).try_into_resource_any(store)?),
         _ => return Err(unsupported().into()),
     })
 }

@@ -12,7 +12,7 @@ use super::{
 use crate::model::Limits;
 
 /// YAML allows no longer key without a `?` before it.
-const LONGEST_KEY: usize = 1000;
+const MAX_KEY: usize = 1000;
 
 pub(super) fn convert(text: &str, limits: &Limits) -> Option<Converted> {
     // With no early exit, this compiles to vector instructions.
@@ -148,7 +148,7 @@ impl<'a> Reader<'a> {
 fn split_key(line: &str) -> Option<(Cow<'_, str>, &str)> {
     let bytes = line.as_bytes();
     let colon = memchr::memchr_iter(b':', bytes).find(|at| bytes.get(at + 1).is_none_or(|&next| next == b' '))?;
-    let (key, value) = (line.get(..colon).filter(|_| colon < LONGEST_KEY)?, line.get(colon + 1..)?.trim_ascii_start());
+    let (key, value) = (line.get(..colon).filter(|_| colon < MAX_KEY)?, line.get(colon + 1..)?.trim_ascii_start());
     match key {
         "<<" => None,
         _ if key.starts_with('"') => Some((double_quoted(key)?, value)),

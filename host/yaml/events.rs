@@ -8,7 +8,7 @@ use super::{
     scalar,
     writer::{Converted, Fault, Writer},
 };
-use crate::{json, model::Limits};
+use crate::{common::json, model::Limits};
 
 pub(super) fn convert(text: &str, limits: &Limits) -> Result<Converted, Fault> {
     let mut state = State {

@@ -48,7 +48,7 @@ pub(crate) fn documents(file: &str, text: &str, limits: &Limits) -> Result<Vec<D
     for passage in passages.into_iter().chain([open]) {
         let Converted { json, repeated } = passage.convert(limits).map_err(|fault| passage.problem(fault))?;
         if let Some(pointer) = repeated.first() {
-            return Err(Problem::new(passage.locate("", pointer), format!("the key `{pointer}` is written twice")));
+            return Err(Problem::input(passage.locate("", pointer), format!("the key `{pointer}` is written twice")));
         }
         if json != "null" {
             documents.push(Document { passage, json });

@@ -8,7 +8,7 @@ use super::{
     events::{Offsets, is_typed},
     scalar,
 };
-use crate::json;
+use crate::common::json;
 
 /// A value in the source text.
 #[derive(Debug)]
@@ -57,7 +57,7 @@ impl Node {
 
     /// The entries that a JSON Pointer passes through, as far as they are written here.
     pub fn trail<'a>(&'a self, pointer: &'a str) -> impl Iterator<Item = &'a Entry> {
-        json::steps(pointer).scan(self, |node, step| node.entry(&step).inspect(|entry| *node = &entry.value))
+        json::segments(pointer).scan(self, |node, step| node.entry(&step).inspect(|entry| *node = &entry.value))
     }
 
     fn leaf(span: Range<usize>, shape: Shape) -> Self {

@@ -13,7 +13,7 @@ use crate::model::{Limits, Problem, Snippet, Source};
 const LINES_BEFORE: usize = 2;
 const LINES_AFTER: usize = 1;
 /// Of a longer line, only a window is shown.
-const LONGEST_LINE: usize = 240;
+const MAX_LINE: usize = 240;
 const WINDOW_MARGIN: usize = 40;
 
 /// Text that holds one document, list item or log line.
@@ -83,7 +83,7 @@ impl Passage {
         } else {
             self.show(at..self.text.ceil_char_boundary(at + 1), 0..self.text.len())
         };
-        Problem::new(source, fault.message)
+        Problem::input(source, fault.message)
     }
 
     /// The line and column of a byte.
@@ -112,14 +112,14 @@ impl Passage {
         let mut after = self.text.get(span.start..within.end)?.split('\n');
         let (head, tail) = (before.next()?, after.next()?.trim_end_matches('\r'));
         let marked = span.len().min(tail.len());
-        if head.len() + tail.len() > LONGEST_LINE {
+        if head.len() + tail.len() > MAX_LINE {
             let head = head.get(head.ceil_char_boundary(head.len().saturating_sub(WINDOW_MARGIN))..)?;
-            let marked = tail.floor_char_boundary(marked.min(LONGEST_LINE - 2 * WINDOW_MARGIN));
+            let marked = tail.floor_char_boundary(marked.min(MAX_LINE - 2 * WINDOW_MARGIN));
             let tail = tail.get(..tail.floor_char_boundary(marked + WINDOW_MARGIN))?;
             let span = head.len()..head.len() + marked;
             return Some(Snippet { text: [head, tail].concat(), first_line: line, span });
         }
-        let short = |line: &&str| line.len() <= LONGEST_LINE;
+        let short = |line: &&str| line.len() <= MAX_LINE;
         let above: Vec<_> = before.take(LINES_BEFORE).take_while(short).collect();
         let mut text: String = above.iter().rev().flat_map(|line| [line.trim_end(), "\n"]).chain([head]).collect();
         let span = text.len()..text.len() + marked;

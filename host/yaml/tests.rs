@@ -184,7 +184,7 @@ fn fuzzed_text_gives_json_or_a_place() {
         let passage = passage(&String::from_utf8_lossy(&mutate(sample.as_bytes(), rng)), syntax);
         let source = match passage.convert(&Limits::default()) {
             Ok(converted) => {
-                crate::json::tree(&converted.json).unwrap();
+                crate::common::json::parse(&converted.json).unwrap();
                 passage.locate("", rng.choice(["", "/a/1/b", "/list/0/z/1", "/list/1/e", "/text"]).unwrap())
             }
             Err(fault) => passage.problem(fault).source.unwrap(),

@@ -8,7 +8,7 @@ use super::{
     scalar,
     writer::{Converted, Fault, Writer},
 };
-use crate::{json, model::Limits};
+use crate::{common::json, model::Limits};
 
 pub(super) fn convert(text: &str, limits: &Limits) -> Result<Converted, Fault> {
     let mut writer = Writer::new(text.len(), limits);
@@ -23,7 +23,7 @@ pub(super) fn convert(text: &str, limits: &Limits) -> Result<Converted, Fault> {
             let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
             let prefix = if error.is_syntax() { "invalid JSON: " } else { "" };
             let at = (line_start + error.column()).saturating_sub(1);
-            Err(Fault { at, message: format!("{prefix}{}", json::cause(&error)) })
+            Err(Fault { at, message: format!("{prefix}{}", json::error_message(&error)) })
         }
     }
 }

@@ -3,11 +3,11 @@
 use std::{collections::HashMap, ops::Range};
 
 use super::scalar;
-use crate::{json, model::Limits};
+use crate::{common::json, model::Limits};
 
 /// Whatever `--max-nesting` says, because some readers of JSON recurse.
 const DEEPEST: usize = 500;
-const MOST_REPEATS_NAMED: usize = 16;
+const MAX_REPEATS_NAMED: usize = 16;
 
 /// A document as compact JSON.
 #[derive(Debug, PartialEq)]
@@ -148,7 +148,7 @@ impl Writer {
         let (mut members, mut seen, mut repeated) = (Vec::new(), HashMap::new(), Vec::new());
         for (key, end) in keys.iter().zip(ends) {
             let (index, written) = seen.entry(self.quoted(key)).or_insert((members.len(), false));
-            if *written && !key.merged && self.repeated.len() + repeated.len() < MOST_REPEATS_NAMED {
+            if *written && !key.merged && self.repeated.len() + repeated.len() < MAX_REPEATS_NAMED {
                 repeated.push(self.pointer_to(key));
             }
             *written |= !key.merged;

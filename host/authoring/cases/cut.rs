@@ -17,8 +17,8 @@ use super::{
 };
 use crate::{
     checker::{Checker, Trace},
-    model::{Cause, Finding, Happening, Key, Kind, Limits, Problem, Reference, Report},
-    sources,
+    input,
+    model::{Cause, EventKind, Finding, GroupKind, Limits, ObjectKey, Problem, Reference, Report},
 };
 
 /// Which verdicts to keep. `*` matches anything.
@@ -39,14 +39,14 @@ impl Selection {
 }
 
 /// A policy, and an object or, with none, its survey.
-type Subject = (Arc<str>, Option<Key>);
+type Subject = (Arc<str>, Option<ObjectKey>);
 
 /// What all the evaluations of one subject did.
 #[derive(Default)]
 struct Reads {
-    objects: BTreeSet<Key>,
+    objects: BTreeSet<ObjectKey>,
     /// For each kind that was looked up, why any lookup had no answer.
-    kinds: BTreeMap<Kind, Option<Cause>>,
+    kinds: BTreeMap<GroupKind, Option<Cause>>,
     /// It reported a finding that is selected.
     found: bool,
     /// It is a verdict on the selected object.
@@ -69,9 +69,10 @@ pub(crate) fn cut(
     let seeds = reads.iter().filter(|(_, it)| if by_name { it.named } else { it.found && !chosen.is_empty() });
     let seeds: Vec<_> = seeds.map(|(subject, _)| subject).collect();
     if seeds.is_empty() {
-        let problem = Problem::new(None, "no verdict on the input is selected");
-        return Err(problem
-            .help("`plimsoll check` lists the findings; name a clean object with `--object 'KIND NAMESPACE/NAME'`"));
+        let problem = Problem::input(None, "no verdict on the input is selected");
+        return Err(problem.with_help(
+            "`plimsoll check` lists the findings; name a clean object with `--object 'KIND NAMESPACE/NAME'`",
+        ));
     }
     let name = name.map(Into::into).or(chosen.first().map(|it| format!("{} on {}", it.rule, it.object)));
     let name: String = name.or(selection.object.clone()).unwrap_or_default();
@@ -81,18 +82,20 @@ pub(crate) fn cut(
         |subject: &Subject| seeds.iter().any(|seed| subject == *seed || subject.1.is_some() && subject.1 == seed.1);
     let names: BTreeSet<_> = reads.keys().filter(|subject| shares(subject)).map(|(policy, _)| policy).collect();
     let members: Vec<_> =
-        checker.lineup().members.iter().filter(|member| names.contains(&member.name)).cloned().collect();
+        checker.policies().enabled.iter().filter(|member| names.contains(&member.name)).cloned().collect();
     let extract = closure(&reads, &names, seeds.iter().filter_map(|(_, key)| key.clone()).collect());
-    let mut case = transcript::case(&name, &members, &extract, events).map_err(|cause| Problem::new(None, cause))?;
+    let mut case = transcript::case(&name, &members, &extract, events).map_err(|cause| Problem::input(None, cause))?;
 
     let policies: Vec<_> = members.iter().map(|member| member.policy.clone()).collect();
-    let parsed = serde_json::from_value(case.clone().into()).map_err(|error| Problem::new(None, error.to_string()))?;
+    let parsed =
+        serde_json::from_value(case.clone().into()).map_err(|error| Problem::input(None, error.to_string()))?;
     let played = run::play(&parsed, &Setting { policies: &policies, folder: Path::new("."), limits });
-    let is_kept = |it: &&Finding| played.report.findings.iter().any(|again| again.identity() == it.identity());
+    let is_kept = |it: &&Finding| played.report.findings.iter().any(|again| again.is_same_as(it));
     if let Some(lost) = chosen.iter().find(|finding| !is_kept(finding)) {
         let cause = played.faults.first().map(|(_, cause)| format!(" ({cause})")).unwrap_or_default();
-        let problem = Problem::new(None, format!("`{}` on {} does not survive the cut{cause}", lost.rule, lost.object));
-        return Err(problem.help("name the whole input under a case's `files` instead"));
+        let problem =
+            Problem::input(None, format!("`{}` on {} does not survive the cut{cause}", lost.rule, lost.object));
+        return Err(problem.with_help("name the whole input under a case's `files` instead"));
     }
     case.insert("expect".into(), expectation(&played.report));
     Ok(block(&json!({"version": VERSION, "policies": names, "cases": [case]})))
@@ -103,22 +106,22 @@ fn follow(
     paths: &[PathBuf],
     selection: &Selection,
     limits: &Limits,
-) -> Result<(Vec<Happening>, BTreeMap<Subject, Reads>), Problem> {
-    let (wanted, mut events) = (checker.wanted().clone(), Vec::new());
-    let options = sources::Options { wanted: &wanted, limits, over_cluster: false, progress: false };
-    let intake = sources::read(paths, &options, &mut |happening| events.push(happening));
+) -> Result<(Vec<EventKind>, BTreeMap<Subject, Reads>), Problem> {
+    let (wanted, mut events) = (checker.policies().requirements.clone(), Vec::new());
+    let options = input::Options { wanted: &wanted, limits, over_cluster: false, progress: false };
+    let intake = input::read(paths, &options, &mut |event| events.push(event));
     intake.errors.into_iter().next().map_or(Ok(()), Err)?;
 
     let mut reads = BTreeMap::<Subject, Reads>::new();
-    checker.take_traces();
-    for event in events.iter().cloned().chain([Happening::End]) {
-        checker.happen(event);
-        for trace in checker.take_traces() {
+    let traces = checker.collect_traces();
+    for event in events.iter().cloned().chain([EventKind::EndOfInput]) {
+        checker.handle(event);
+        for trace in traces.try_iter() {
             note(trace, selection, &mut reads);
         }
     }
     checker.report();
-    for trace in checker.take_traces() {
+    for trace in traces.try_iter() {
         note(trace, selection, &mut reads);
     }
     Ok((events, reads))
@@ -143,7 +146,7 @@ fn note(trace: Trace, selection: &Selection, reads: &mut BTreeMap<Subject, Reads
 }
 
 /// Whatever is kept is judged too, and would get a false verdict without what it read in turn.
-fn closure(reads: &BTreeMap<Subject, Reads>, policies: &BTreeSet<&Arc<str>>, seeds: Vec<Key>) -> Extract {
+fn closure(reads: &BTreeMap<Subject, Reads>, policies: &BTreeSet<&Arc<str>>, seeds: Vec<ObjectKey>) -> Extract {
     let mut extract = Extract::default();
     let mut pending: Vec<_> = seeds.into_iter().map(Some).chain([None]).collect();
     while let Some(key) = pending.pop() {

@@ -8,9 +8,9 @@ use serde_json::{Map, Value};
 
 use super::expect::Expect;
 use crate::{
-    config::{self, Scalar},
-    json,
+    common::json,
     model::{Cause, Limits, Problem, Source},
+    policy::config::{self, Scalar},
     yaml::{self, Document},
 };
 
@@ -138,23 +138,23 @@ pub(super) enum Operation {
 /// A file's cases, and its text for pointing at them.
 pub(super) fn read(path: &Path, limits: &Limits) -> Result<(File, Document), Problem> {
     let name = path.to_string_lossy();
-    let whole = |message: String| Problem::new(Source::file(&*name), message);
+    let whole = |message: String| Problem::input(Source::file(&*name), message);
     let text = fs::read_to_string(path).map_err(|error| whole(format!("cannot read it: {error}")))?;
     let Ok([document]) = <[_; 1]>::try_from(yaml::documents(&name, &text, limits)?) else {
         let help = "keep the inputs of cases in a folder below the cases";
-        return Err(whole("a file of cases must be one YAML document".into()).help(help));
+        return Err(whole("a file of cases must be one YAML document".into()).with_help(help));
     };
-    let value = json::tree(document.json()).map_err(whole)?;
+    let value = json::parse(document.json()).map_err(whole)?;
     if let Some(version) = value.get("version").filter(|version| **version != VERSION) {
         let message = format!("this Plimsoll reads version {VERSION} of policy tests, not `{version}`");
-        return Err(Problem::new(document.locate("/version"), message).help("upgrade Plimsoll"));
+        return Err(Problem::input(document.locate("/version"), message).with_help("upgrade Plimsoll"));
     }
-    let file: File = config::typed(&document, value)?;
+    let file: File = config::deserialize_document(&document, value)?;
     if file.cases.is_empty() {
-        return Err(Problem::new(document.locate("/cases"), "the file has no cases"));
+        return Err(Problem::input(document.locate("/cases"), "the file has no cases"));
     }
     for (index, case) in file.cases.iter().enumerate() {
-        let at = |(pointer, message)| Problem::new(document.locate(&format!("/cases/{index}{pointer}")), message);
+        let at = |(pointer, message)| Problem::input(document.locate(&format!("/cases/{index}{pointer}")), message);
         case.validate().map_err(at)?;
     }
     Ok((file, document))

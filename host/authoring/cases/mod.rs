@@ -20,7 +20,8 @@ use wildmatch::WildMatch;
 use super::project::files_in;
 use crate::{
     model::{Problem, Source},
-    sandbox::{Policy, Sandbox},
+    policy::Policy,
+    sandbox::Sandbox,
 };
 
 /// The policies that cases may use.
@@ -42,7 +43,7 @@ impl Bench<'_> {
                 Ok(files) => suites.extend(files.iter().map(|file| suite(file, self.run_file(file, filter)))),
                 Err(error) => {
                     let problem =
-                        Problem::new(Source::file(path.to_string_lossy()), format!("cannot read it: {error}"));
+                        Problem::input(Source::file(path.to_string_lossy()), format!("cannot read it: {error}"));
                     suites.push(suite(path, Err(problem)));
                 }
             }
@@ -62,12 +63,12 @@ impl Bench<'_> {
             policies.extend(bundled.iter().chain(self.under_test).filter(|it| wanted.matches(it.name())).cloned());
             if policies.len() == before {
                 let place = document.locate(&format!("/policies/{index}"));
-                return Err(Problem::new(place, format!("no policy is called `{pattern}`")));
+                return Err(Problem::input(place, format!("no policy is called `{pattern}`")));
             }
         }
         if policies.is_empty() {
-            let problem = Problem::new(Source::file(path.to_string_lossy()), "there is no component to test");
-            return Err(problem.help("run `plimsoll policy build`, or name one with `--policies`"));
+            let problem = Problem::input(Source::file(path.to_string_lossy()), "there is no component to test");
+            return Err(problem.with_help("run `plimsoll policy build`, or name one with `--policies`"));
         }
         policies.iter().try_for_each(Policy::compile)?;
 
@@ -77,7 +78,7 @@ impl Bench<'_> {
         let outcomes = chosen.map(|(index, case)| {
             let played = run::play(case, &setting);
             let problem =
-                |(pointer, message)| Problem::new(document.locate(&format!("/cases/{index}{pointer}")), message);
+                |(pointer, message)| Problem::input(document.locate(&format!("/cases/{index}{pointer}")), message);
             Outcome {
                 name: case.name.clone(),
                 failures: played.faults.into_iter().map(problem).collect(),

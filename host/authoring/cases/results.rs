@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use crate::{
+    common::text::escape_control,
     model::Problem,
     report::{
         count,
-        text::{self, BOLD, DIM, GREEN, RED, plain},
+        text::{self, BOLD, DIM, GREEN, RED},
     },
 };
 
@@ -53,13 +54,13 @@ pub(crate) fn text(suites: &[Suite], show_log: bool, out: &mut dyn Write) -> io:
                 continue;
             }
         };
-        writeln!(out, "{BOLD}{}{BOLD:#}", plain(&suite.file))?;
+        writeln!(out, "{BOLD}{}{BOLD:#}", escape_control(&suite.file))?;
         for case in cases {
             let passed = case.failures.is_empty();
             let (style, word) = if passed { (GREEN, "ok") } else { (RED, "FAILED") };
-            writeln!(out, "  {style}{word:6}{style:#}  {}", plain(&case.name))?;
+            writeln!(out, "  {style}{word:6}{style:#}  {}", escape_control(&case.name))?;
             for line in case.log.iter().filter(|_| show_log || !passed) {
-                writeln!(out, "          {DIM}log: {}{DIM:#}", plain(line))?;
+                writeln!(out, "          {DIM}log: {}{DIM:#}", escape_control(line))?;
             }
         }
         writeln!(out)?;
@@ -75,21 +76,21 @@ pub(crate) fn junit(suites: &[Suite], out: &mut dyn Write) -> io::Result<()> {
     let status = |kind, problems: &[Problem]| {
         let Some(first) = problems.first() else { return TestCaseStatus::success() };
         let mut status = TestCaseStatus::non_success(kind);
-        status.set_message(plain(&first.message)).set_description(lines(problems));
+        status.set_message(escape_control(&first.message)).set_description(lines(problems));
         status
     };
     let mut report = quick_junit::Report::new("plimsoll policy test");
     for Suite { file, cases } in suites {
-        let mut suite = TestSuite::new(plain(file));
+        let mut suite = TestSuite::new(escape_control(file));
         for case in cases.iter().flatten() {
-            let mut test = TestCase::new(plain(&case.name), status(NonSuccessKind::Failure, &case.failures));
-            test.set_classname(plain(file));
+            let mut test = TestCase::new(escape_control(&case.name), status(NonSuccessKind::Failure, &case.failures));
+            test.set_classname(escape_control(file));
             test.system_out = (!case.log.is_empty()).then(|| lines(&case.log).into());
             suite.add_test_case(test);
         }
         if let Err(problem) = cases {
             suite.add_test_case(TestCase::new(
-                plain(file),
+                escape_control(file),
                 status(NonSuccessKind::Error, std::slice::from_ref(problem)),
             ));
         }
@@ -99,5 +100,5 @@ pub(crate) fn junit(suites: &[Suite], out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn lines(items: &[impl ToString]) -> String {
-    items.iter().map(|item| plain(&item.to_string()).into_owned()).collect::<Vec<_>>().join("\n")
+    items.iter().map(|item| escape_control(&item.to_string()).into_owned()).collect::<Vec<_>>().join("\n")
 }

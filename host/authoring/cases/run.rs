@@ -11,10 +11,11 @@ use super::{
 };
 use crate::{
     checker::Checker,
-    config::Config,
-    model::{Finding, Happening, Limits, LogLine, Object, Report, Scope, Undecided, Unknown},
-    sandbox::Policy,
-    sources,
+    checker::admission::CallOptions,
+    input,
+    model::{EventKind, Finding, Limits, LogLine, Object, Report, Scope, Undecided, Unknown},
+    policy::config::today,
+    policy::{Config, Policy},
 };
 
 /// How many more fixes than there were findings may be applied before they count as going round in circles.
@@ -60,7 +61,7 @@ fn at(pointer: impl Into<String>) -> impl FnOnce(String) -> Fault {
 impl Run {
     /// An error is a fault after which the rest of the case would mean nothing.
     fn all(&mut self, case: &Case, setting: &Setting) -> Result<(), Fault> {
-        if let Some(unused) = self.stage.checker.lineup().notices().first() {
+        if let Some(unused) = self.stage.checker.policies().notices(today()).first() {
             return Err(("/name".into(), unused.to_string()));
         }
         self.set_up(case, setting)?;
@@ -77,7 +78,7 @@ impl Run {
                 (_, None) => {}
             }
         }
-        self.stage.happen(Happening::End);
+        self.stage.happen(EventKind::EndOfInput);
         let report = self.verdict().map_err(at("/name"))?;
         if let Some(expect) = &case.expect {
             self.compare(expect, &report.findings, &report.undecided, "");
@@ -88,44 +89,43 @@ impl Run {
 
     fn set_up(&mut self, case: &Case, setting: &Setting) -> Result<(), Fault> {
         if let Some(time) = case.time {
-            self.stage.happen(Happening::Time(time));
+            self.stage.happen(EventKind::Time(time));
         }
         if case.order_guessed {
-            self.stage.happen(Happening::OrderGuessed);
+            self.stage.happen(EventKind::OrderGuessed);
         }
         for (index, name) in case.listed.iter().enumerate() {
             let kind = self.stage.kind(name).map_err(at(format!("/listed/{index}")))?;
-            self.stage.happen(Happening::Listed(Scope { kind, namespace: None }));
+            self.stage.happen(EventKind::ListFinished(Scope { kind, namespace: None }));
         }
         for (name, cause) in &case.unknown {
             let kind = self.stage.kind(name).map_err(at(format!("/unknown/{name}")))?;
             let why = Unknown { cause: *cause, message: format!("the case makes {name} objects unknown") };
-            self.stage.happen(Happening::Unavailable(kind, why));
+            self.stage.happen(EventKind::Unavailable(kind, why));
         }
         self.read(&case.files, setting).map_err(at("/files"))?;
 
         let written = case.time_reached.map(|time| time.as_microsecond());
-        let mut load = |key: &str, objects: &[Map<String, Value>], give: fn(Object) -> Happening| {
+        let mut load = |key: &str, objects: &[Map<String, Value>], give: fn(Object) -> EventKind| {
             objects.iter().enumerate().try_for_each(|(index, fields)| {
                 let object = self.stage.written(fields).map_err(at(format!("/{key}/{index}")))?;
-                self.stage.happen(give(Object { written, ..object }));
+                self.stage.happen(give(Object { latest_status_time: written, ..object }));
                 Ok(())
             })
         };
-        load("objects", &case.objects, Happening::Snapshot)?;
-        load("excerpts", &case.excerpts, |object| Happening::Snapshot(Object { excerpt: true, ..object }))?;
-        load("proposed", &case.proposed, |object| Happening::Overlay(Object { proposal: true, ..object }))
+        load("objects", &case.objects, EventKind::Snapshot)?;
+        load("excerpts", &case.excerpts, |object| EventKind::Snapshot(Object { excerpt: true, ..object }))?;
+        load("proposed", &case.proposed, |object| EventKind::Proposed(Object { proposal: true, ..object }))
     }
 
     fn read(&mut self, files: &[String], setting: &Setting) -> Result<(), String> {
         let paths: Vec<_> = files.iter().map(|file| Path::new(".").join(setting.folder).join(file)).collect();
-        let wanted = self.stage.checker.wanted().clone();
-        let options =
-            sources::Options { wanted: &wanted, limits: setting.limits, over_cluster: false, progress: false };
+        let wanted = self.stage.checker.policies().requirements.clone();
+        let options = input::Options { wanted: &wanted, limits: setting.limits, over_cluster: false, progress: false };
         let mut events = 0;
-        let intake = sources::read(&paths, &options, &mut |happening| {
-            events += usize::from(!matches!(happening, Happening::Time(_) | Happening::Listed(_)));
-            self.stage.happen(happening);
+        let intake = input::read(&paths, &options, &mut |event| {
+            events += usize::from(!matches!(event, EventKind::Time(_) | EventKind::ListFinished(_)));
+            self.stage.happen(event);
         });
         match intake.errors.first() {
             Some(error) => Err(error.to_string()),
@@ -143,38 +143,41 @@ impl Run {
         } else if let Some(edit) = &step.patch {
             stage.write(merged(&stage.target(&edit.object)?, &edit.merge)?);
         } else if let Some(target) = &step.delete {
-            stage.happen(Happening::Deleted(stage.target(target)?));
+            stage.happen(EventKind::Deleted(stage.target(target)?));
         } else if let Some(delay) = step.wait {
             stage.wait(delay)?;
         } else if let Some(time) = step.time {
-            stage.happen(Happening::Time(time));
+            stage.happen(EventKind::Time(time));
         } else if step.gap == Some(true) {
-            stage.happen(Happening::Gap(None));
+            stage.happen(EventKind::Gap(None));
         } else if let Some(log) = &step.log {
             let (message, fields, time) = (log.message.clone(), log.fields.clone(), log.time.or(stage.clock));
-            stage.happen(Happening::Log(LogLine { message, fields, time, origin: None }));
+            stage.happen(EventKind::Log(LogLine { message, fields, time, origin: None }));
         } else if let Some(event) = &step.audit {
-            stage.happen(Happening::Audit(stage.audit_entry(event)?));
+            stage.happen(EventKind::Audit(stage.audit_entry(event)?));
         }
         Ok(())
     }
 
     fn admit(&mut self, admit: &Admit, expect: &Expect, here: &str) -> Result<(), String> {
-        let (request, reviewer) = (self.stage.request(admit)?, self.stage.checker.reviewer());
+        let review = self.stage.checker.review(self.stage.request(admit)?);
         let (mut opinions, mut undecided) = (Vec::new(), Vec::new());
-        for member in reviewer.panel(&request) {
+        for member in review.matching_policies() {
             let failed = |cause| format!("policy `{}` failed on the request: {cause}", member.name);
-            let opinion = reviewer.ask(member, &request, self.stage.clock.unwrap_or_default(), None, None);
-            let mut opinion = opinion.map_err(|halt| failed(halt.to_string()))?;
+            let opinion = review.call(
+                member,
+                CallOptions { time: self.stage.clock.unwrap_or_default(), answers: None, deadline: None },
+            );
+            let mut opinion = opinion.map_err(|_| failed("it was interrupted".into()))?;
             self.played.log.append(&mut opinion.log);
             opinion.failure.take().map_or(Ok(()), |cause| Err(failed(cause)))?;
             undecided.extend(opinion.undecided.iter().map(|reason| {
-                let object = Some(request.object().reference());
+                let object = Some(review.write.object.reference());
                 Undecided { policy: member.name.to_string(), rule: None, object, reason: reason.clone() }
             }));
             opinions.push((&**member, opinion));
         }
-        let decision = reviewer.decide(&request, opinions);
+        let decision = review.decide(opinions);
         let surprise = match decision.denials.first() {
             Some(denial) if !expect.denied => Some(format!("the request was denied: {denial}")),
             None if expect.denied => Some("the request was allowed".into()),
@@ -190,7 +193,7 @@ impl Run {
         let mut fixes_left = report.findings.len() + SPARE_FIXES;
         // What happened stays reported, fixed or not.
         while let Some((finding, fix)) =
-            report.findings.iter().filter(|it| !it.happened).find_map(|it| Some((it, it.fix.as_ref()?)))
+            report.findings.iter().filter(|it| !it.historical).find_map(|it| Some((it, it.fix.as_ref()?)))
         {
             let name = format!("the fix for `{}` on {}", finding.rule, finding.object);
             fixes_left = fixes_left
@@ -201,7 +204,7 @@ impl Run {
                     .patch(&step.object, &step.patch)
                     .map_err(|cause| format!("{name} does not apply: {cause}"))?;
             }
-            self.stage.happen(Happening::End);
+            self.stage.happen(EventKind::EndOfInput);
             report = self.verdict()?;
         }
         Ok(())
@@ -223,6 +226,6 @@ impl Run {
     }
 
     fn collect_log(&mut self) {
-        self.played.log.extend(self.stage.checker.take_traces().into_iter().flat_map(|trace| trace.log));
+        self.played.log.extend(self.stage.traces.try_iter().flat_map(|trace| trace.log));
     }
 }

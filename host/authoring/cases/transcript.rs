@@ -10,29 +10,28 @@ use serde_json::{Map, Value, json};
 
 use super::stage::whole;
 use crate::{
-    checker::Member,
-    json,
-    manifest::Wanted,
-    model::{Cause, Happening, Key, Kind, LogLine, Object},
+    common::json,
+    model::{Cause, EventKind, GroupKind, LogLine, Object, ObjectKey},
+    policy::{ConfiguredPolicy, Requirements},
 };
 
 /// The part of an input to keep.
 #[derive(Default)]
 pub(super) struct Extract {
-    pub objects: BTreeSet<Key>,
+    pub objects: BTreeSet<ObjectKey>,
     /// The kinds that were looked up, each with the cause if a lookup had no answer.
-    pub kinds: BTreeMap<Kind, Option<Cause>>,
+    pub kinds: BTreeMap<GroupKind, Option<Cause>>,
 }
 
 /// A case with nothing yet to expect. Its objects hold only the fields that the policies declare.
 pub(super) fn case(
     name: &str,
-    members: &[Arc<Member>],
+    members: &[Arc<ConfiguredPolicy>],
     extract: &Extract,
-    events: Vec<Happening>,
+    events: Vec<EventKind>,
 ) -> Result<Map<String, Value>, String> {
     let mut transcript =
-        Transcript { wanted: Wanted::by(members.iter().map(|it| &it.granted)), ..Transcript::default() };
+        Transcript { wanted: Requirements::of(members.iter().map(|it| &it.manifest)), ..Transcript::default() };
     for event in events {
         transcript.add(event, members, extract)?;
     }
@@ -42,11 +41,11 @@ pub(super) fn case(
         written.filter(|_| time.is_none() && steps.is_empty()).and_then(|it| Timestamp::from_microsecond(it).ok());
 
     let parameters: Map<_, _> = (members.iter())
-        .flat_map(|member| member.granted.parameters.iter().map(|it| (it, member.parameters.get(&it.name))))
+        .flat_map(|member| member.manifest.parameters.iter().map(|it| (it, member.parameters.get(&it.name))))
         .filter(|(parameter, value)| *value != parameter.default.as_ref())
         .map(|(parameter, value)| (parameter.name.clone(), json!(value)))
         .collect();
-    let rules = members.iter().flat_map(|member| &member.granted.rules);
+    let rules = members.iter().flat_map(|member| &member.manifest.rules);
     let enable: BTreeSet<_> = rules.filter(|rule| rule.off_by_default).map(|rule| &rule.name).collect();
     let listed: Vec<_> =
         extract.kinds.iter().filter(|(_, cause)| cause.is_none()).map(|(kind, _)| &kind.name).collect();
@@ -71,7 +70,7 @@ pub(super) fn sparse(value: Value) -> Map<String, Value> {
 
 #[derive(Default)]
 struct Transcript {
-    wanted: Wanted,
+    wanted: Requirements,
     time: Option<Timestamp>,
     written: Option<i64>,
     objects: Vec<Value>,
@@ -82,12 +81,12 @@ struct Transcript {
     /// A time that has passed since the last step.
     later: Option<Timestamp>,
     /// The last state written of each object.
-    states: HashMap<Key, Value>,
+    states: HashMap<ObjectKey, Value>,
 }
 
 impl Transcript {
-    fn add(&mut self, event: Happening, members: &[Arc<Member>], extract: &Extract) -> Result<(), String> {
-        use Happening::*;
+    fn add(&mut self, event: EventKind, members: &[Arc<ConfiguredPolicy>], extract: &Extract) -> Result<(), String> {
+        use EventKind::*;
         let at_start = self.steps.is_empty() && self.later.is_none();
         match event {
             Time(time) if self.time.is_none() && at_start => self.time = Some(time),
@@ -101,9 +100,9 @@ impl Transcript {
                 self.step(json!({"log": log}));
             }
             Audit(entry) if extract.objects.contains(&entry.object) => self.step(json!({"audit": audit(&entry.json)?})),
-            Snapshot(ref object) | Overlay(ref object) | Added(ref object) | Modified(ref object)
+            Snapshot(ref object) | Proposed(ref object) | Added(ref object) | Modified(ref object)
             | Deleted(ref object) => {
-                self.written = self.written.max(object.written);
+                self.written = self.written.max(object.latest_status_time);
                 let Some(object) = self.wanted.trim(Object { trimmed: false, ..object.clone() }) else { return Ok(()) };
                 if !extract.objects.contains(&object.key) {
                     return Ok(());
@@ -116,8 +115,8 @@ impl Transcript {
                         let known = before.as_ref() == Some(&tree);
                         self.step(json!({"delete": if known { object.reference().to_string().into() } else { tree }}));
                     }
-                    Snapshot(_) | Overlay(_) if object.excerpt => self.excerpts.push(tree),
-                    Overlay(_) => self.proposed.push(tree),
+                    Snapshot(_) | Proposed(_) if object.excerpt => self.excerpts.push(tree),
+                    Proposed(_) => self.proposed.push(tree),
                     Snapshot(_) if object.proposal => self.proposed.push(tree),
                     Snapshot(_) if at_start => self.objects.push(tree),
                     _ => match before.map(|before| difference(&before, &tree)) {
@@ -140,8 +139,8 @@ impl Transcript {
     }
 }
 
-fn is_about(line: &LogLine, members: &[Arc<Member>], extract: &Extract) -> bool {
-    members.iter().flat_map(|member| &member.granted.kinds).any(|usage| {
+fn is_about(line: &LogLine, members: &[Arc<ConfiguredPolicy>], extract: &Extract) -> bool {
+    members.iter().flat_map(|member| &member.manifest.kinds).any(|usage| {
         let followed = usage.logs.iter().find(|log| line.message.starts_with(&log.message));
         let name = followed.and_then(|log| log.name.as_ref().or(line.fields.get("name")));
         name.is_some_and(|name| extract.objects.iter().any(|key| key.kind == usage.api.kind && *key.name == **name))
@@ -150,7 +149,7 @@ fn is_about(line: &LogLine, members: &[Arc<Member>], extract: &Extract) -> bool 
 
 /// An audit entry without where the request came from, which a case that is shared should not tell.
 fn audit(entry: &str) -> Result<Value, String> {
-    let mut entry = json::tree(entry)?;
+    let mut entry = json::parse(entry)?;
     json_patch::merge(&mut entry, &json!({"sourceIPs": null, "annotations": null, "user": {"extra": null}}));
     Ok(entry)
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::{
     authoring,
     cli::{Exit, output},
-    report::text::plain,
+    common::text::escape_control,
     sandbox::Sandbox,
 };
 
@@ -21,6 +21,8 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: Args) -> Result<Exit> {
     let path = authoring::build(&args.folder, args.install_toolchain, &Sandbox::new()?)?;
-    output::print(|out| writeln!(out, "{}", plain(&path.strip_prefix(".").unwrap_or(&path).to_string_lossy())))?;
+    output::print(|out| {
+        writeln!(out, "{}", escape_control(&path.strip_prefix(".").unwrap_or(&path).to_string_lossy()))
+    })?;
     Ok(Exit::Clean)
 }

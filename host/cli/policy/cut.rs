@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::{
     authoring::cases::{self, Selection},
-    cli::{Exit, output, settings::Settings},
+    cli::{Exit, output, settings::PolicyArgs},
 };
 
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
-    settings: Settings,
+    settings: PolicyArgs,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {

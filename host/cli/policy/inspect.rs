@@ -9,18 +9,21 @@ use serde_json::json;
 use crate::{
     cli::{
         Exit,
-        output::{self, Plain},
-        settings::Settings,
+        output::{self, OutputFormat},
+        settings::PolicyArgs,
     },
-    config::did_you_mean,
-    manifest::{Condition, Filter, Manifest, Test, Usage},
-    model::Problem,
-    oci,
-    report::{
-        json,
-        text::{BOLD, plain},
+    common::{
+        filter::{Condition, Filter, Test},
+        text::escape_control,
     },
-    sandbox::Policy,
+    loader::oci,
+    model::{Problem, ProblemKind},
+    policy::{
+        Policy,
+        manifest::{Manifest, Usage},
+        names::did_you_mean,
+    },
+    report::{json, text::BOLD},
 };
 
 #[derive(clap::Args)]
@@ -29,25 +32,26 @@ pub(in crate::cli) struct Args {
     policy: String,
     /// The form of the output
     #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
-    output: Plain,
+    output: OutputFormat,
     #[command(flatten)]
-    settings: Settings,
+    settings: PolicyArgs,
 }
 
 pub(super) fn run(Args { policy: wanted, output, settings }: Args) -> Result<Exit> {
     let is_place = wanted.starts_with(oci::SCHEME) || wanted.ends_with(".wasm") || Path::new(&wanted).is_file();
     let loaded = if is_place { settings.with_policies(&wanted) } else { settings }.load()?;
-    loaded.errors.iter().for_each(output::complain);
-    let lineup = loaded.checker.lineup();
-    let Some(policy) = lineup.policies().find(|it| wanted == if is_place { it.origin() } else { it.name() }) else {
-        let help = did_you_mean(&wanted, lineup.policies().map(Policy::name));
-        let unknown = Problem { help, ..Problem::new(None, format!("no loaded policy is called `{wanted}`")) };
+    loaded.errors.iter().for_each(output::print_error);
+    let policies = loaded.checker.policies();
+    let Some(policy) = policies.loaded().find(|it| wanted == if is_place { it.origin() } else { it.name() }) else {
+        let help = did_you_mean(&wanted, policies.loaded().map(Policy::name));
+        let unknown =
+            Problem { help, ..Problem::new(ProblemKind::Config, format!("no loaded policy is called `{wanted}`")) };
         return if is_place { Ok(Exit::Failed) } else { Err(unknown.into()) };
     };
-    let granted = lineup.member(policy.name()).map(|member| &member.granted);
+    let granted = policies.get(policy.name()).map(|member| &member.manifest);
     output::print(|out| match output {
-        Plain::Text => write(policy, granted, out),
-        Plain::Json => {
+        OutputFormat::Text => write(policy, granted, out),
+        OutputFormat::Json => {
             let (digest, origin) = (policy.digest().to_string(), policy.origin());
             json::pretty(&json!({"format": 1, "digest": digest, "origin": origin, "manifest": policy.manifest()}), out)
         }
@@ -57,8 +61,14 @@ pub(super) fn run(Args { policy: wanted, output, settings }: Args) -> Result<Exi
 
 fn write(policy: &Policy, granted: Option<&Manifest>, out: &mut dyn Write) -> io::Result<()> {
     let manifest = policy.manifest();
-    writeln!(out, "{BOLD}{} {}{BOLD:#}: {}", manifest.name, manifest.version, plain(&manifest.summary))?;
-    writeln!(out, "{}, {} KiB, from {}", policy.digest(), policy.bytes().len().div_ceil(1024), plain(policy.origin()))?;
+    writeln!(out, "{BOLD}{} {}{BOLD:#}: {}", manifest.name, manifest.version, escape_control(&manifest.summary))?;
+    writeln!(
+        out,
+        "{}, {} KiB, from {}",
+        policy.digest(),
+        policy.bytes().len().div_ceil(1024),
+        escape_control(policy.origin())
+    )?;
     writeln!(out, "\n{BOLD}Rules{BOLD:#}")?;
     for rule in &manifest.rules {
         let standing = match granted.and_then(|granted| granted.rule(&rule.name)) {
@@ -68,15 +78,15 @@ fn write(policy: &Policy, granted: Option<&Manifest>, out: &mut dyn Write) -> io
             Some(_) if rule.may_deny => ", asks to deny but the configuration forbids it",
             Some(_) => "",
         };
-        writeln!(out, "  {} ({}{standing}): {}", rule.name, rule.severity, plain(&rule.summary))?;
+        writeln!(out, "  {} ({}{standing}): {}", rule.name, rule.severity, escape_control(&rule.summary))?;
     }
     writeln!(out, "\n{BOLD}Kinds{BOLD:#}")?;
     for usage in &manifest.kinds {
         let withheld = granted.is_some_and(|granted| granted.usage(&usage.api.kind).is_none());
         let withheld = if withheld { ", withheld by the configuration" } else { "" };
-        writeln!(out, "  {} ({}){withheld}", usage.api.kind, usage.api.resource())?;
+        writeln!(out, "  {} ({}){withheld}", usage.api.kind, usage.api.qualified_name())?;
         for power in &powers(usage) {
-            writeln!(out, "    {}", plain(power))?;
+            writeln!(out, "    {}", escape_control(power))?;
         }
     }
     if !manifest.parameters.is_empty() {
@@ -84,7 +94,7 @@ fn write(policy: &Policy, granted: Option<&Manifest>, out: &mut dyn Write) -> io
     }
     manifest.parameters.iter().try_for_each(|parameter| {
         let default = parameter.default.as_ref().map(|value| format!(" (default {value})")).unwrap_or_default();
-        writeln!(out, "  {}{}: {}", parameter.name, plain(&default), plain(&parameter.summary))
+        writeln!(out, "  {}{}: {}", parameter.name, escape_control(&default), escape_control(&parameter.summary))
     })
 }
 

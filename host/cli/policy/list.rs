@@ -4,37 +4,35 @@ use serde_json::json;
 use crate::{
     cli::{
         Exit,
-        output::{self, Plain},
-        settings::Settings,
+        output::{self, OutputFormat},
+        settings::PolicyArgs,
     },
-    report::{
-        json,
-        text::{self, plain},
-    },
+    common::text::escape_control,
+    report::{json, text},
 };
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
     /// The form of the output
     #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
-    output: Plain,
+    output: OutputFormat,
     #[command(flatten)]
-    settings: Settings,
+    settings: PolicyArgs,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
     let loaded = args.settings.load()?;
-    loaded.errors.iter().for_each(output::complain);
-    output::remark(|out| loaded.notices.iter().try_for_each(|notice| text::notice(notice, out)));
-    let listed = loaded.checker.lineup().listing();
+    loaded.errors.iter().for_each(output::print_error);
+    output::eprint(|out| loaded.notices.iter().try_for_each(|notice| text::notice(notice, out)));
+    let listed = loaded.checker.policies().statuses();
     output::print(|out| match args.output {
-        Plain::Json => json::pretty(&json!({"format": 1, "policies": listed}), out),
-        Plain::Text => {
+        OutputFormat::Json => json::pretty(&json!({"format": 1, "policies": listed}), out),
+        OutputFormat::Text => {
             let width = listed.iter().map(|policy| policy.name.len()).max().unwrap_or(0).max("NAME".len());
             writeln!(out, "{:<width$}  {:<8} {:<8} {:<13} {:<8} SUMMARY", "NAME", "VERSION", "MODE", "DIGEST", "FROM")?;
             listed.iter().try_for_each(|it| {
                 let digest = it.digest.trim_start_matches("sha256:");
-                let (from, summary) = (plain(&it.origin), plain(&it.summary));
+                let (from, summary) = (escape_control(&it.origin), escape_control(&it.summary));
                 writeln!(
                     out,
                     "{:<width$}  {:<8} {:<8} {digest:<13.12} {from:<8} {summary}",

@@ -18,8 +18,8 @@ use super::{Exit, output};
 use crate::{
     authoring,
     model::{Problem, Source},
+    policy::Policy,
     report::text,
-    sandbox::Policy,
 };
 
 #[derive(clap::Subcommand)]
@@ -58,7 +58,7 @@ pub(super) fn run(command: Command) -> Result<Exit> {
 /// Testing or shipping the build before last is an easy slip.
 fn warn_if_stale(policy: &Policy) {
     if authoring::is_stale(Path::new(policy.origin())) {
-        let notice = Problem::new(Source::file(policy.origin()), "the source has changed since this was built");
-        output::remark(|out| text::notice(&notice.help("run `plimsoll policy build`"), out));
+        let notice = Problem::input(Source::file(policy.origin()), "the source has changed since this was built");
+        output::eprint(|out| text::notice(&notice.with_help("run `plimsoll policy build`"), out));
     }
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::{
     authoring,
     cli::{Exit, output},
-    report::shell_word,
+    common::text::quote_for_shell,
 };
 
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub(in crate::cli) struct Args {
 pub(super) fn run(args: Args) -> Result<Exit> {
     let name = authoring::scaffold(&args.folder)?;
     let folder = args.folder.to_string_lossy();
-    let next = format!("cd {}\n    plimsoll policy build\n    plimsoll policy test", shell_word(&folder));
+    let next = format!("cd {}\n    plimsoll policy build\n    plimsoll policy test", quote_for_shell(&folder));
     output::print(|out| writeln!(out, "Started the policy `{name}`; its rule is in src/lib.rs. Next:\n\n    {next}"))?;
     Ok(Exit::Clean)
 }

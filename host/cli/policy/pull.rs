@@ -6,8 +6,8 @@ use super::registry::RegistryArgs;
 use crate::{
     authoring,
     cli::{Exit, output},
-    oci,
-    report::text::plain,
+    common::text::escape_control,
+    loader::oci,
 };
 
 #[derive(clap::Args)]
@@ -21,15 +21,17 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let pulled = oci::pull(&args.reference, &args.registry.options())?;
-    let policy = args.registry.sandbox()?.load_bytes(&args.reference, pulled.bytes)?;
-    oci::approve(&args.reference, policy.bytes(), &args.registry.options());
+    let sandbox = args.registry.sandbox()?;
+    let options = args.registry.options(&sandbox);
+    let pulled = oci::pull(&args.reference, &options)?;
+    let policy = sandbox.load_bytes(&args.reference, pulled.bytes)?;
+    oci::approve(&args.reference, policy.digest(), &options);
     let own_name = format!("{}.wasm", policy.name());
     let path = args.file.map_or(own_name.clone().into(), |path| if path.is_dir() { path.join(own_name) } else { path });
     authoring::replace(&path, policy.bytes()).with_context(|| format!("cannot write `{}`", path.display()))?;
     output::print(|out| writeln!(out, "{}", pulled.pinned))?;
-    output::remark(|out| {
-        writeln!(out, "Wrote {} {} to {}", policy.name(), policy.version(), plain(&path.to_string_lossy()))
+    output::eprint(|out| {
+        writeln!(out, "Wrote {} {} to {}", policy.name(), policy.version(), escape_control(&path.to_string_lossy()))
     });
     Ok(Exit::Clean)
 }

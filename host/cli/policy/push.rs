@@ -6,8 +6,8 @@ use super::registry::RegistryArgs;
 use crate::{
     authoring,
     cli::{Exit, output},
-    model::Problem,
-    oci,
+    loader::oci,
+    model::{Problem, ProblemKind},
 };
 
 #[derive(clap::Args)]
@@ -22,9 +22,10 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: Args) -> Result<Exit> {
     let file = args.file.map_or_else(only_component, Ok)?;
-    let policy = args.registry.sandbox()?.load(&file)?;
+    let sandbox = args.registry.sandbox()?;
+    let policy = sandbox.load(&file)?;
     super::warn_if_stale(&policy);
-    let pinned = oci::push(&args.reference, policy.bytes(), policy.manifest(), &args.registry.options())?;
+    let pinned = oci::push(&args.reference, policy.bytes(), policy.manifest(), &args.registry.options(&sandbox))?;
     output::print(|out| writeln!(out, "{pinned}"))?;
     Ok(Exit::Clean)
 }
@@ -35,5 +36,5 @@ fn only_component() -> Result<PathBuf, Problem> {
         [] => ("this folder holds no component", "run `plimsoll policy build`, or name a file after the reference"),
         _ => ("this folder holds several components", "name one after the reference"),
     };
-    Err(Problem::new(None, message).help(help))
+    Err(Problem::new(ProblemKind::Config, message).with_help(help))
 }

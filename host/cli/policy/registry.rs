@@ -1,8 +1,7 @@
 use crate::{
-    cli::limits::LimitArgs,
-    model::Problem,
-    oci,
-    sandbox::{Sandbox, user_cache_folder},
+    Loader, Problem, RegistryOptions, Sandbox,
+    cli::{limits::LimitArgs, settings::add_places},
+    loader::oci,
 };
 
 /// The flags of commands that may reach a registry and need no configuration.
@@ -10,18 +9,22 @@ use crate::{
 pub(super) struct RegistryArgs {
     /// Allow plain HTTP to a registry that is not on this machine
     #[arg(long)]
-    pub registry_plain_http: bool,
+    registry_plain_http: bool,
     #[command(flatten)]
     limits: LimitArgs,
 }
 
 impl RegistryArgs {
     pub fn sandbox(&self) -> Result<Sandbox, Problem> {
-        Sandbox::with(self.limits.limits(), user_cache_folder())
+        Sandbox::builder().limits(self.limits.limits()).build()
     }
 
-    pub fn options(&self) -> oci::Options {
-        let max_size = self.limits.limits().component_size;
-        oci::Options { plain_http: self.registry_plain_http, max_size, cache: user_cache_folder() }
+    pub fn options(&self, sandbox: &Sandbox) -> oci::Options {
+        oci::Options::new(sandbox, self.registry_plain_http)
+    }
+
+    pub fn loader(&self, sandbox: &Sandbox, places: &[String]) -> Loader {
+        let options = RegistryOptions { plain_http: self.registry_plain_http, ..RegistryOptions::default() };
+        add_places(Loader::new(sandbox.clone()), places, options)
     }
 }

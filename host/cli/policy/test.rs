@@ -8,8 +8,8 @@ use crate::{
         Bench,
         results::{self, Totals},
     },
-    cli::{Exit, catalog::Catalog, output},
-    model::Problem,
+    cli::{Exit, output},
+    model::{Problem, ProblemKind},
     report::text,
 };
 
@@ -46,18 +46,18 @@ enum Format {
 
 pub(super) fn run(args: Args) -> Result<Exit> {
     let sandbox = args.registry.sandbox()?;
-    let gathered = Catalog::new(sandbox.clone(), false, args.policies, args.registry.registry_plain_http)?.gather();
+    let loaded = args.registry.loader(&sandbox, &args.policies).load();
     // Otherwise a bundled policy could stand in for its own broken replacement, and pass.
-    gathered.errors.into_iter().next().map_or(Ok(()), Err)?;
-    output::remark(|out| gathered.notices.iter().try_for_each(|notice| text::notice(notice, out)));
-    gathered.policies.iter().for_each(super::warn_if_stale);
+    loaded.errors.into_iter().next().map_or(Ok(()), Err)?;
+    output::eprint(|out| loaded.notices.iter().try_for_each(|notice| text::notice(notice, out)));
+    loaded.policies.iter().for_each(super::warn_if_stale);
 
-    let bench = Bench { under_test: &gathered.policies, sandbox: &sandbox };
+    let bench = Bench { under_test: &loaded.policies, sandbox: &sandbox };
     let suites = bench.run(&args.paths, args.case.as_deref().unwrap_or_default());
     let totals = Totals::of(&suites);
     if totals.passed + totals.failed + totals.broken == 0 {
         let help = if args.case.is_some() { "check `--case`" } else { "cases are YAML files in `tests/`" };
-        return Err(Problem::new(None, "there are no cases to run").help(help).into());
+        return Err(Problem::new(ProblemKind::Config, "there are no cases to run").with_help(help).into());
     }
     output::print(|out| match args.output {
         Format::Text => results::text(&suites, args.show_log, out),
@@ -65,7 +65,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     })?;
     Ok(match totals {
         Totals { broken: 1.., .. } => Exit::Failed,
-        Totals { failed: 1.., .. } => Exit::Found,
+        Totals { failed: 1.., .. } => Exit::Findings,
         _ => Exit::Clean,
     })
 }

@@ -6,8 +6,11 @@
 use serde_json::Value;
 
 use crate::{
-    json,
-    manifest::{Condition, Filter, Operation, Test},
+    common::{
+        filter::{Condition, Filter, Test},
+        json,
+    },
+    model::Operation,
 };
 
 /// The API server refuses a much longer expression.
@@ -65,7 +68,7 @@ struct Field {
 impl Field {
     fn at(root: &str, pointer: &str) -> Option<Self> {
         let (mut guards, mut value) = (Vec::new(), root.to_owned());
-        for step in json::steps(pointer) {
+        for step in json::segments(pointer) {
             if step.parse::<usize>().is_ok() {
                 // It may be a key or an index.
                 return None;

@@ -5,7 +5,7 @@ use super::{
     markup::{self, Prose, Text},
 };
 use crate::{
-    model::{Finding, Step, Waived},
+    model::{Finding, TimelineStep, Waived},
     report::oc_patch,
 };
 
@@ -48,12 +48,12 @@ fn heading(badge: &str, finding: &Finding, out: &mut dyn Write) -> io::Result<()
     markup::place(Some(&finding.object), path, &finding.label, finding.source.as_ref(), out)
 }
 
-fn timeline(steps: &[Step], out: &mut dyn Write) -> io::Result<()> {
+fn timeline(steps: &[TimelineStep], out: &mut dyn Write) -> io::Result<()> {
     if steps.is_empty() {
         return Ok(());
     }
     writeln!(out, r#"<ol class="timeline">"#)?;
-    for Step { when, what, at_fault } in steps {
+    for TimelineStep { when, what, at_fault } in steps {
         let (class, mark) = if *at_fault { (r#" class="fault""#, " <b>at fault</b>") } else { ("", "") };
         writeln!(out, "<li{class}><span>{}</span><span>{}{mark}</span></li>", Text(when), Prose(what))?;
     }

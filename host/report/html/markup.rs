@@ -8,7 +8,7 @@ use std::{
 
 use crate::{
     model::{Reference, Snippet, Source, Table},
-    report::{count, escape::plain_lines, markdown},
+    report::{count, escape::escape_lines, markdown},
 };
 
 /// Displays a value as text.
@@ -16,7 +16,7 @@ pub(super) struct Text<T>(pub T);
 
 impl<T: Display> Display for Text<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        plain_lines(&self.0.to_string()).chars().try_for_each(|c| match c {
+        escape_lines(&self.0.to_string()).chars().try_for_each(|c| match c {
             '&' => f.write_str("&amp;"),
             '<' => f.write_str("&lt;"),
             '>' => f.write_str("&gt;"),

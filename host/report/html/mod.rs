@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 
 use super::{
     Page,
-    escape::plain_lines,
+    escape::escape_lines,
     markdown::{self, Line},
     verdict::{Standing, Verdict, undecided_name, why_unchecked},
 };
@@ -143,7 +143,7 @@ fn rules(page: &Page, out: &mut dyn Write) -> io::Result<()> {
     section("About the rules", names.into_iter().filter_map(|name| page.rule(name)), out, |rule, out| {
         write!(out, "<details><summary><b>{}</b>: {}</summary>", Text(&rule.name), Prose(&rule.summary))?;
         write!(out, r#"<div class="documentation">"#)?;
-        markdown::lines(&plain_lines(&rule.documentation)).try_for_each(|line| match line {
+        markdown::lines(&escape_lines(&rule.documentation)).try_for_each(|line| match line {
             Line::Heading(heading) => writeln!(out, "<b>{}</b>", Text(heading)),
             Line::Code(code) => writeln!(out, "    <samp>{}</samp>", Text(code)),
             Line::Prose(prose) => writeln!(out, "{}", Prose(prose)),

@@ -1,10 +1,9 @@
 use std::process::Command;
 
-use clap::ValueEnum;
 use serde_json::Value;
 
 use super::*;
-use crate::report::{escape::is_hidden, oc_patch};
+use crate::{common::text::is_hidden, report::oc_patch};
 
 const PIECES: [&str; 24] = [
     "<script>",
@@ -46,7 +45,7 @@ fn parsed(format: Format, report: &Report) -> Value {
 #[test]
 fn no_format_lets_a_hidden_character_through() {
     for text in odd_texts() {
-        for format in Format::value_variants() {
+        for format in &[Format::Text, Format::Json, Format::Sarif, Format::Junit, Format::Github, Format::Html] {
             let output = raw(*format, &filled_with(&text));
             assert!(!output.contains("\x1b[5m"), "{format:?} {text:?}");
             let own = |c| c == '\n' || c == '\x1b' && *format == Format::Text;
@@ -97,7 +96,7 @@ fn only_a_clean_report_looks_like_a_pass() {
     };
     let (mut undecided, mut unreadable) = (clean(), clean());
     undecided.undecided.push(Undecided { policy: "apps".into(), rule: None, object: None, reason: "no Nodes".into() });
-    unreadable.errors.push(Problem::new(Source::file("web.yaml"), "it is cut short"));
+    unreadable.errors.push(Problem::input(Source::file("web.yaml"), "it is cut short"));
     assert_eq!(passes(&clean()), [true; 5]);
     for report in [undecided, unreadable, Report::default()] {
         assert_eq!(passes(&report), [false; 5], "{report:?}");

@@ -7,11 +7,11 @@ use serde_json::json;
 
 use super::{Format, Page};
 use crate::{
-    manifest::{Manifest, Rule},
     model::{
-        Coverage, Finding, Fix, NormalForm, Patch, Presence, Problem, Reference, Related, Report, Severity, Snippet,
-        Source, Step, Table, Undecided, Waived,
+        Finding, Fix, KindCoverage, NormalForm, Patch, Presence, Problem, Reference, Related, Report, Severity,
+        Snippet, Source, Table, TimelineStep, Undecided, Waived,
     },
+    policy::manifest::{Manifest, Rule},
 };
 
 /// With its styles.
@@ -82,7 +82,7 @@ fn finding(name: &str) -> Finding {
 
 /// One Deployment was checked, and found clean.
 fn clean() -> Report {
-    let coverage = |kind: &str, checked, presence| Coverage {
+    let coverage = |kind: &str, checked, presence| KindCoverage {
         kind: kind.into(),
         policies: vec!["apps".into()],
         checked,
@@ -126,14 +126,19 @@ fn filled_with(text: &str) -> Report {
             .map(|source| Related { object: object.clone(), path: own(), label: own(), source })
             .into(),
         tables: vec![Table { columns: vec![own()], ..table(text, &[[text; 3]], &[0, 7]) }],
-        timeline: vec![Step { when: own(), what: own(), at_fault: true }],
+        timeline: vec![TimelineStep { when: own(), what: own(), at_fault: true }],
         ..Finding::new(text, text, Severity::Error, own(), object.clone())
     };
-    let problem = Problem::new(source, text).help(text);
+    let problem = Problem::input(source, text).with_help(text);
     let mut report = with_findings(vec![finding.clone(); 12]);
     report.undecided = vec![Undecided { policy: own(), rule: Some(own()), object: Some(object), reason: own() }];
     (report.errors, report.notices) = (vec![problem.clone()], vec![problem]);
     report.waived = vec![Waived { finding, reason: own(), expires: Some(own()) }];
-    report.summary.kinds.push(Coverage { kind: own(), policies: vec![own()], checked: 1, presence: Presence::Listed });
+    report.summary.kinds.push(KindCoverage {
+        kind: own(),
+        policies: vec![own()],
+        checked: 1,
+        presence: Presence::Listed,
+    });
     report
 }

@@ -3,7 +3,7 @@ use super::*;
 #[test]
 fn a_finding_shows_all_its_parts() {
     let rows = [["image", "shop:2", "shop:2"], ["replicas", "3", "1"]];
-    let step = |when: &str, what: &str, at_fault| Step { when: when.into(), what: what.into(), at_fault };
+    let step = |when: &str, what: &str, at_fault| TimelineStep { when: when.into(), what: what.into(), at_fault };
     let related =
         |name, source| Related { object: object(name), path: "/spec".into(), label: "needs it".into(), source };
     let finding = Finding {
@@ -66,7 +66,7 @@ fn long_values_stand_one_above_the_other() {
 
 #[test]
 fn a_long_timeline_keeps_its_fault() {
-    let step = |n| Step { when: format!("t{n}"), what: "write".into(), at_fault: n == 50 };
+    let step = |n| TimelineStep { when: format!("t{n}"), what: "write".into(), at_fault: n == 50 };
     let finding = Finding { timeline: (0..100).map(step).collect(), ..finding("web") };
     let text = written(Format::Text, &with_findings(vec![finding]));
     for part in ["t0 ", "... 41 more steps", "t50  write  <- at fault", "... 47 more steps"] {

@@ -9,10 +9,10 @@ use annotate_snippets::{
     AnnotationKind, Element, Group, Level, Origin, Padding, Renderer, renderer::DEFAULT_LINE_NUM_STYLE,
 };
 
-use super::{BOLD, GREEN, RED, YELLOW, grid, plain};
+use super::{BOLD, GREEN, RED, YELLOW, escape_control, grid};
 use crate::{
     model::{Finding, Problem, Reference, Severity, Snippet, Source, Undecided},
-    report::{escape::plain_lines, verdict::undecided_name},
+    report::{escape::escape_lines, verdict::undecided_name},
 };
 
 const RELATED_SHOWN: usize = 4;
@@ -71,7 +71,7 @@ pub(super) fn brief(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
         Severity::Note => GREEN,
     };
     let place = Place { object: Some(&finding.object), path: "", label: "", source: finding.source.as_ref() };
-    let (severity, rule, message) = (finding.severity, plain(&finding.rule), plain(&finding.message));
+    let (severity, rule, message) = (finding.severity, escape_control(&finding.rule), escape_control(&finding.message));
     writeln!(out, "{style}{severity}[{rule}]{style:#}: {}: {BOLD}{message}{BOLD:#}", place.name())
 }
 
@@ -82,12 +82,12 @@ pub(crate) fn undecided(undecided: &Undecided, out: &mut dyn Write) -> io::Resul
 /// Verdicts that differ only in their object.
 pub(super) fn undecided_alike(alike: &[&Undecided], out: &mut dyn Write) -> io::Result<()> {
     let Some(first) = alike.first() else { return Ok(()) };
-    let title = Level::WARNING.with_name("undecided").primary_title(plain(&first.reason));
+    let title = Level::WARNING.with_name("undecided").primary_title(escape_control(&first.reason));
     let objects: Vec<_> = alike.iter().filter_map(|undecided| undecided.object.as_ref()).collect();
     let mut names: Vec<_> = objects.iter().take(OBJECTS_SHOWN).map(ToString::to_string).collect();
     names.extend((objects.len() > OBJECTS_SHOWN).then(|| format!("and {} more", objects.len() - OBJECTS_SHOWN)));
     let origin = (!names.is_empty()).then(|| Origin::path(own(&names.join(", "))));
-    render(title.id(plain(undecided_name(first))).elements(origin), out)
+    render(title.id(escape_control(undecided_name(first))).elements(origin), out)
 }
 
 /// Something that kept part of the job from being done.
@@ -109,7 +109,7 @@ fn problem_at(level: Level<'static>, problem: &Problem, out: &mut dyn Write) -> 
 }
 
 fn own(text: &str) -> String {
-    plain(text).into_owned()
+    escape_control(text).into_owned()
 }
 
 fn render(group: Group, out: &mut dyn Write) -> io::Result<()> {
@@ -120,7 +120,7 @@ fn render(group: Group, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn footnote(name: &'static str, text: &str) -> Element<'static> {
-    styled_footnote(name, plain_lines(text))
+    styled_footnote(name, escape_lines(text))
 }
 
 /// The renderer passes this text through as it is.
@@ -171,14 +171,15 @@ impl Place<'_> {
     }
 
     fn labelled_path(&self) -> String {
-        let parts: Vec<_> = [self.path, self.label].into_iter().filter(|part| !part.is_empty()).map(plain).collect();
+        let parts: Vec<_> =
+            [self.path, self.label].into_iter().filter(|part| !part.is_empty()).map(escape_control).collect();
         parts.join(": ")
     }
 }
 
 /// An excerpt with its hidden characters spelled out, and where that leaves its span.
 fn visible(Snippet { text, span, .. }: &Snippet) -> (String, Range<usize>) {
-    let part = |range: Range<usize>| plain_lines(text.get(range).unwrap_or_default().trim_end_matches('\r'));
+    let part = |range: Range<usize>| escape_lines(text.get(range).unwrap_or_default().trim_end_matches('\r'));
     let [before, inside, after] = [0..span.start, span.clone(), span.end..text.len()].map(part);
     let span = before.len()..before.len() + inside.len();
     (before + &inside + after.trim_end(), span)

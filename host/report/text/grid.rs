@@ -8,9 +8,9 @@ use std::{
 
 use anstyle::Style;
 
-use super::{BOLD, DIM, RED, YELLOW, plain};
+use super::{BOLD, DIM, RED, YELLOW, escape_control};
 use crate::{
-    model::{Step, Table},
+    model::{Table, TimelineStep},
     report::count,
 };
 
@@ -25,7 +25,7 @@ const STEPS_SHOWN: usize = 12;
 /// A whole table, with a `*` before each marked row and an empty line after it.
 pub(crate) fn table(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     if !table.title.is_empty() {
-        writeln!(out, "{BOLD}{}{BOLD:#}", plain(&table.title))?;
+        writeln!(out, "{BOLD}{}{BOLD:#}", escape_control(&table.title))?;
     }
     let marked = marks(table);
     let mut lines = aligned([&table.columns].into_iter().chain(&table.rows).map(|row| cells(row))).into_iter();
@@ -78,7 +78,7 @@ impl Highlight<'_> {
             let rest = count(self.rows.len() - ROWS_SHOWN, "more row");
             lines.push(paint(DIM, &format!("and {rest}; `-o html` shows all")));
         }
-        let titles: Vec<_> = self.titles.iter().map(|title| plain(title)).collect();
+        let titles: Vec<_> = self.titles.iter().map(|title| escape_control(title)).collect();
         let fit = titles.iter().map(|title| title.len() + 2).sum::<usize>() <= WIDEST_TABLE;
         format!("{}:\n  {}", paint(BOLD, &titles.join(if fit { "; " } else { ";\n" })), lines.join("\n  "))
     }
@@ -87,18 +87,18 @@ impl Highlight<'_> {
     fn stacked(&self, row: &[String]) -> Vec<String> {
         let heading = |index: usize| self.columns.get(index).map_or("", String::as_str);
         let rest = row.iter().enumerate().skip(1).filter(|(_, cell)| !cell.is_empty());
-        let rest = aligned(rest.map(|(index, cell)| vec![plain(heading(index)), plain(cell)]));
-        let first = row.first().map(|cell| plain(cell).into_owned());
+        let rest = aligned(rest.map(|(index, cell)| vec![escape_control(heading(index)), escape_control(cell)]));
+        let first = row.first().map(|cell| escape_control(cell).into_owned());
         first.into_iter().chain(rest.iter().map(|line| format!("  {line}"))).collect()
     }
 }
 
 /// A long timeline keeps its start and the steps that lead up to the last fault.
-pub(super) fn timeline(steps: &[Step]) -> Option<String> {
+pub(super) fn timeline(steps: &[TimelineStep]) -> Option<String> {
     let end = steps.iter().rposition(|step| step.at_fault).map_or(steps.len(), |fault| fault + 3).max(STEPS_SHOWN);
     let shown = |index: usize| index < 2 || (end + 2 - STEPS_SHOWN..end).contains(&index);
     let kept: Vec<_> = steps.iter().enumerate().filter(|(index, _)| shown(*index)).collect();
-    let rows = aligned(kept.iter().map(|(_, step)| vec![plain(&step.when), plain(&step.what)]));
+    let rows = aligned(kept.iter().map(|(_, step)| vec![escape_control(&step.when), escape_control(&step.what)]));
     let gap = |steps: usize| (steps > 0).then(|| paint(DIM, &format!("... {}", count(steps, "more step"))));
     let (mut lines, mut next) = (Vec::new(), 0);
     for ((index, step), row) in kept.into_iter().zip(rows) {
@@ -115,7 +115,7 @@ fn marks(table: &Table) -> HashSet<usize> {
 }
 
 fn cells(row: &[String]) -> Vec<Cow<'_, str>> {
-    row.iter().map(|cell| plain(cell)).collect()
+    row.iter().map(|cell| escape_control(cell)).collect()
 }
 
 fn aligned<'a>(rows: impl Iterator<Item = Vec<Cow<'a, str>>>) -> Vec<String> {

@@ -13,10 +13,10 @@ use anstyle::{AnsiColor, Style};
 pub(crate) use diagnostic::{finding, notice, problem, undecided};
 pub(crate) use grid::table;
 
-pub(crate) use super::escape::plain;
+pub(crate) use super::escape::escape_control;
 use super::{
     Page,
-    escape::plain_lines,
+    escape::escape_lines,
     markdown::{self, Line},
 };
 use crate::model::Undecided;
@@ -64,7 +64,7 @@ pub(super) fn write(page: &Page, out: &mut dyn Write) -> io::Result<()> {
 
 /// A rule's documentation.
 pub(crate) fn markdown(text: &str, out: &mut dyn Write) -> io::Result<()> {
-    for line in markdown::lines(&plain_lines(text)) {
+    for line in markdown::lines(&escape_lines(text)) {
         match line {
             Line::Heading(heading) => write!(out, "{BOLD}{heading}{BOLD:#}")?,
             Line::Code(code) => write!(out, "    {CODE}{code}{CODE:#}")?,

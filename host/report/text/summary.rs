@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
 };
 
-use super::{BOLD, GREEN, RED, YELLOW, plain};
+use super::{BOLD, GREEN, RED, YELLOW, escape_control};
 use crate::report::{
     Page, count,
     verdict::{Standing, Verdict, why_unchecked},
@@ -13,7 +13,7 @@ use crate::report::{
 
 pub(super) fn write(page: &Page, out: &mut dyn Write) -> io::Result<()> {
     let (report, verdict) = (page.report, Verdict(page.report));
-    let mut line = |name: &str, text: &str| writeln!(out, "{BOLD}{name:>11}{BOLD:#}  {}", plain(text));
+    let mut line = |name: &str, text: &str| writeln!(out, "{BOLD}{name:>11}{BOLD:#}  {}", escape_control(text));
 
     let mut waivers = BTreeMap::<_, Vec<_>>::new();
     for waived in &report.waived {

@@ -1,45 +1,51 @@
+//! The `cluster` interface: lookups.
+
 use wasmtime::{Result, component::Resource};
 
 use super::{
-    Guest, index, item, push,
-    wit::{cluster as wit, types},
+    bindings::wit::{cluster as wit, types},
+    state::{HostState, index, item},
 };
 use crate::{
     model::{Cause, Query, Unknown},
-    sandbox::{Halt, Lookup, Seen},
+    policy::call::{Freshness, ProjectedObject},
+    sandbox::budget::ensure,
 };
 
-const MOST_CONDITIONS: usize = 64;
+const MAX_CONDITIONS: usize = 64;
 
 type Objects = Result<Vec<Resource<wit::Object>>, wit::Unknown>;
 
-impl Guest {
-    pub(super) fn lend(&mut self, seen: Seen) -> Result<Resource<wit::Object>> {
-        self.budget.hold(0)?;
-        push(&mut self.evaluation()?.objects, seen)
-    }
-
-    fn look_up(&mut self, query: Query, freshness: wit::Freshness) -> Result<Objects> {
-        let fresh = freshness == wit::Freshness::Fresh;
-        // The checker keeps a verdict's lookups, so they count as output.
-        self.budget.write([&query.namespace, &query.name].into_iter().flatten().map(|text| text.as_bytes()))?;
+impl HostState {
+    fn look_up(&mut self, query: Query, freshness: Freshness) -> Result<Objects> {
+        // The checker keeps an evaluation's lookups, so they count as output.
+        self.budget.charge_output([&query.namespace, &query.name].into_iter().flatten().map(|text| text.as_bytes()))?;
         let evaluation = self.evaluation()?;
         let usage = evaluation.manifest.usage(&query.kind);
-        Halt::unless(usage.is_some_and(|usage| if fresh { usage.read_fresh } else { usage.is_listed() }), || {
-            let how = if fresh { "read afresh" } else { "read" };
-            format!("it {how} the kind `{}`, which its manifest does not declare for that", query.kind)
+        let (is_declared, verb) = match freshness {
+            Freshness::Cached => (usage.is_some_and(|usage| usage.is_listed()), "read"),
+            Freshness::Uncached => (usage.is_some_and(|usage| usage.read_fresh), "read afresh"),
+        };
+        ensure(is_declared, || {
+            format!("it {verb} the kind `{}`, which its manifest does not declare for that", query.kind)
         })?;
-        let query = evaluation.call.cluster.resolve(query);
-        let answer = evaluation.call.cluster.look_up(&query, fresh)?;
-        evaluation.lookups.push(Lookup { query, fresh, answer: answer.clone() });
+        let lookup = evaluation.call.lookups.look_up(query, freshness)?;
+        let answer = lookup.answer.clone();
+        evaluation.lookups.push(lookup);
         match answer {
-            Ok(objects) => objects.into_iter().map(|seen| self.lend(seen)).collect::<Result<_>>().map(Ok),
+            Ok(objects) => {
+                objects.into_iter().map(|object| self.new_object_handle(object)).collect::<Result<_>>().map(Ok)
+            }
             Err(unknown) => Ok(Err(unknown.into())),
         }
     }
 }
 
-impl wit::Host for Guest {
+fn list(kind: types::Kind, namespace: Option<String>) -> Query {
+    Query::list(kind.into(), namespace.map(Into::into))
+}
+
+impl wit::Host for HostState {
     fn get(
         &mut self,
         kind: types::Kind,
@@ -47,11 +53,7 @@ impl wit::Host for Guest {
         name: String,
         freshness: wit::Freshness,
     ) -> Result<Result<Option<Resource<wit::Object>>, wit::Unknown>> {
-        let (namespace, name) = (namespace.map(Into::into), Some(name.into()));
-        let found = self.look_up(
-            Query { kind: kind.into(), namespace, name, labels: Default::default(), conditions: None },
-            freshness,
-        )?;
+        let found = self.look_up(Query { name: Some(name.into()), ..list(kind, namespace) }, freshness.into())?;
         Ok(found.map(|mut objects| objects.pop()))
     }
 
@@ -62,13 +64,10 @@ impl wit::Host for Guest {
         labels: String,
         freshness: wit::Freshness,
     ) -> Result<Objects> {
-        self.budget.write([&labels])?;
-        // A policy may have built the selector from the input, so a bad one is not the policy's failure.
+        self.budget.charge_output([&labels])?;
         match labels.parse() {
-            Ok(labels) => self.look_up(
-                Query { kind: kind.into(), namespace: namespace.map(Into::into), name: None, labels, conditions: None },
-                freshness,
-            ),
+            Ok(labels) => self.look_up(Query { labels, ..list(kind, namespace) }, freshness.into()),
+            // A policy may have built the selector from the input, so a bad one is not the policy's failure.
             Err(message) => Ok(Err(Unknown { cause: Cause::Failed, message }.into())),
         }
     }
@@ -77,47 +76,28 @@ impl wit::Host for Guest {
         &mut self,
         kind: types::Kind,
         namespace: Option<String>,
-        any: Vec<(String, String)>,
+        conditions: Vec<(String, String)>,
     ) -> Result<Objects> {
-        // The host's search is not interrupted, so its size is bounded instead.
-        Halt::unless(any.len() <= MOST_CONDITIONS, || {
-            format!("it selected by more than {MOST_CONDITIONS} conditions")
-        })?;
-        self.budget.write(any.iter().flat_map(|(name, status)| [name, status]))?;
-        let (namespace, conditions) = (namespace.map(Into::into), Some(any.into()));
-        self.look_up(
-            Query { kind: kind.into(), namespace, name: None, labels: Default::default(), conditions },
-            wit::Freshness::Cached,
-        )
+        // The time limit cannot interrupt the host's own search, so its size is bounded instead.
+        ensure(conditions.len() <= MAX_CONDITIONS, || format!("it selected by more than {MAX_CONDITIONS} conditions"))?;
+        self.budget.charge_output(conditions.iter().flat_map(|(name, status)| [name, status]))?;
+        self.look_up(Query { conditions: Some(conditions.into()), ..list(kind, namespace) }, Freshness::Cached)
     }
 }
 
-impl wit::HostObject for Guest {
+impl wit::HostObject for HostState {
     fn contents(&mut self, object: Resource<wit::Object>) -> Result<wit::Contents> {
-        let Seen { object, fields, fresh } = item(&mut self.evaluation()?.objects, index(&object))?;
+        let ProjectedObject { object, fields, uncached } = item(&mut self.evaluation()?.objects, index(&object))?;
         Ok(wit::Contents {
             reference: object.reference().into(),
-            json: fields.cut(&object.json),
+            json: fields.project(&object.json),
             proposal: object.proposal,
             excerpt: object.excerpt,
-            fresh: *fresh,
+            fresh: *uncached,
         })
     }
 
     fn drop(&mut self, _: Resource<wit::Object>) -> Result<()> {
         Ok(())
-    }
-}
-
-impl From<Unknown> for wit::Unknown {
-    fn from(Unknown { cause, message }: Unknown) -> Self {
-        let cause = match cause {
-            Cause::NotCollected => wit::Cause::NotCollected,
-            Cause::NotSynced => wit::Cause::NotSynced,
-            Cause::Forbidden => wit::Cause::Forbidden,
-            Cause::NotServed => wit::Cause::NotServed,
-            Cause::Failed => wit::Cause::Failed,
-        };
-        Self { cause, message }
     }
 }

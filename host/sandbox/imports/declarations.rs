@@ -1,53 +1,57 @@
+//! The `declarations` interface, through which `describe` fills in a manifest.
+
+use std::collections::BTreeSet;
+
 use wasmtime::{Result, component::Resource};
 
 use super::{
-    Guest, index, item, push,
-    wit::{declarations as wit, types},
+    bindings::wit::{declarations as wit, types},
+    state::{FilterIndex, HostState, index, item, push},
 };
 use crate::{
-    manifest::{Admit, Api, Condition, Filter, FollowedLog, Parameter, Rule, Test, Usage},
-    sandbox::Halt,
+    common::filter::{Condition, Filter, Test},
+    model::ApiResource,
+    policy::{
+        call::CallError,
+        manifest::{Admit, FollowedLog, Parameter, Rule, Usage},
+    },
 };
 
-/// The index of a usage, and of a filter within it.
-#[derive(Clone, Copy)]
-pub(super) enum FilterPlace {
-    Judge(usize, usize),
-    Admit(usize, usize),
-}
-
-impl Guest {
+impl HostState {
+    /// The usage behind a handle, once the texts that are to go into it have been charged for.
     fn usage<'a>(
         &mut self,
         usage: &Resource<wit::Usage>,
         texts: impl IntoIterator<Item = &'a String>,
     ) -> Result<&mut Usage> {
-        self.budget.write(texts)?;
+        self.budget.charge_output(texts)?;
         item(&mut self.declared.kinds, index(usage))
     }
 
-    fn require(&mut self, filter: &Resource<wit::Filter>, path: String, test: Test) -> Result<()> {
+    fn add_condition(&mut self, filter: &Resource<wit::Filter>, path: String, test: Test) -> Result<()> {
         let values = match &test {
             Test::Is(values) | Test::IsNot(values) | Test::Was(values) => values.as_slice(),
             Test::Changed => &[],
         };
-        self.budget.write(values.iter().chain([&path]))?;
+        self.budget.charge_output(values.iter().chain([&path]))?;
         let kinds = &mut self.declared.kinds;
         let filter = match *item(&mut self.filters, index(filter))? {
-            FilterPlace::Judge(usage, at) => item(&mut item(kinds, usage)?.judge, at)?,
-            FilterPlace::Admit(usage, at) => &mut item(&mut item(kinds, usage)?.admit, at)?.filter,
+            FilterIndex::Judge(usage, at) => item(&mut item(kinds, usage)?.judge, at)?,
+            FilterIndex::Admit(usage, at) => &mut item(&mut item(kinds, usage)?.admit, at)?.filter,
         };
         filter.0.push(Condition { path, test });
         Ok(())
     }
 }
 
-impl wit::Host for Guest {}
+impl wit::Host for HostState {}
 
-impl wit::HostManifest for Guest {
+impl wit::HostManifest for HostState {
     fn identify(&mut self, _: Resource<wit::Manifest>, name: String, version: String, summary: String) -> Result<()> {
-        self.budget.write([&name, &version, &summary])?;
-        (self.declared.name, self.declared.version, self.declared.summary) = (name, version, summary);
+        self.budget.charge_output([&name, &version, &summary])?;
+        self.declared.name = name;
+        self.declared.version = version;
+        self.declared.summary = summary;
         Ok(())
     }
 
@@ -59,7 +63,7 @@ impl wit::HostManifest for Guest {
         summary: String,
         documentation: String,
     ) -> Result<Resource<wit::Rule>> {
-        self.budget.write([&name, &summary, &documentation])?;
+        self.budget.charge_output([&name, &summary, &documentation])?;
         let severity = severity.into();
         let rule = Rule { name, severity, summary, documentation, off_by_default: false, may_deny: false };
         push(&mut self.declared.rules, rule)
@@ -72,7 +76,7 @@ impl wit::HostManifest for Guest {
         summary: String,
         default: Option<String>,
     ) -> Result<()> {
-        self.budget.write(default.iter().chain([&name, &summary]))?;
+        self.budget.charge_output(default.iter().chain([&name, &summary]))?;
         self.declared.parameters.push(Parameter { name, summary, default });
         Ok(())
     }
@@ -85,8 +89,8 @@ impl wit::HostManifest for Guest {
         namespaced: bool,
         versions: Vec<String>,
     ) -> Result<Resource<wit::Usage>> {
-        self.budget.write(versions.iter().chain([&kind.group, &kind.name, &plural]))?;
-        push(&mut self.declared.kinds, Usage::new(Api { kind: kind.into(), plural, namespaced, versions }))
+        self.budget.charge_output(versions.iter().chain([&kind.group, &kind.name, &plural]))?;
+        push(&mut self.declared.kinds, Usage::new(ApiResource { kind: kind.into(), plural, namespaced, versions }))
     }
 
     fn coalesce(&mut self, _: Resource<wit::Manifest>, milliseconds: u32) -> Result<()> {
@@ -99,13 +103,15 @@ impl wit::HostManifest for Guest {
     }
 }
 
-impl wit::HostRule for Guest {
+impl wit::HostRule for HostState {
     fn off_by_default(&mut self, rule: Resource<wit::Rule>) -> Result<()> {
-        item(&mut self.declared.rules, index(&rule)).map(|rule| rule.off_by_default = true)
+        item(&mut self.declared.rules, index(&rule))?.off_by_default = true;
+        Ok(())
     }
 
     fn may_deny(&mut self, rule: Resource<wit::Rule>) -> Result<()> {
-        item(&mut self.declared.rules, index(&rule)).map(|rule| rule.may_deny = true)
+        item(&mut self.declared.rules, index(&rule))?.may_deny = true;
+        Ok(())
     }
 
     fn drop(&mut self, _: Resource<wit::Rule>) -> Result<()> {
@@ -113,37 +119,43 @@ impl wit::HostRule for Guest {
     }
 }
 
-impl wit::HostUsage for Guest {
+impl wit::HostUsage for HostState {
     fn field(&mut self, usage: Resource<wit::Usage>, path: String) -> Result<()> {
-        self.usage(&usage, [&path]).map(|usage| usage.fields.push(path))
+        self.usage(&usage, [&path])?.fields.push(path);
+        Ok(())
     }
 
     fn in_namespace(&mut self, usage: Resource<wit::Usage>, namespace: String) -> Result<()> {
-        self.usage(&usage, [&namespace]).map(|usage| usage.namespace = Some(namespace.into()))
+        let usage = self.usage(&usage, [&namespace])?;
+        usage.namespace = Some(namespace.into());
+        Ok(())
     }
 
     fn labelled(&mut self, usage: Resource<wit::Usage>, selector: String) -> Result<()> {
-        self.usage(&usage, [&selector])?.labels = selector.parse().map_err(Halt::Failed)?;
+        self.usage(&usage, [&selector])?.labels = selector.parse().map_err(CallError::Failed)?;
         Ok(())
     }
 
     fn read(&mut self, usage: Resource<wit::Usage>) -> Result<()> {
-        self.usage(&usage, []).map(|usage| usage.read = true)
+        self.usage(&usage, [])?.read = true;
+        Ok(())
     }
 
     fn read_fresh(&mut self, usage: Resource<wit::Usage>) -> Result<()> {
-        self.usage(&usage, []).map(|usage| usage.read_fresh = true)
+        self.usage(&usage, [])?.read_fresh = true;
+        Ok(())
     }
 
     fn survey(&mut self, usage: Resource<wit::Usage>) -> Result<()> {
-        self.usage(&usage, []).map(|usage| usage.survey = true)
+        self.usage(&usage, [])?.survey = true;
+        Ok(())
     }
 
     fn judge(&mut self, usage: Resource<wit::Usage>) -> Result<Resource<wit::Filter>> {
         let judge = &mut self.usage(&usage, [])?.judge;
-        let place = FilterPlace::Judge(index(&usage), judge.len());
+        let position = FilterIndex::Judge(index(&usage), judge.len());
         judge.push(Filter::default());
-        push(&mut self.filters, place)
+        push(&mut self.filters, position)
     }
 
     fn admit(
@@ -153,18 +165,20 @@ impl wit::HostUsage for Guest {
         operations: Vec<types::Operation>,
     ) -> Result<Resource<wit::Filter>> {
         let admit = &mut self.usage(&usage, [&subresource])?.admit;
-        let place = FilterPlace::Admit(index(&usage), admit.len());
-        let operations: std::collections::BTreeSet<_> = operations.into_iter().map(Into::into).collect();
+        let position = FilterIndex::Admit(index(&usage), admit.len());
+        let operations: BTreeSet<_> = operations.into_iter().map(Into::into).collect();
         admit.push(Admit { subresource, operations: operations.into_iter().collect(), filter: Filter::default() });
-        push(&mut self.filters, place)
+        push(&mut self.filters, position)
     }
 
     fn follow_log(&mut self, usage: Resource<wit::Usage>, message: String, name: Option<String>) -> Result<()> {
-        self.usage(&usage, name.iter().chain([&message])).map(|usage| usage.logs.push(FollowedLog { message, name }))
+        self.usage(&usage, name.iter().chain([&message]))?.logs.push(FollowedLog { message, name });
+        Ok(())
     }
 
     fn follow_audit(&mut self, usage: Resource<wit::Usage>, verbs: Vec<String>) -> Result<()> {
-        self.usage(&usage, &verbs).map(|usage| usage.audit_verbs.extend(verbs))
+        self.usage(&usage, &verbs)?.audit_verbs.extend(verbs);
+        Ok(())
     }
 
     fn drop(&mut self, _: Resource<wit::Usage>) -> Result<()> {
@@ -172,21 +186,21 @@ impl wit::HostUsage for Guest {
     }
 }
 
-impl wit::HostFilter for Guest {
+impl wit::HostFilter for HostState {
     fn is(&mut self, filter: Resource<wit::Filter>, path: String, values: Vec<String>) -> Result<()> {
-        self.require(&filter, path, Test::Is(values))
+        self.add_condition(&filter, path, Test::Is(values))
     }
 
     fn is_not(&mut self, filter: Resource<wit::Filter>, path: String, values: Vec<String>) -> Result<()> {
-        self.require(&filter, path, Test::IsNot(values))
+        self.add_condition(&filter, path, Test::IsNot(values))
     }
 
     fn was(&mut self, filter: Resource<wit::Filter>, path: String, values: Vec<String>) -> Result<()> {
-        self.require(&filter, path, Test::Was(values))
+        self.add_condition(&filter, path, Test::Was(values))
     }
 
     fn changed(&mut self, filter: Resource<wit::Filter>, path: String) -> Result<()> {
-        self.require(&filter, path, Test::Changed)
+        self.add_condition(&filter, path, Test::Changed)
     }
 
     fn drop(&mut self, _: Resource<wit::Filter>) -> Result<()> {

@@ -1,31 +1,34 @@
-use std::sync::Arc;
+//! The `events` interface: what a policy is asked.
 
 use wasmtime::{Result, component::Resource};
 
 use super::{
-    Guest,
-    wit::{cluster, events as wit, types},
+    bindings::wit::{cluster, events as wit, types},
+    state::HostState,
 };
-use crate::sandbox::{Call, Caller, Halt};
+use crate::{
+    model::AdmissionInfo,
+    policy::call::{Call, CallError},
+};
 
 type Event = Resource<wit::Event>;
 type Request = Resource<wit::Request>;
 
-impl Guest {
+impl HostState {
     fn call(&mut self) -> Result<&Call> {
         Ok(&self.evaluation()?.call)
     }
 
-    fn caller(&mut self) -> Result<&Arc<Caller>> {
-        self.call()?.caller.as_ref().ok_or_else(|| Halt::Failed("there is no request".into()).into())
+    fn admission(&mut self) -> Result<&AdmissionInfo> {
+        self.call()?.admission.as_deref().ok_or_else(|| CallError::Failed("there is no request".into()).into())
     }
 }
 
-impl wit::Host for Guest {}
+impl wit::Host for HostState {}
 
-impl wit::HostEvent for Guest {
+impl wit::HostEvent for HostState {
     fn occasion(&mut self, _: Event) -> Result<wit::Occasion> {
-        Ok(self.call()?.occasion)
+        Ok(self.call()?.occasion.into())
     }
 
     fn subject(&mut self, _: Event) -> Result<Option<types::Reference>> {
@@ -33,16 +36,16 @@ impl wit::HostEvent for Guest {
     }
 
     fn object(&mut self, _: Event) -> Result<Option<Resource<cluster::Object>>> {
-        self.call()?.object.clone().map(|seen| self.lend(seen)).transpose()
+        self.call()?.object.clone().map(|object| self.new_object_handle(object)).transpose()
     }
 
     fn old_object(&mut self, _: Event) -> Result<Option<Resource<cluster::Object>>> {
-        self.call()?.old.clone().map(|seen| self.lend(seen)).transpose()
+        self.call()?.old.clone().map(|object| self.new_object_handle(object)).transpose()
     }
 
     fn request(&mut self, _: Event) -> Result<Option<Request>> {
-        self.budget.hold(0)?;
-        Ok(self.call()?.caller.as_ref().map(|_| Resource::new_own(0)))
+        self.budget.charge_memory(0)?;
+        Ok(self.call()?.admission.as_ref().map(|_| Resource::new_own(0)))
     }
 
     fn entry(&mut self, _: Event) -> Result<Option<String>> {
@@ -66,11 +69,11 @@ impl wit::HostEvent for Guest {
     }
 
     fn is_creation(&mut self, _: Event) -> Result<bool> {
-        Ok(self.call()?.creation)
+        Ok(self.call()?.is_creation)
     }
 
     fn follows_gap(&mut self, _: Event) -> Result<bool> {
-        Ok(self.call()?.gap)
+        Ok(self.call()?.follows_gap)
     }
 
     fn order_is_guessed(&mut self, _: Event) -> Result<bool> {
@@ -78,7 +81,7 @@ impl wit::HostEvent for Guest {
     }
 
     fn is_covered(&mut self, _: Event, rule: String) -> Result<bool> {
-        Ok(self.call()?.cluster.is_covered(&rule))
+        Ok(self.call()?.lookups.is_covered(&rule))
     }
 
     fn drop(&mut self, _: Event) -> Result<()> {
@@ -86,25 +89,25 @@ impl wit::HostEvent for Guest {
     }
 }
 
-impl wit::HostRequest for Guest {
+impl wit::HostRequest for HostState {
     fn operation(&mut self, _: Request) -> Result<types::Operation> {
-        Ok(self.caller()?.operation.into())
+        Ok(self.admission()?.operation.into())
     }
 
     fn subresource(&mut self, _: Request) -> Result<String> {
-        Ok(self.caller()?.subresource.clone())
+        Ok(self.admission()?.subresource.clone())
     }
 
     fn user(&mut self, _: Request) -> Result<String> {
-        Ok(self.caller()?.user.clone())
+        Ok(self.admission()?.user.clone())
     }
 
     fn groups(&mut self, _: Request) -> Result<Vec<String>> {
-        Ok(self.caller()?.groups.clone())
+        Ok(self.admission()?.groups.clone())
     }
 
     fn is_dry_run(&mut self, _: Request) -> Result<bool> {
-        Ok(self.caller()?.dry_run)
+        Ok(self.admission()?.dry_run)
     }
 
     fn drop(&mut self, _: Request) -> Result<()> {

@@ -1,0 +1,17 @@
+//! Admission: the same policies and objects, asked about a write that has not happened yet.
+
+mod decision;
+mod request;
+mod review;
+mod reviewer;
+
+pub use decision::Decision;
+pub use request::AdmissionRequest;
+#[cfg(feature = "cli")]
+pub(crate) use request::Write;
+pub use reviewer::Reviewer;
+#[cfg(feature = "server")]
+pub(crate) use {
+    super::evaluation::ReadAnswers,
+    review::{CallOptions, Interruption, PolicyResult, Review},
+};

@@ -1,0 +1,212 @@
+//! One request on its way through one version of the policies.
+//!
+//! A driver asks each matching policy, in whatever way suits it, and then has the results decided.
+
+use std::{ops::ControlFlow, sync::Arc, time::Instant};
+
+use jiff::Timestamp;
+
+use super::{
+    decision::Decision,
+    request::{AdmissionRequest, Write},
+};
+use crate::{
+    checker::{
+        environment::Environment,
+        evaluation::{EvalContext, EvalKey, Evaluation, ReadAnswers, Trigger, Unanswered},
+        verify::FixVerifier,
+    },
+    model::{Cause, Finding, Object, ObjectReader, Operation, Phase, Query, Unknown},
+    policy::{
+        ConfiguredPolicy, PolicySet,
+        call::{CallError, Occasion},
+        config::today,
+    },
+};
+
+/// The user names of controllers start with these.
+const CONTROLLER_PREFIXES: [&str; 3] = ["system:serviceaccount:", "system:node:", "system:kube-"];
+
+/// It never writes to the store.
+pub(crate) struct Review {
+    environment: Environment,
+    pub write: Write,
+    phase: Phase,
+}
+
+/// What a driver supplies for one call of a policy.
+#[derive(Clone)]
+pub(crate) struct CallOptions {
+    pub time: Timestamp,
+    /// The uncached reads made so far, or `None` if the driver makes none and the store must answer.
+    pub answers: Option<Arc<ReadAnswers>>,
+    pub deadline: Option<Instant>,
+}
+
+/// Why a policy must be called again.
+pub(crate) enum Interruption {
+    NeedsUncachedRead(Query),
+    DeadlineExceeded,
+}
+
+/// What one policy says of a request.
+#[derive(Debug, Default)]
+pub(crate) struct PolicyResult {
+    pub findings: Vec<Finding>,
+    /// The reason for each thing that it could not decide.
+    pub undecided: Vec<String>,
+    pub failure: Option<String>,
+    pub log: Vec<String>,
+}
+
+impl PolicyResult {
+    pub fn failed(cause: impl ToString) -> Self {
+        Self { failure: Some(cause.to_string()), ..Self::default() }
+    }
+}
+
+impl Review {
+    pub(super) fn new(environment: Environment, write: Write, phase: Phase) -> Self {
+        Self { environment, write, phase }
+    }
+
+    /// Parses a request's objects, or decides at once if no policy can be asked.
+    pub(super) fn start(
+        environment: Environment,
+        request: &AdmissionRequest,
+        phase: Phase,
+    ) -> ControlFlow<Decision, Self> {
+        let kind = request.kind();
+        let reviews_kind =
+            |policy: &&Arc<ConfiguredPolicy>| policy.view(&kind).is_some_and(|view| !view.usage.admit.is_empty());
+        let mut reviewing = environment.policies.enabled.iter().filter(reviews_kind).peekable();
+        let mut decision = Decision::default();
+        // The objects of a kind that no policy reviews are not even parsed: they may be Secrets.
+        if reviewing.peek().is_some() {
+            match request.parse_write() {
+                Ok(Some(write)) => return ControlFlow::Continue(Self::new(environment.clone(), write, phase)),
+                Err(cause) if phase == Phase::Validate => {
+                    reviewing.for_each(|policy| decision.add_failure(policy, &format!("could not decide: {cause}")));
+                }
+                Ok(None) | Err(_) => {}
+            }
+        }
+        ControlFlow::Break(decision)
+    }
+
+    pub fn policies(&self) -> &Arc<PolicySet> {
+        &self.environment.policies
+    }
+
+    /// The policies that asked for requests like this one.
+    pub fn matching_policies(&self) -> impl Iterator<Item = &Arc<ConfiguredPolicy>> {
+        self.policies().enabled.iter().filter(|policy| self.matches(policy))
+    }
+
+    fn matches(&self, policy: &ConfiguredPolicy) -> bool {
+        let Write { info, object, old } = &self.write;
+        let Some(view) = policy.view(&object.key.kind) else { return false };
+        if self.phase == Phase::Mutate && !(policy.mutates && self.may_be_mutated()) {
+            return false;
+        }
+        // A delete's one object is also its old one.
+        let old = if info.operation == Operation::Delete { Some(object) } else { old.as_ref() };
+        let is_selected = view.spec.selects(object) || old.is_some_and(|old| view.spec.selects(old));
+        is_selected
+            && view.usage.admit.iter().any(|admit| {
+                admit.subresource == info.subresource
+                    && admit.operations.contains(&info.operation)
+                    && admit.filter.passes(&object.json, old.map(|old| &*old.json))
+            })
+    }
+
+    /// A controller would undo a mutation of its own write, and be mutated again, for ever.
+    fn may_be_mutated(&self) -> bool {
+        let info = &self.write.info;
+        info.operation != Operation::Delete && !CONTROLLER_PREFIXES.iter().any(|prefix| info.user.starts_with(prefix))
+    }
+
+    /// Calls one policy. When mutating, it also verifies the fixes that patch only the request's own object.
+    pub fn call(&self, policy: &Arc<ConfiguredPolicy>, options: CallOptions) -> Result<PolicyResult, Interruption> {
+        let evaluation = self.evaluation(policy);
+        let mut context = EvalContext {
+            time: Some(options.time),
+            order_guessed: true,
+            unanswered: if options.answers.is_some() { Unanswered::Suspend } else { Unanswered::UseStore },
+            answers: options.answers.unwrap_or_default(),
+            deadline: options.deadline,
+            ..EvalContext::default()
+        };
+        let result = self.environment.evaluate(&evaluation, &context);
+        for line in &result.log {
+            tracing::debug!(policy = &*policy.name, line);
+        }
+        context.unanswered = Unanswered::UseStore;
+        let outcome = result.outcome.and_then(|mut outcome| {
+            if self.phase == Phase::Mutate {
+                let verifier = FixVerifier {
+                    environment: &self.environment,
+                    evaluation: &evaluation,
+                    context: &context,
+                    earlier: &[],
+                };
+                verifier.attach_fixes(&mut outcome, |candidate| {
+                    candidate.patches.iter().all(|(target, _)| target.key() == self.write.object.key).then(Vec::new)
+                })?;
+            }
+            Ok(outcome)
+        });
+        match outcome {
+            Ok(outcome) => Ok(PolicyResult {
+                findings: outcome.findings.into_iter().map(|unverified| unverified.finding).collect(),
+                undecided: outcome.undecided.into_iter().map(|entry| entry.reason).collect(),
+                failure: None,
+                log: result.log,
+            }),
+            Err(CallError::NeedsUncachedRead(query)) => Err(Interruption::NeedsUncachedRead(query)),
+            Err(CallError::DeadlineExceeded) => Err(Interruption::DeadlineExceeded),
+            Err(error) => Ok(PolicyResult { log: result.log, ..PolicyResult::failed(error) }),
+        }
+    }
+
+    /// Makes the read that a call was interrupted for.
+    pub async fn read(&self, query: &Query, reader: &impl ObjectReader) -> Result<Vec<Arc<Object>>, Unknown> {
+        let undeclared = || Unknown::new(Cause::Forbidden, format!("no policy may read {} objects", query.kind));
+        let read = self.policies().requirements.uncached_read(query.clone()).ok_or_else(undeclared)?;
+        Ok(reader.read(&read).await?.into_iter().map(Arc::new).collect())
+    }
+
+    fn evaluation(&self, policy: &Arc<ConfiguredPolicy>) -> Evaluation {
+        let Write { info, object, old } = &self.write;
+        let key = EvalKey::new(policy, &object.key);
+        let trigger = Trigger {
+            old: old.clone(),
+            admission: Some(info.clone()),
+            ..Trigger::with_object(Occasion::Admission, object)
+        };
+        Evaluation { memory: self.environment.store.recall(&key), key, policy: policy.clone(), trigger }
+    }
+
+    /// Applies waivers and `on-failure` to the policies' results.
+    pub fn decide<'a>(&self, results: impl IntoIterator<Item = (&'a ConfiguredPolicy, PolicyResult)>) -> Decision {
+        let mut decision = Decision::default();
+        let mut findings = Vec::new();
+        for (policy, result) in results {
+            findings.extend(result.findings);
+            for reason in result.undecided {
+                decision.add_failure(policy, &format!("could not decide: {reason}"));
+            }
+            if let Some(cause) = result.failure {
+                decision.add_failure(policy, &format!("failed: {cause}"));
+            }
+        }
+        findings.retain(|finding| self.policies().config.waivers.covering(finding, today()).is_none());
+        if self.phase == Phase::Mutate {
+            return Decision::mutation(findings);
+        }
+        for finding in findings {
+            decision.add_finding(finding);
+        }
+        decision
+    }
+}

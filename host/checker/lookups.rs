@@ -1,0 +1,103 @@
+//! Answers a policy's lookups, from the store or from uncached reads.
+
+use std::sync::Arc;
+
+use super::{
+    evaluation::{EvalContext, Unanswered},
+    store::Store,
+};
+use crate::{
+    common::text::quote_for_shell,
+    model::{ApiResource, Cause, Object, Query, Unknown},
+    policy::{
+        ConfiguredPolicy, KindView, PolicySet, WatchSpec,
+        call::{CallError, Freshness, Lookup, Lookups, ProjectedObject},
+    },
+};
+
+/// The cluster as one call sees it.
+pub(super) struct LookupContext {
+    pub policies: Arc<PolicySet>,
+    pub store: Arc<Store>,
+    pub policy: Arc<ConfiguredPolicy>,
+    /// The object that the call is about.
+    pub object: Option<Arc<Object>>,
+    pub context: EvalContext,
+}
+
+type Answer = Result<Vec<ProjectedObject>, Unknown>;
+
+impl Lookups for LookupContext {
+    fn look_up(&self, mut query: Query, freshness: Freshness) -> Result<Lookup, CallError> {
+        let name = &self.policy.name;
+        let forbidden = |message| Err(Unknown::new(Cause::Forbidden, message));
+        let answer = match self.policy.view(&query.kind) {
+            None => forbidden(format!("the configuration does not let `{name}` read {} objects", query.kind)),
+            Some(view) => {
+                resolve_namespace(&mut query, &view.spec);
+                if view.spec.namespace.is_some() && view.spec.namespace != query.namespace {
+                    forbidden(format!("`{name}` sees {} objects in one namespace only", query.kind))
+                } else {
+                    self.answer(view, &query, freshness)?
+                }
+            }
+        };
+        Ok(Lookup { query, freshness, answer })
+    }
+
+    fn is_covered(&self, rule: &str) -> bool {
+        let Some(object) = &self.object else { return false };
+        let mut others = self.policies.enabled.iter().filter(|other| other.name != self.policy.name);
+        others.any(|other| other.policy.manifest().rule(rule).is_some() && other.judges(object))
+    }
+}
+
+impl LookupContext {
+    fn answer(&self, view: &KindView, query: &Query, freshness: Freshness) -> Result<Answer, CallError> {
+        // A proposal stands in for what the cluster holds, however recent that is.
+        if freshness == Freshness::Uncached && !self.store.matching(query).iter().any(|object| object.proposal) {
+            match self.context.answers.get(query) {
+                Some(Ok(objects)) => return Ok(Ok(self.project(view, query, objects, true))),
+                Some(Err(unknown)) => return Ok(Err(unknown.clone())),
+                None if self.context.unanswered == Unanswered::Suspend => {
+                    return Err(CallError::NeedsUncachedRead(query.clone()));
+                }
+                None => {}
+            }
+        }
+        Ok(match self.store.look_up(query, &view.spec) {
+            Ok(Some(objects)) => Ok(self.project(view, query, &objects, false)),
+            Ok(None) => Err(not_collected(&view.usage.api, query)),
+            Err(unknown) => Err(unknown),
+        })
+    }
+
+    /// What the policy sees of the objects found, once the fix under verification is applied.
+    fn project(&self, view: &KindView, query: &Query, found: &[Arc<Object>], uncached: bool) -> Vec<ProjectedObject> {
+        let patched = &self.context.patched;
+        found
+            .iter()
+            .map(|object| patched.get(&object.key).unwrap_or(object))
+            .filter(|object| view.spec.selects(object) && (patched.is_empty() || query.matches(object)))
+            .map(|object| ProjectedObject { uncached, ..view.project(object) })
+            .collect()
+    }
+}
+
+/// A list in no namespace covers all of them, unless the policy is held to one.
+fn resolve_namespace(query: &mut Query, spec: &WatchSpec) {
+    let covers_all = query.name.is_none() && query.namespace.is_none() && spec.namespace.is_none();
+    if !covers_all {
+        query.namespace = spec.resolve_namespace(query.namespace.take());
+    }
+}
+
+fn not_collected(api: &ApiResource, query: &Query) -> Unknown {
+    let (place, flag) = match query.namespace.as_deref() {
+        Some(namespace) => (format!(" in `{namespace}`"), format!(" -n {}", quote_for_shell(namespace))),
+        None if api.namespaced => (String::new(), " -A".into()),
+        None => (String::new(), String::new()),
+    };
+    let command = format!("oc get {}{flag} -o yaml", api.qualified_name());
+    Unknown::new(Cause::NotCollected, format!("the input holds no {}{place}; add it with `{command}`", api.kind))
+}

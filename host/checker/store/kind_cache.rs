@@ -1,0 +1,308 @@
+//! The objects of one kind, and how far their absence can be trusted.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem,
+    sync::Arc,
+};
+
+use crate::{
+    common::listed::ListedNamespaces,
+    model::{Cause, Object, ObjectKey, Query, Unknown},
+    policy::WatchSpec,
+};
+
+type NamespacedName = (Option<Arc<str>>, Arc<str>);
+
+#[derive(Clone, Default)]
+pub(super) struct KindCache {
+    objects: BTreeMap<NamespacedName, Arc<Object>>,
+    state: SyncState,
+    /// While a list is under way, the stored objects that it has not yet named.
+    unconfirmed: Option<BTreeSet<NamespacedName>>,
+    /// The narrower specs that were in force when these objects were stored. A policy that needs more waits for a relist.
+    stale_specs: Vec<WatchSpec>,
+}
+
+#[derive(Clone)]
+enum SyncState {
+    /// Lookups are answered where the kind has been listed.
+    Available(ListedNamespaces),
+    /// The kind was listed, and cannot be read now. Its objects stay, since an outage says nothing about them, but
+    /// lookups fail.
+    Outage(ListedNamespaces, Unknown),
+    /// Nothing is known of the kind.
+    Unavailable(Unknown),
+}
+
+impl Default for SyncState {
+    fn default() -> Self {
+        Self::Available(ListedNamespaces::default())
+    }
+}
+
+pub(in crate::checker) struct Inserted {
+    pub old: Option<Arc<Object>>,
+    /// Lookups in the object's namespace had no answer before.
+    pub newly_listed: bool,
+    /// A relist found it new or changed, so its history has a gap.
+    pub follows_gap: bool,
+}
+
+pub(in crate::checker) struct Removed {
+    pub old: Option<Arc<Object>>,
+    /// Lookups in the object's namespace had no answer before.
+    pub newly_listed: bool,
+}
+
+pub(in crate::checker) struct FinishedList {
+    /// The stored objects that the list left out. They were deleted unseen, and are still to be removed.
+    pub missing: Vec<Arc<Object>>,
+    /// Lookups in the list's scope had no answer before.
+    pub newly_listed: bool,
+    /// The objects now have fields that a swapped-in policy was waiting for.
+    pub has_more_fields: bool,
+}
+
+/// What became of a kind's objects when it became unavailable.
+#[derive(Debug, PartialEq)]
+pub(in crate::checker) enum Loss {
+    ObjectsKept,
+    ObjectsDropped,
+}
+
+impl KindCache {
+    pub fn unavailable(why: Unknown) -> Self {
+        Self { state: SyncState::Unavailable(why), ..Self::default() }
+    }
+
+    pub fn carry_over(mut self, old: &WatchSpec, new: &WatchSpec) -> Self {
+        if !old.covers(new) && !self.stale_specs.contains(old) {
+            self.stale_specs.push(old.clone());
+        }
+        self
+    }
+
+    pub fn get(&self, key: &ObjectKey) -> Option<&Arc<Object>> {
+        self.objects.get(&namespaced_name(key))
+    }
+
+    pub fn matching(&self, query: &Query) -> Vec<Arc<Object>> {
+        let first = (query.namespace.clone(), query.name.clone().unwrap_or_else(|| "".into()));
+        let max_candidates = if query.name.is_some() { 1 } else { usize::MAX };
+        self.objects
+            .range(first..)
+            .map(|(_, object)| object)
+            .take_while(|object| query.namespace.is_none() || object.key.namespace == query.namespace)
+            .take(max_candidates)
+            .filter(|object| query.matches(object))
+            .cloned()
+            .collect()
+    }
+
+    /// `None` if the kind was never listed there, so that the objects found need not be all.
+    pub fn look_up(&self, query: &Query, spec: &WatchSpec) -> Result<Option<Vec<Arc<Object>>>, Unknown> {
+        if !self.has_fields_for(spec) {
+            return Err(Unknown::not_synced(&query.kind));
+        }
+        let found = self.matching(query);
+        let found_by_name = query.name.is_some() && !found.is_empty();
+        match &self.state {
+            SyncState::Available(listed) => {
+                Ok((found_by_name || listed.covers(query.namespace.as_deref())).then_some(found))
+            }
+            SyncState::Unavailable(_) if found_by_name => Ok(Some(found)),
+            SyncState::Outage(_, why) | SyncState::Unavailable(why) => Err(why.clone()),
+        }
+    }
+
+    pub fn has_fields_for(&self, spec: &WatchSpec) -> bool {
+        self.stale_specs.iter().all(|stale| stale.covers(spec))
+    }
+
+    pub fn is_listed(&self, namespace: Option<&str>) -> bool {
+        match &self.state {
+            SyncState::Available(listed) | SyncState::Outage(listed, _) => listed.covers(namespace),
+            SyncState::Unavailable(_) => false,
+        }
+    }
+
+    pub fn why_unavailable(&self) -> Option<&Unknown> {
+        match &self.state {
+            SyncState::Available(_) => None,
+            SyncState::Outage(_, why) | SyncState::Unavailable(why) => Some(why),
+        }
+    }
+
+    pub fn insert(&mut self, object: Arc<Object>) -> Inserted {
+        let name = namespaced_name(&object.key);
+        let newly_listed = self.assume_listed(&object.key);
+        let follows_gap = match (&mut self.unconfirmed, self.objects.get(&name)) {
+            (None, _) => false,
+            (Some(unconfirmed), Some(old)) => {
+                unconfirmed.remove(&name);
+                old.resource_version != object.resource_version
+            }
+            // In a first list every object is new, and nothing was missed.
+            (Some(_), None) => self.is_listed(object.key.namespace.as_deref()),
+        };
+        Inserted { old: self.objects.insert(name, object), newly_listed, follows_gap }
+    }
+
+    pub fn remove(&mut self, key: &ObjectKey) -> Removed {
+        let name = namespaced_name(key);
+        if let Some(unconfirmed) = &mut self.unconfirmed {
+            unconfirmed.remove(&name);
+        }
+        Removed { old: self.objects.remove(&name), newly_listed: self.assume_listed(key) }
+    }
+
+    pub fn start_list(&mut self, namespace: Option<&Arc<str>>) {
+        let in_scope = self.objects.keys().filter(|(own, _)| namespace.is_none() || own.as_ref() == namespace);
+        self.unconfirmed = Some(in_scope.cloned().collect());
+    }
+
+    pub fn finish_list(&mut self, namespace: Option<&Arc<str>>) -> FinishedList {
+        let was_unavailable = self.why_unavailable().is_some();
+        let mut listed = match mem::take(&mut self.state) {
+            SyncState::Available(listed) | SyncState::Outage(listed, _) => listed,
+            SyncState::Unavailable(_) => ListedNamespaces::default(),
+        };
+        let newly_listed = listed.insert(namespace) || was_unavailable;
+        self.state = SyncState::Available(listed);
+        match self.unconfirmed.take() {
+            Some(unconfirmed) => FinishedList {
+                missing: unconfirmed.iter().filter_map(|name| self.objects.get(name)).cloned().collect(),
+                newly_listed,
+                has_more_fields: !mem::take(&mut self.stale_specs).is_empty(),
+            },
+            // With no start this only says that nothing else exists, and no object was given again.
+            None => FinishedList { missing: Vec::new(), newly_listed, has_more_fields: false },
+        }
+    }
+
+    /// `None` if the kind was already unavailable for this reason.
+    pub fn mark_unavailable(&mut self, why: Unknown) -> Option<Loss> {
+        if self.why_unavailable() == Some(&why) {
+            return None;
+        }
+        match mem::take(&mut self.state) {
+            SyncState::Available(listed) | SyncState::Outage(listed, _)
+                if why.cause == Cause::Failed && listed.covers(None) =>
+            {
+                self.state = SyncState::Outage(listed, why);
+                Some(Loss::ObjectsKept)
+            }
+            _ => {
+                *self = Self::unavailable(why);
+                Some(Loss::ObjectsDropped)
+            }
+        }
+    }
+
+    /// Files that hold one object of a kind in a namespace are taken to hold them all. Returns whether that is new.
+    fn assume_listed(&mut self, key: &ObjectKey) -> bool {
+        match &mut self.state {
+            SyncState::Available(listed) if self.unconfirmed.is_none() && !listed.covers(key.namespace.as_deref()) => {
+                listed.insert(key.namespace.as_ref())
+            }
+            _ => false,
+        }
+    }
+}
+
+fn namespaced_name(key: &ObjectKey) -> NamespacedName {
+    (key.namespace.clone(), key.name.clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checker::tests::fixtures::{usage, widget, widget_kind};
+
+    fn spec(fields: &[&str]) -> WatchSpec {
+        let mut usage = usage("Widget");
+        usage.fields = fields.iter().map(|&field| field.into()).collect();
+        WatchSpec::of(&usage)
+    }
+
+    /// How many objects a lookup finds, `None` if the kind was not collected, or why it fails.
+    fn count(cache: &KindCache, namespace: &str) -> Result<Option<usize>, Cause> {
+        let answer = cache.look_up(&Query::list(widget_kind(), Some(namespace.into())), &spec(&["/spec"]));
+        answer.map(|found| found.map(|found| found.len())).map_err(|unknown| unknown.cause)
+    }
+
+    fn listed_with(names: &[&str]) -> KindCache {
+        let mut cache = KindCache::default();
+        cache.start_list(None);
+        for name in names {
+            assert!(!cache.insert(widget("shop", name, 1).into()).follows_gap);
+        }
+        cache.finish_list(None);
+        cache
+    }
+
+    #[test]
+    fn an_object_from_a_file_lists_its_own_namespace_only() {
+        let mut cache = KindCache::default();
+        assert!(cache.insert(widget("shop", "a", 1).into()).newly_listed);
+        assert!(!cache.insert(widget("shop", "b", 1).into()).newly_listed);
+        assert_eq!([count(&cache, "shop"), count(&cache, "lab")], [Ok(Some(2)), Ok(None)]);
+    }
+
+    #[test]
+    fn half_a_first_list_answers_only_by_name() {
+        let mut cache = KindCache::default();
+        cache.start_list(None);
+        let object = Arc::new(widget("shop", "a", 1));
+        cache.insert(object.clone());
+        assert_eq!(count(&cache, "shop"), Ok(None));
+        assert_eq!(cache.look_up(&Query::get(&object.key), &spec(&[])).unwrap().unwrap().len(), 1);
+        assert!(cache.finish_list(None).newly_listed);
+        assert_eq!([count(&cache, "shop"), count(&cache, "lab")], [Ok(Some(1)), Ok(Some(0))]);
+    }
+
+    #[test]
+    fn a_relist_finds_what_changed_came_and_went() {
+        let mut cache = listed_with(&["same", "changed", "deleted"]);
+        cache.start_list(None);
+        let gaps = [("same", 1), ("changed", 2), ("new", 1)]
+            .map(|(name, version)| cache.insert(widget("shop", name, version).into()).follows_gap);
+        assert_eq!(gaps, [false, true, true]);
+        let list = cache.finish_list(None);
+        assert_eq!(list.missing.iter().map(|object| &*object.key.name).collect::<Vec<_>>(), ["deleted"]);
+        assert!(!list.newly_listed);
+    }
+
+    #[test]
+    fn an_outage_keeps_the_objects_and_fails_lookups_until_the_next_list() {
+        let mut cache = listed_with(&["a"]);
+        let outage = Unknown::new(Cause::Failed, "down");
+        assert_eq!(cache.mark_unavailable(outage.clone()), Some(Loss::ObjectsKept));
+        assert_eq!(cache.mark_unavailable(outage), None);
+        assert_eq!(count(&cache, "shop"), Err(Cause::Failed));
+        assert!(cache.finish_list(None).newly_listed);
+        assert_eq!(count(&cache, "shop"), Ok(Some(1)));
+    }
+
+    #[test]
+    fn a_refusal_drops_the_objects() {
+        let mut cache = listed_with(&["a"]);
+        assert_eq!(cache.mark_unavailable(Unknown::new(Cause::Forbidden, "no")), Some(Loss::ObjectsDropped));
+        assert_eq!(count(&cache, "shop"), Err(Cause::Forbidden));
+        cache.finish_list(None);
+        assert_eq!(count(&cache, "shop"), Ok(Some(0)));
+    }
+
+    #[test]
+    fn a_policy_that_needs_more_fields_waits_for_a_relist() {
+        let mut cache = listed_with(&["a"]).carry_over(&spec(&["/status"]), &spec(&["/status", "/spec"]));
+        assert!(cache.has_fields_for(&spec(&["/status"])));
+        assert_eq!(count(&cache, "shop"), Err(Cause::NotSynced));
+        assert!(!cache.finish_list(None).has_more_fields);
+        cache.start_list(None);
+        cache.insert(widget("shop", "a", 1).into());
+        assert!(cache.finish_list(None).has_more_fields);
+        assert_eq!(count(&cache, "shop"), Ok(Some(1)));
+    }
+}

@@ -1,0 +1,125 @@
+//! The objects and the policies' memory.
+//!
+//! Admission reads them from other threads. No lock leaves this module, so none is held across a call to a policy.
+
+mod kind_cache;
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, PoisonError, RwLock},
+};
+
+use foldhash::HashMap;
+use kind_cache::KindCache;
+pub(super) use kind_cache::{FinishedList, Inserted, Loss, Removed};
+
+use super::evaluation::EvalKey;
+use crate::{
+    model::{GroupKind, Object, ObjectKey, Query, Scope, Unknown},
+    policy::{Requirements, WatchSpec},
+};
+
+/// Each method that takes a kind does nothing, or answers `None`, for one that no policy declares.
+pub(super) struct Store {
+    kinds: BTreeMap<GroupKind, RwLock<KindCache>>,
+    memory: Arc<RwLock<HashMap<EvalKey, Arc<[u8]>>>>,
+}
+
+impl Store {
+    pub fn new(requirements: &Requirements) -> Self {
+        let kinds = requirements.kinds.keys().map(|kind| (kind.clone(), RwLock::default())).collect();
+        Self { kinds, memory: Arc::default() }
+    }
+
+    /// A store for another set of policies, with the same objects and memory. Requests in flight keep this one.
+    pub fn carry_over(&self, old: &Requirements, new: &Requirements) -> Self {
+        let mut kinds = BTreeMap::new();
+        for (kind, spec) in &new.kinds {
+            let cache = match (self.read(kind, KindCache::clone), old.kinds.get(kind)) {
+                (Some(cache), Some(old_spec)) => cache.carry_over(old_spec, spec),
+                _ => KindCache::unavailable(Unknown::not_synced(kind)),
+            };
+            kinds.insert(kind.clone(), cache.into());
+        }
+        Self { kinds, memory: self.memory.clone() }
+    }
+
+    pub fn get(&self, key: &ObjectKey) -> Option<Arc<Object>> {
+        self.read(&key.kind, |cache| cache.get(key).cloned())?
+    }
+
+    /// Every stored object of a kind, in order of namespace and name.
+    pub fn all(&self, kind: &GroupKind) -> Vec<Arc<Object>> {
+        self.matching(&Query::list(kind.clone(), None))
+    }
+
+    /// The stored objects that match, whether or not there could be others.
+    pub fn matching(&self, query: &Query) -> Vec<Arc<Object>> {
+        self.read(&query.kind, |cache| cache.matching(query)).unwrap_or_default()
+    }
+
+    /// The complete answer for a policy with this spec, or `None` if the input never listed the kind there.
+    pub fn look_up(&self, query: &Query, spec: &WatchSpec) -> Result<Option<Vec<Arc<Object>>>, Unknown> {
+        self.read(&query.kind, |cache| cache.look_up(query, spec)).unwrap_or(Ok(None))
+    }
+
+    /// Whether the stored objects have all the fields that a policy with this spec needs.
+    pub fn has_fields_for(&self, spec: &WatchSpec) -> bool {
+        self.read(&spec.api.kind, |cache| cache.has_fields_for(spec)).unwrap_or(false)
+    }
+
+    /// Whether a kind has been listed in any namespace.
+    pub fn is_listed(&self, kind: &GroupKind) -> bool {
+        self.read(kind, |cache| cache.is_listed(None)).unwrap_or(false)
+    }
+
+    pub fn why_unavailable(&self, kind: &GroupKind) -> Option<Unknown> {
+        self.read(kind, |cache| cache.why_unavailable().cloned())?
+    }
+
+    pub fn insert(&self, object: &Arc<Object>) -> Option<Inserted> {
+        self.write(&object.key.kind, |cache| cache.insert(object.clone()))
+    }
+
+    pub fn remove(&self, key: &ObjectKey) -> Option<Removed> {
+        self.write(&key.kind, |cache| cache.remove(key))
+    }
+
+    pub fn start_list(&self, scope: &Scope) {
+        self.write(&scope.kind, |cache| cache.start_list(scope.namespace.as_ref()));
+    }
+
+    pub fn finish_list(&self, scope: &Scope) -> Option<FinishedList> {
+        self.write(&scope.kind, |cache| cache.finish_list(scope.namespace.as_ref()))
+    }
+
+    /// `None` if nothing changed.
+    pub fn mark_unavailable(&self, kind: &GroupKind, why: Unknown) -> Option<Loss> {
+        self.write(kind, |cache| cache.mark_unavailable(why))?
+    }
+
+    pub fn recall(&self, key: &EvalKey) -> Option<Arc<[u8]>> {
+        self.memory.read().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
+    }
+
+    /// Empty memory is the same as none.
+    pub fn remember(&self, key: &EvalKey, memory: Arc<[u8]>) {
+        if memory.is_empty() {
+            self.forget(key);
+        } else {
+            self.memory.write().unwrap_or_else(PoisonError::into_inner).insert(key.clone(), memory);
+        }
+    }
+
+    pub fn forget(&self, key: &EvalKey) {
+        self.memory.write().unwrap_or_else(PoisonError::into_inner).remove(key);
+    }
+
+    fn read<T>(&self, kind: &GroupKind, read: impl FnOnce(&KindCache) -> T) -> Option<T> {
+        Some(read(&self.kinds.get(kind)?.read().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    fn write<T>(&self, kind: &GroupKind, write: impl FnOnce(&mut KindCache) -> T) -> Option<T> {
+        Some(write(&mut self.kinds.get(kind)?.write().unwrap_or_else(PoisonError::into_inner)))
+    }
+}

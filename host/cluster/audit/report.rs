@@ -1,0 +1,113 @@
+//! A report as an `openreports.io` ClusterReport.
+
+use serde_json::{Value, json};
+
+use crate::model::{Digest, Finding, Reference, Report, Severity, Undecided};
+
+/// With these caps the object stays well under etcd's limit of 1.5 MiB. The summary still counts everything.
+const MAX_RESULTS: usize = 500;
+const MAX_BYTES: usize = 900 << 10;
+const MAX_TEXT: usize = 1024;
+
+pub(super) fn cluster_report(report: &Report) -> Value {
+    let failing = report.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+    let (errors, lesser) = report.findings.split_at(failing);
+    // What is undecided comes before warnings, so that the cap never makes the audit look cleaner than it is.
+    let all =
+        errors.iter().map(finding).chain(report.undecided.iter().map(undecided)).chain(lesser.iter().map(finding));
+    let mut bytes = 0;
+    let fits = |result: &Value| {
+        bytes += result.to_string().len();
+        bytes <= MAX_BYTES
+    };
+    let results: Vec<_> = all.take(MAX_RESULTS).take_while(fits).collect();
+    let left_out = report.findings.len() + report.undecided.len() - results.len();
+    json!({
+        "apiVersion": "openreports.io/v1alpha1",
+        "kind": "ClusterReport",
+        "metadata": {
+            "name": "plimsoll",
+            "labels": {"app.kubernetes.io/managed-by": "plimsoll"},
+            "annotations": {"plimsoll/results-left-out": left_out.to_string()},
+        },
+        "summary": {"pass": 0, "fail": failing, "warn": lesser.len(), "error": report.undecided.len(), "skip": report.waived.len()},
+        "results": results,
+    })
+}
+
+pub(super) fn says_the_same(stored: &Value, wanted: &Value) -> bool {
+    let results = |report: &Value| report.get("results").and_then(Value::as_array).cloned().unwrap_or_default();
+    stored.get("summary") == wanted.get("summary") && results(stored) == results(wanted)
+}
+
+/// Stays the same for as long as a finding stands, whatever becomes of its message.
+pub(super) fn fingerprint(finding: &Finding) -> String {
+    let identity = serde_json::to_vec(&(
+        &finding.rule,
+        &finding.object.kind,
+        &finding.object.namespace,
+        &finding.object.name,
+        &finding.key,
+    ))
+    .unwrap_or_default();
+    format!("{:.16}", format!("{:x}", Digest::of(&identity)))
+}
+
+pub(super) fn fingerprints(stored: &Value) -> impl Iterator<Item = String> {
+    let results = stored.get("results").and_then(Value::as_array).into_iter().flatten();
+    results.filter_map(|result| Some(result.pointer("/properties/fingerprint")?.as_str()?.to_owned()))
+}
+
+fn finding(finding: &Finding) -> Value {
+    let (result, severity) = match finding.severity {
+        Severity::Error => ("fail", "high"),
+        Severity::Warning => ("warn", "medium"),
+        Severity::Note => ("warn", "info"),
+    };
+    json!({
+        "source": "plimsoll", "policy": finding.policy, "rule": finding.rule, "result": result, "severity": severity,
+        "message": cut(&finding.message),
+        "resources": [resource(&finding.object)],
+        "properties": {"fingerprint": fingerprint(finding), "help": cut(&finding.help.join("; "))},
+    })
+}
+
+fn undecided(undecided: &Undecided) -> Value {
+    json!({
+        "source": "plimsoll", "policy": undecided.policy, "rule": undecided.rule.as_deref().unwrap_or("undecided"),
+        "result": "error", "message": cut(&undecided.reason),
+        "resources": Vec::from_iter(undecided.object.iter().map(resource)),
+    })
+}
+
+fn resource(object: &Reference) -> Value {
+    let mut resource = json!(object);
+    if let Some(fields) = resource.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    resource
+}
+
+fn cut(text: &str) -> String {
+    text.chars().take(MAX_TEXT).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_of_findings_is_capped_and_still_counted() {
+        let mut report = Report::default();
+        report.findings.extend((0..2000).map(|n| {
+            let object =
+                Reference { api_version: "v1".into(), kind: "Node".into(), namespace: None, name: n.to_string() };
+            Finding::new("p", "a/b", Severity::Error, "€".repeat(5000), object)
+        }));
+        let written = cluster_report(&report);
+        assert!(written.to_string().len() < 1 << 20);
+        assert_eq!(written["summary"]["fail"], 2000);
+        let left_out = 2000 - fingerprints(&written).count();
+        assert_eq!(written["metadata"]["annotations"]["plimsoll/results-left-out"], left_out.to_string());
+    }
+}

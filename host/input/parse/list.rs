@@ -1,0 +1,101 @@
+//! What a list says besides its items.
+
+use std::sync::Arc;
+
+use crate::{
+    common::json,
+    input::{
+        intake::Remark,
+        layout::Layout,
+        records::{File, Outcome, Record},
+        split::{Command, Document},
+    },
+    model::{GroupKind, Problem, Scope, Source},
+};
+
+#[derive(Debug, Default)]
+pub(in crate::input) struct List {
+    api_version: Option<String>,
+    pub kind: Option<String>,
+    has_items: bool,
+    /// It is one page of several.
+    continues: bool,
+    /// A missing `kind` is no news: the list is in a paste, or has been reported as broken.
+    excused: bool,
+    place: Option<Source>,
+    command: Option<Arc<Command>>,
+}
+
+impl List {
+    pub(super) fn of(json: &str, document: &Document, has_items: bool) -> Self {
+        let field =
+            |pointer| json::pointer(json, pointer).map(json::text).filter(|text| !text.is_empty()).map(String::from);
+        Self {
+            api_version: field("/apiVersion"),
+            kind: field("/kind"),
+            has_items,
+            continues: field("/metadata/continue").is_some(),
+            excused: document.pasted,
+            place: Some(document.passage.place(0)),
+            command: document.command.clone(),
+        }
+    }
+
+    pub(super) fn broken() -> Self {
+        Self { has_items: true, excused: true, ..Self::default() }
+    }
+
+    pub fn join(self, tail: Self) -> Self {
+        Self {
+            api_version: self.api_version.or(tail.api_version),
+            kind: self.kind.or(tail.kind),
+            continues: self.continues || tail.continues,
+            ..tail
+        }
+    }
+
+    /// Something else can have a field named `items`.
+    pub(super) fn is_list(&self) -> bool {
+        self.kind.as_ref().is_none_or(|kind| kind.ends_with("List"))
+    }
+
+    pub(super) fn item_type(&self) -> Option<(&str, &str)> {
+        Some((self.api_version.as_deref()?, self.kind.as_ref()?.strip_suffix("List").filter(|kind| !kind.is_empty())?))
+    }
+
+    pub fn close(&self, file: &File) -> Vec<Outcome> {
+        let problem = |message| Problem::input(self.place.clone(), message);
+        let mut outcomes = vec![Remark::Understood.into()];
+        if self.kind.is_none() && self.api_version.is_some() && !self.excused {
+            // kubectl prints `kind` after the items, so this is the one sign of a cut that leaves valid YAML.
+            outcomes.push(
+                Remark::Unreadable(problem("the list ends with no `kind`, so the file seems to be cut short")).into(),
+            );
+        }
+        if self.continues {
+            outcomes
+                .push(Remark::Notice(problem("this list is one page of several, so objects may be missing")).into());
+        } else if !self.has_items {
+            outcomes.extend(self.scope(file).map(|scope| Record::Listed(scope).into()));
+        }
+        outcomes
+    }
+
+    /// What an empty list shows there to be none of.
+    fn scope(&self, file: &File) -> Option<Scope> {
+        let wanted = file.options.wanted;
+        let typed = self.item_type().map(|(api_version, kind)| GroupKind::of(api_version, kind));
+        let (kind, namespace) = match (&file.layout, self.command.as_deref()) {
+            (Layout::Gathered { api, namespace }, _) => (typed.unwrap_or_else(|| api.kind.clone()), namespace.clone()),
+            (_, Some(command)) => {
+                let everywhere = |api: &&crate::model::ApiResource| {
+                    !api.namespaced || command.all_namespaces || command.namespace.is_some()
+                };
+                let api = command.api(wanted).filter(everywhere).filter(|_| !command.selects)?;
+                (api.kind.clone(), command.namespace.as_deref().filter(|_| api.namespaced).map(Into::into))
+            }
+            _ => (typed?, None),
+        };
+        wanted.kinds.contains_key(&kind).then_some(Scope { kind, namespace })
+    }
+}

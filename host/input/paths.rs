@@ -1,0 +1,73 @@
+//! The readers as an embedder sees them.
+
+use std::path::PathBuf;
+
+use super::Options;
+use crate::{
+    checker::Checker,
+    model::{InputSummary, Limits, Problem},
+};
+
+/// The paths that `plimsoll check` reads: files, folders, archives, streams, logs and recordings.
+///
+/// ```no_run
+/// use plimsoll::{Checker, Config, Input, Sandbox};
+///
+/// let mut checker = Checker::new(Sandbox::new()?.bundled()?, Config::default());
+/// Input::new(["must-gather.tar.gz", "edited.yaml"]).read_into(&mut checker);
+/// let report = checker.finish();
+/// # Ok::<(), plimsoll::Problem>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Input {
+    paths: Vec<PathBuf>,
+    limits: Limits,
+    over_cluster: bool,
+    show_progress: bool,
+}
+
+impl Input {
+    /// A later path is laid over the earlier ones, and `-` is standard input.
+    pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        let paths = paths.into_iter().map(Into::into).collect();
+        Self { paths, limits: Limits::default(), over_cluster: false, show_progress: false }
+    }
+
+    /// The limits on objects and archives.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Whether the checker already holds a cluster, over which every object is laid as a proposal.
+    pub fn over_cluster(self, over_cluster: bool) -> Self {
+        Self { over_cluster, ..self }
+    }
+
+    /// Whether to show a bar on standard error once reading has taken a while.
+    pub fn show_progress(self, show_progress: bool) -> Self {
+        Self { show_progress, ..self }
+    }
+
+    /// Gives a checker everything in the paths. What cannot be read never stops the rest: it is returned, and is also
+    /// among the errors of every later report.
+    pub fn read_into(&self, checker: &mut Checker) -> Vec<Problem> {
+        let policies = checker.policies().clone();
+        let options = Options {
+            wanted: &policies.requirements,
+            limits: &self.limits,
+            over_cluster: self.over_cluster,
+            progress: self.show_progress,
+        };
+        let intake = super::read(&self.paths, &options, &mut |event| checker.handle_uncounted(event));
+        checker.add_input_summary(InputSummary {
+            read: intake.read,
+            skipped_files: intake.skipped,
+            errors: intake.errors.clone(),
+            notices: intake.notices,
+            undecided: intake.undecided,
+            ..InputSummary::default()
+        });
+        intake.errors
+    }
+}

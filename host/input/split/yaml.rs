@@ -1,0 +1,196 @@
+//! Finds the ends of YAML documents and of the items of a list, from their indentation.
+
+use std::io::Read;
+
+use super::{
+    LINE_START, Role, Splitter, State,
+    line::{self, Line},
+};
+use crate::{input::intake::Remark, model::Problem, yaml::Syntax};
+
+/// What the document being read has had at its top level.
+#[derive(Default)]
+pub(super) struct RootKeys {
+    first: Option<Vec<u8>>,
+    has_kind: bool,
+    has_body: bool,
+}
+
+/// Where a scan stopped.
+enum End {
+    Document,
+    /// At the first item after `items:`, or at the next one.
+    Item {
+        dash: usize,
+    },
+    /// At the first field after a list's items.
+    Items,
+}
+
+/// What a scan is passing through.
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    Document,
+    Item { dash: usize },
+    Tail,
+}
+
+impl<R: Read> Splitter<'_, R> {
+    pub(super) fn yaml(&mut self) {
+        if self.cursor.peek(3) == "\u{feff}".as_bytes() {
+            self.cursor.advance(3);
+        }
+        let base = line::indent(self.cursor.line_at(0, LINE_START));
+        self.keys = RootKeys::default();
+        let (len, end) = self.scan(base, Within::Document);
+        let Some(passage) = self.take(len, Syntax::Yaml) else { return };
+        match end {
+            End::Item { dash } => {
+                self.state = State::YamlItems { base, dash };
+                self.emit(passage, Role::Head);
+            }
+            _ => self.emit(passage, Role::Whole),
+        }
+    }
+
+    pub(super) fn yaml_item(&mut self, base: usize, dash: usize) {
+        let (len, end) = self.scan(base, Within::Item { dash });
+        let Some(passage) = self.take(len, Syntax::Yaml) else { return };
+        self.emit(passage, Role::Item);
+        let len = match end {
+            End::Item { .. } => return,
+            End::Items => self.scan(base, Within::Tail).0,
+            End::Document => 0,
+        };
+        self.state = State::Between;
+        if let Some(passage) = self.take(len, Syntax::Yaml) {
+            self.emit(passage, Role::Tail);
+        }
+    }
+
+    /// Looks for the end of what starts at the cursor, in a document whose keys are indented by `base`.
+    fn scan(&mut self, base: usize, within: Within) -> (usize, End) {
+        let outer = if let Within::Item { dash } = within { dash } else { base };
+        let (mut at, mut after_blank, mut after_items) = (0, false, false);
+        let mut anchors = Anchors::default();
+        let longest = self.longest();
+        while at <= longest {
+            let text = self.cursor.line_at(at, longest.saturating_add(1));
+            let (len, indent) = (text.len(), line::indent(text));
+            let body = text.get(indent..).unwrap_or_default();
+            match body.first() {
+                None if len == 0 => break,
+                None | Some(b'\n' | b'\r') => after_blank = true,
+                Some(b'#') => {}
+                Some(_) if indent > outer && !after_items => after_blank = false,
+                Some(_) if line::is_item(body) && indent >= base && !line::is_elision(body.trim_ascii_end()) => {
+                    let starts_item = after_items || at > 0 && within == Within::Item { dash: indent };
+                    // An alias in a later item may need this one, so from an anchor on they stay together.
+                    if starts_item && !anchors.any_before(self.cursor.ahead(), at) {
+                        return (at, End::Item { dash: indent });
+                    }
+                    (after_blank, after_items) = (false, false);
+                }
+                Some(_)
+                    if let Some((key, value)) = line::key(body)
+                        && indent == base =>
+                {
+                    if at > 0 && matches!(within, Within::Item { .. }) {
+                        return (at, End::Items);
+                    }
+                    let has_no_value = matches!(value.first(), None | Some(b'#'));
+                    (after_blank, after_items) = (false, within == Within::Document && key == b"items" && has_no_value);
+                    if self.keys.starts_another(key) {
+                        self.note_missing_separator(at);
+                        break;
+                    }
+                }
+                Some(_) if at == 0 || indent > outer => (after_blank, after_items) = (false, false),
+                Some(_) => {
+                    let (shape, is_end_marker) = (line::classify(text), text.trim_ascii_end() == b"...");
+                    let ends = match shape {
+                        Line::Elision if is_end_marker && !self.pasted => self.is_last_in_document(at + len),
+                        Line::Elision | Line::Blank => false,
+                        Line::Separator | Line::Fence | Line::Prompt | Line::Log | Line::Audit | Line::Table => true,
+                        Line::Flow => indent == base && self.keys.has_kind,
+                        Line::Label => self.pasted,
+                        Line::Yaml => self.pasted && indent < base,
+                        Line::Prose | Line::Flattened => {
+                            self.pasted && (after_blank || indent < base || self.keys.first.is_none())
+                        }
+                    };
+                    if ends {
+                        break;
+                    }
+                }
+            }
+            at += len;
+        }
+        (at, End::Document)
+    }
+
+    /// Whether nothing more of a document follows, so that a `...` before this is its end and not an elision.
+    fn is_last_in_document(&mut self, mut at: usize) -> bool {
+        let limit = at + LINE_START;
+        while at < limit {
+            let text = self.cursor.line_at(at, LINE_START);
+            match line::classify(text) {
+                Line::Blank if !text.is_empty() => at += text.len(),
+                Line::Yaml => return line::key(text).is_some_and(|(key, _)| self.keys.first.as_deref() == Some(key)),
+                shape => return matches!(shape, Line::Blank | Line::Separator),
+            }
+        }
+        false
+    }
+
+    fn note_missing_separator(&mut self, at: usize) {
+        if !self.pasted {
+            let mut place = self.cursor.place(&self.file.name);
+            let lines = memchr::memchr_iter(b'\n', self.cursor.ahead().get(..at).unwrap_or_default()).count();
+            place.line = place.line.map(|line| line + lines);
+            let problem = Problem::input(place, "another object starts here with no `---` before it; both were read");
+            self.remark(Remark::Notice(problem.with_help("add the `---`, or kubectl will apply only the last")));
+        }
+    }
+}
+
+impl RootKeys {
+    pub fn is_empty(&self) -> bool {
+        self.first.is_none()
+    }
+
+    /// Output that was appended to a file has no separator, and shows by starting with the same key again.
+    fn starts_another(&mut self, key: &[u8]) -> bool {
+        match &self.first {
+            Some(first) if first == key && self.has_kind && self.has_body => return true,
+            Some(_) => {}
+            None => self.first = Some(key.into()),
+        }
+        self.has_kind |= key == b"kind";
+        self.has_body |= key == b"metadata" || key == b"items";
+        false
+    }
+}
+
+#[derive(Default)]
+struct Anchors {
+    found: bool,
+}
+
+impl Anchors {
+    /// Text in a string may look like an anchor too, which only keeps more items together.
+    fn any_before(&mut self, text: &[u8], end: usize) -> bool {
+        let text = text.get(..end).unwrap_or_default();
+        self.found = self.found
+            || memchr::memchr_iter(b'&', text).any(|at| {
+                let (before, after) = text.split_at(at);
+                let name =
+                    after.iter().skip(1).take_while(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte));
+                let len = name.count();
+                len > 0
+                    && after.get(len + 1).is_none_or(u8::is_ascii_whitespace)
+                    && matches!(before.trim_ascii_end().last(), None | Some(b':' | b'-' | b'[' | b','))
+            });
+        self.found
+    }
+}

@@ -1,0 +1,118 @@
+//! Components in OCI registries, laid out as CNCF Wasm artifacts. The functions here block.
+
+mod address;
+mod artifact;
+mod cache;
+mod credentials;
+mod failure;
+mod registry;
+
+use std::path::PathBuf;
+
+use address::Address;
+pub(crate) use address::SCHEME;
+use artifact::Artifact;
+use cache::Slot;
+use failure::Failure;
+use registry::Registry;
+
+use crate::{
+    model::Digest,
+    model::{Problem, ProblemKind, Size},
+    policy::manifest::Manifest,
+    sandbox::Sandbox,
+};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Options {
+    /// Allows a registry that has no TLS. One on loopback always may.
+    pub plain_http: bool,
+    /// The largest component to download.
+    pub max_size: Size,
+    /// A folder for the last copy of each reference. Without one, every fetch is a download.
+    pub cache: Option<PathBuf>,
+}
+
+impl Options {
+    pub fn new(sandbox: &Sandbox, plain_http: bool) -> Self {
+        Self { plain_http, max_size: sandbox.limits().component_size, cache: sandbox.cache_folder().map(Into::into) }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Pulled {
+    /// The component, verified against its digest.
+    pub bytes: Vec<u8>,
+    /// The reference that always gives these bytes.
+    pub pinned: String,
+    /// The registry could not be reached, so this is the last copy that was [approved](approve).
+    pub stale: Option<Problem>,
+}
+
+/// The component that a reference names. A tag that has not moved costs no download, and a cached digest no request.
+pub(crate) fn fetch(reference: &str, options: &Options) -> Result<Pulled, Problem> {
+    get(reference, options, true)
+}
+
+/// As [`fetch`], for somebody who wants what a tag names now or nothing.
+pub(crate) fn pull(reference: &str, options: &Options) -> Result<Pulled, Problem> {
+    get(reference, options, false)
+}
+
+/// Says that a component that was fetched has loaded. Only such a one covers for a registry that is down, so a bad push
+/// cannot displace the copy that works.
+pub(crate) fn approve(reference: &str, component: Digest, options: &Options) {
+    let Ok(address) = Address::parse(reference) else { return };
+    let holding =
+        |slot: Slot| slot.load(&address, options).filter(|artifact| Digest::of(artifact.component()) == component);
+    if holding(Slot::Approved).is_none()
+        && let Some(artifact) = &holding(Slot::Latest)
+    {
+        Slot::Approved.store(&address, options, artifact);
+    }
+}
+
+fn get(reference: &str, options: &Options, may_be_stale: bool) -> Result<Pulled, Problem> {
+    let address = Address::parse(reference)?;
+    let pulled = |artifact: Artifact, stale| Pulled {
+        pinned: address.pinned(&artifact.digest()),
+        bytes: artifact.into_component(),
+        stale,
+    };
+    let cached = match Slot::Latest.load(&address, options) {
+        Some(artifact) if address.digest().is_some() => return Ok(pulled(artifact, None)),
+        other => other,
+    };
+
+    let known = cached.as_ref().map(Artifact::digest);
+    match Registry::session(&address, options, async |registry| registry.pull(known.as_deref(), options).await) {
+        Ok(newer) => {
+            if let Some(artifact) = &newer {
+                Slot::Latest.store(&address, options, artifact);
+            }
+            let artifact = newer.or(cached).ok_or_else(|| Failure::Missing.problem("pull", &address))?;
+            Ok(pulled(artifact, None))
+        }
+        Err(failure @ Failure::Unreachable(_))
+            if may_be_stale && let Some(artifact) = Slot::Approved.load(&address, options) =>
+        {
+            let stale = Problem::new(ProblemKind::Registry, format!("using the cached copy of `{address}`: {failure}"));
+            Ok(pulled(artifact, Some(stale)))
+        }
+        Err(failure) => Err(failure.problem("pull", &address)),
+    }
+}
+
+/// Uploads a component under a tag, and returns the reference that pins it.
+pub(crate) fn push(reference: &str, component: &[u8], policy: &Manifest, options: &Options) -> Result<String, Problem> {
+    let address = Address::parse(reference)?;
+    if address.digest().is_some() {
+        return Err(Problem::new(ProblemKind::Registry, format!("cannot push to the digest in `{address}`"))
+            .with_help("give a tag instead"));
+    }
+    let pushed = Artifact::pack(component, policy).and_then(|(artifact, config)| {
+        Registry::session(&address, options, async |registry| registry.push(&artifact, &config).await)?;
+        Ok(address.pinned(&artifact.digest()))
+    });
+    pushed.map_err(|failure| failure.problem("push", &address))
+}

@@ -1,0 +1,32 @@
+//! What the loader asks of a place that holds policies.
+
+use crate::{model::Problem, policy::Policy, sandbox::Sandbox};
+
+/// A place that holds components, and can be asked again and again.
+pub(super) trait PolicySource: Send {
+    /// Every component that it holds now. A later one replaces an earlier one of the same name.
+    fn poll(&mut self, sandbox: &Sandbox) -> Polled;
+
+    /// Tells it that a component which it gave has loaded.
+    fn accept(&self, _policy: &Policy, _sandbox: &Sandbox) {}
+}
+
+#[derive(Default)]
+pub(super) struct Polled {
+    /// Each with its origin: a path or a reference.
+    pub components: Vec<(String, Fetched)>,
+    /// What is wrong with the place as a whole.
+    pub error: Option<Problem>,
+    pub notice: Option<Problem>,
+}
+
+/// What a source has under one origin.
+pub(super) enum Fetched {
+    /// The same as last time.
+    Unchanged,
+    Bytes(Vec<u8>),
+    /// It cannot be read just now, so its last good version stays.
+    Unreadable(Problem),
+    /// It does not exist, so its last good version goes.
+    Missing(Problem),
+}

@@ -1,0 +1,31 @@
+//! What an admission request says besides its objects.
+
+use serde::{Deserialize, Serialize};
+
+/// Which of the API server's two admission phases a request belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Policies may warn and deny.
+    Validate,
+    /// Policies with `mutate: true` may apply a verified fix. Nothing is denied.
+    Mutate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub(crate) enum Operation {
+    Create,
+    Update,
+    Delete,
+}
+
+/// Who is writing, and how.
+#[derive(Clone, Debug)]
+pub(crate) struct AdmissionInfo {
+    pub operation: Operation,
+    /// Empty for the object itself.
+    pub subresource: String,
+    pub user: String,
+    pub groups: Vec<String>,
+    pub dry_run: bool,
+}

@@ -1,0 +1,141 @@
+//! What a policy looks up, and why there may be no answer.
+
+use std::{fmt, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use super::{ApiResource, GroupKind, Object, ObjectKey};
+use crate::common::{json, selector::Selector};
+
+/// One object by name, or the objects that match a selector.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Query {
+    pub kind: GroupKind,
+    pub namespace: Option<Arc<str>>,
+    /// `None` for a list.
+    pub name: Option<Arc<str>>,
+    pub labels: Selector,
+    /// Pairs of a type and a status, of which `status.conditions` must have one. Only for cached lists.
+    pub conditions: Option<Arc<[(String, String)]>>,
+}
+
+impl Query {
+    /// Asks for every object of a kind in one namespace or, with `None`, in all.
+    pub fn list(kind: GroupKind, namespace: Option<Arc<str>>) -> Self {
+        Self { kind, namespace, name: None, labels: Selector::default(), conditions: None }
+    }
+
+    /// Asks for one object.
+    pub fn get(key: &ObjectKey) -> Self {
+        Self { name: Some(key.name.clone()), ..Self::list(key.kind.clone(), key.namespace.clone()) }
+    }
+
+    pub fn matches(&self, object: &Object) -> bool {
+        self.kind == object.key.kind
+            && (self.namespace.is_none() || self.namespace == object.key.namespace)
+            && self.name.as_ref().is_none_or(|name| *name == object.key.name)
+            && object.has_labels(&self.labels)
+            && self.conditions.as_deref().is_none_or(|wanted| has_any_condition(object, wanted))
+    }
+}
+
+fn has_any_condition(object: &Object, wanted: &[(String, String)]) -> bool {
+    let conditions = json::pointer(&object.json, "/status/conditions").unwrap_or_default();
+    json::members(conditions).any(|(_, condition)| {
+        let field = |path| json::pointer(condition, path).map(json::text).unwrap_or_default();
+        let condition_type = field("/type");
+        wanted.iter().any(|(wanted_type, status)| *wanted_type == condition_type && *status == field("/status"))
+    })
+}
+
+impl fmt::Display for Query {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ", self.kind)?;
+        if let Some(namespace) = &self.namespace {
+            write!(f, "{namespace}/")?;
+        }
+        f.write_str(self.name.as_deref().unwrap_or("*"))?;
+        for (condition_type, status) in self.conditions.as_deref().unwrap_or_default() {
+            write!(f, " {condition_type}={status}")?;
+        }
+        if self.labels.0.is_empty() { Ok(()) } else { write!(f, " with {}", self.labels) }
+    }
+}
+
+/// A get or a list that a policy wants answered by the API server itself, and not from any cache.
+#[derive(Clone, Debug)]
+pub struct UncachedRead {
+    pub(crate) resource: ApiResource,
+    pub(crate) query: Query,
+}
+
+impl UncachedRead {
+    /// What to read.
+    pub fn resource(&self) -> &ApiResource {
+        &self.resource
+    }
+
+    /// `None` for a cluster-scoped kind, or for all namespaces.
+    pub fn namespace(&self) -> Option<&str> {
+        self.query.namespace.as_deref()
+    }
+
+    /// `None` for a list. The policy chooses the name, so escape it before it goes into a URL.
+    pub fn name(&self) -> Option<&str> {
+        self.query.name.as_deref()
+    }
+
+    /// The label selector of a list, as `kubectl -l` takes it. It may be empty.
+    pub fn label_selector(&self) -> String {
+        self.query.labels.to_string()
+    }
+}
+
+impl fmt::Display for UncachedRead {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.query.fmt(f)
+    }
+}
+
+/// Answers uncached reads. An implementation may be an `async fn`.
+pub trait ObjectReader: Send + Sync {
+    /// The objects that match. An object that does not exist is an empty list, and never an error.
+    fn read(&self, read: &UncachedRead) -> impl Future<Output = Result<Vec<Object>, Unknown>> + Send;
+}
+
+/// Why objects cannot be read. It never means that there are none.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Unknown {
+    /// For a policy to branch on.
+    pub cause: Cause,
+    /// For the user: what is missing, and how to get it.
+    pub message: String,
+}
+
+impl Unknown {
+    /// Objects cannot be read, for this cause.
+    pub fn new(cause: Cause, message: impl Into<String>) -> Self {
+        Self { cause, message: message.into() }
+    }
+
+    pub(crate) fn not_synced(kind: &GroupKind) -> Self {
+        Self::new(Cause::NotSynced, format!("the list of {kind} objects has not arrived yet"))
+    }
+}
+
+/// The sort of an [`Unknown`]. The contract fixes these cases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    /// The input holds nothing of that kind there.
+    NotCollected,
+    /// The first list of the kind has not finished.
+    NotSynced,
+    /// RBAC or the configuration refuses the read.
+    Forbidden,
+    /// The cluster does not serve the kind.
+    NotServed,
+    /// Anything else, such as an API server that is down.
+    Failed,
+}

@@ -1,0 +1,173 @@
+//! What goes into one call of a policy, and what comes out.
+
+use std::{
+    collections::BTreeMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use crate::{
+    common::json::Projection,
+    model::{AdmissionInfo, Finding, Object, ProblemKind, Query, Reference, Table, Unknown},
+};
+
+/// Why a policy is called. `wit/policy.wit` describes each case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Occasion {
+    Seen,
+    Changed,
+    Deleted,
+    DependencyChanged,
+    Recheck,
+    EndOfInput,
+    Admission,
+    #[cfg(feature = "report")]
+    Normalize,
+    Log,
+    Audit,
+}
+
+/// One event for one policy. The fields are those of the contract's `event`.
+pub(crate) struct Call {
+    pub occasion: Occasion,
+    pub subject: Option<Reference>,
+    pub object: Option<ProjectedObject>,
+    pub old: Option<ProjectedObject>,
+    pub admission: Option<Arc<AdmissionInfo>>,
+    /// A log line or an audit entry, as JSON.
+    pub entry: Option<Arc<str>>,
+    pub memory: Option<Arc<[u8]>>,
+    pub parameters: Arc<BTreeMap<String, String>>,
+    pub time: Option<Timestamp>,
+    /// In microseconds since the epoch.
+    pub time_reached: Option<i64>,
+    pub is_creation: bool,
+    pub follows_gap: bool,
+    pub order_guessed: bool,
+    pub lookups: Box<dyn Lookups>,
+    /// When the answer stops being of use, however little processor time the policy has had.
+    pub deadline: Option<Instant>,
+}
+
+/// An object, and the fields of it that one policy may see.
+#[derive(Clone, Debug)]
+pub(crate) struct ProjectedObject {
+    pub object: Arc<Object>,
+    pub fields: Arc<Projection>,
+    /// It was read from the API server after the event arrived.
+    pub uncached: bool,
+}
+
+/// Whether a lookup may be answered from the store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Freshness {
+    Cached,
+    Uncached,
+}
+
+/// Answers a policy's questions during a call.
+pub(crate) trait Lookups: Send {
+    /// An error ends the call.
+    fn look_up(&self, query: Query, freshness: Freshness) -> Result<Lookup, CallError>;
+
+    /// Whether another policy declares this rule, and judges the call's object.
+    fn is_covered(&self, rule: &str) -> bool;
+}
+
+/// A lookup that a policy made, with its answer.
+#[derive(Clone, Debug)]
+pub(crate) struct Lookup {
+    /// As the policy asked it, with the namespace resolved.
+    pub query: Query,
+    pub freshness: Freshness,
+    pub answer: Result<Vec<ProjectedObject>, Unknown>,
+}
+
+/// How a call went.
+#[derive(Debug)]
+pub(crate) struct CallResult {
+    pub outcome: Result<Outcome, CallError>,
+    pub lookups: Vec<Lookup>,
+    pub log: Vec<String>,
+    pub elapsed: Duration,
+    /// The instance's linear memory at its largest.
+    pub peak_bytes: usize,
+}
+
+impl CallResult {
+    /// The result of a call that was never made.
+    pub fn not_run(error: CallError) -> Self {
+        Self { outcome: Err(error), lookups: Vec::new(), log: Vec::new(), elapsed: Duration::ZERO, peak_bytes: 0 }
+    }
+}
+
+/// What a policy wrote to the contract's `outcome`.
+#[derive(Debug, Default)]
+pub(crate) struct Outcome {
+    pub findings: Vec<UnverifiedFinding>,
+    pub withdrawn: Vec<Withdrawal>,
+    pub undecided: Vec<UndecidedRule>,
+    /// `None` leaves the memory as it is.
+    pub memory: Option<Arc<[u8]>>,
+    pub recheck_after: Option<Duration>,
+    pub normal_form: Option<(Value, Vec<Table>)>,
+}
+
+/// A finding whose fixes have not been verified.
+#[derive(Debug)]
+pub(crate) struct UnverifiedFinding {
+    pub finding: Finding,
+    pub fixes: Vec<FixCandidate>,
+}
+
+/// A fix as a policy proposes it.
+#[derive(Debug)]
+pub(crate) struct FixCandidate {
+    pub description: String,
+    pub patches: Vec<(Reference, json_patch::Patch)>,
+}
+
+/// Takes back a historical finding.
+#[derive(Debug)]
+pub(crate) struct Withdrawal {
+    pub rule: String,
+    pub key: String,
+}
+
+/// A rule that a policy cannot decide.
+#[derive(Debug)]
+pub(crate) struct UndecidedRule {
+    /// `None` for all of its rules.
+    pub rule: Option<String>,
+    pub reason: String,
+}
+
+/// Why a call gave no outcome.
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum CallError {
+    /// The call starts again once the read has an answer.
+    #[error("it needs an uncached read of {0}")]
+    NeedsUncachedRead(Query),
+    /// It used up its processor time.
+    #[error("{0}")]
+    TimedOut(String),
+    #[error("it did not answer before the request's deadline")]
+    DeadlineExceeded,
+    /// It went past a limit on its memory or output.
+    #[error("{0}")]
+    OverLimit(String),
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl CallError {
+    pub fn problem_kind(&self) -> ProblemKind {
+        match self {
+            Self::TimedOut(_) | Self::OverLimit(_) => ProblemKind::Limit,
+            Self::NeedsUncachedRead(_) | Self::DeadlineExceeded | Self::Failed(_) => ProblemKind::Evaluation,
+        }
+    }
+}

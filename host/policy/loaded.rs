@@ -1,0 +1,88 @@
+//! A loaded policy, and the trait behind which its code runs.
+
+use std::{fmt, sync::Arc};
+
+use super::{
+    call::{Call, CallResult},
+    manifest::Manifest,
+};
+use crate::model::{Digest, Problem};
+
+/// Runs one policy's code. The sandbox implements it for components, and the checker's unit tests for closures.
+pub(crate) trait Evaluator: Send + Sync {
+    /// Does now the work that the first call would otherwise wait for.
+    fn compile(&self) -> Result<(), Problem>;
+
+    /// Evaluates one event. No state may pass from one call to the next.
+    fn call(&self, manifest: &Arc<Manifest>, call: Call) -> CallResult;
+
+    /// The component's bytes.
+    #[cfg(feature = "cli")]
+    fn bytes(&self) -> &[u8];
+}
+
+/// A loaded policy component. It is compiled when it is first needed, and is cheap to clone.
+#[derive(Clone)]
+pub struct Policy {
+    manifest: Arc<Manifest>,
+    origin: Arc<str>,
+    digest: Digest,
+    evaluator: Arc<dyn Evaluator>,
+}
+
+impl Policy {
+    pub(crate) fn new(manifest: Manifest, origin: &str, digest: Digest, evaluator: impl Evaluator + 'static) -> Self {
+        Self { manifest: manifest.into(), origin: origin.into(), digest, evaluator: Arc::new(evaluator) }
+    }
+
+    /// The name that it gives itself.
+    pub fn name(&self) -> &str {
+        &self.manifest.name
+    }
+
+    /// The version that it gives itself.
+    pub fn version(&self) -> &str {
+        &self.manifest.version
+    }
+
+    /// Where it was loaded from: `bundled`, a path or a registry reference.
+    pub fn origin(&self) -> &str {
+        &self.origin
+    }
+
+    pub(crate) fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    pub(crate) fn digest(&self) -> Digest {
+        self.digest
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.evaluator.bytes()
+    }
+
+    pub(crate) fn compile(&self) -> Result<(), Problem> {
+        self.evaluator.compile()
+    }
+
+    pub(crate) fn call(&self, call: Call) -> CallResult {
+        self.evaluator.call(&self.manifest, call)
+    }
+}
+
+/// Two policies are equal if they are the same component, wherever each was loaded from.
+impl PartialEq for Policy {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest == other.digest
+    }
+}
+
+impl Eq for Policy {}
+
+impl fmt::Debug for Policy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} ({})", self.name(), self.version(), self.digest)
+    }
+}

@@ -1,0 +1,128 @@
+//! What a policy declares. It serialises as `policy inspect -o json` prints it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    common::{filter::Filter, selector::Selector},
+    model::{ApiResource, GroupKind, Operation, Severity},
+};
+
+/// A policy's answer to `describe`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Manifest {
+    pub name: String,
+    pub version: String,
+    pub summary: String,
+    pub rules: Vec<Rule>,
+    pub parameters: Vec<Parameter>,
+    pub kinds: Vec<Usage>,
+    pub coalesce_milliseconds: Option<u32>,
+}
+
+impl Manifest {
+    pub fn rule(&self, name: &str) -> Option<&Rule> {
+        self.rules.iter().find(|rule| rule.name == name)
+    }
+
+    pub fn rule_names(&self) -> impl Iterator<Item = &str> {
+        self.rules.iter().map(|rule| rule.name.as_str())
+    }
+
+    pub fn parameter_names(&self) -> impl Iterator<Item = &str> {
+        self.parameters.iter().map(|parameter| parameter.name.as_str())
+    }
+
+    pub fn usage(&self, kind: &GroupKind) -> Option<&Usage> {
+        self.kinds.iter().find(|usage| usage.api.kind == *kind)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Rule {
+    pub name: String,
+    pub severity: Severity,
+    pub summary: String,
+    /// Markdown. It may be empty where another policy documents the same rule.
+    pub documentation: String,
+    pub off_by_default: bool,
+    pub may_deny: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Parameter {
+    pub name: String,
+    pub summary: String,
+    pub default: Option<String>,
+}
+
+/// What a policy does with one kind.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Usage {
+    #[serde(flatten)]
+    pub api: ApiResource,
+    /// Empty for all.
+    pub fields: Vec<String>,
+    pub namespace: Option<Arc<str>>,
+    pub labels: Selector,
+    /// Cached lookups are allowed.
+    pub read: bool,
+    /// Uncached lookups are allowed.
+    pub read_fresh: bool,
+    pub survey: bool,
+    /// An object is judged if it passes any.
+    pub judge: Vec<Filter>,
+    pub admit: Vec<Admit>,
+    pub logs: Vec<FollowedLog>,
+    pub audit_verbs: Vec<String>,
+}
+
+impl Usage {
+    pub fn new(api: ApiResource) -> Self {
+        Self {
+            api,
+            fields: Vec::new(),
+            namespace: None,
+            labels: Selector::default(),
+            read: false,
+            read_fresh: false,
+            survey: false,
+            judge: Vec::new(),
+            admit: Vec::new(),
+            logs: Vec::new(),
+            audit_verbs: Vec::new(),
+        }
+    }
+
+    /// Whether the kind's objects are judged or surveyed.
+    pub fn is_checked(&self) -> bool {
+        self.survey || !self.judge.is_empty()
+    }
+
+    /// Whether the kind's objects must be listed and stored.
+    pub fn is_listed(&self) -> bool {
+        self.read || self.is_checked()
+    }
+}
+
+/// Admission requests that a policy reviews.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Admit {
+    /// Empty for the object itself.
+    pub subresource: String,
+    pub operations: Vec<Operation>,
+    pub filter: Filter,
+}
+
+/// Log lines that a policy reads.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FollowedLog {
+    /// How their message starts.
+    pub message: String,
+    /// The object that they are about, unless their own fields say.
+    pub name: Option<String>,
+}

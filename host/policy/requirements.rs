@@ -1,0 +1,167 @@
+//! What the loaded policies need of an input, so that readers and watches can skip the rest.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, LazyLock},
+};
+
+use jiff::Timestamp;
+use memchr::memmem::Finder;
+
+use super::manifest::{Manifest, Usage};
+use crate::{
+    common::{json::Projection, selector::Selector},
+    model::{ApiResource, GroupKind, Object, Query, UncachedRead},
+};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Requirements {
+    /// The kinds whose objects are stored.
+    pub kinds: BTreeMap<GroupKind, WatchSpec>,
+    /// How the log messages that policies follow start.
+    pub log_messages: Vec<String>,
+    /// The kinds whose audit entries policies follow, each with a verb.
+    pub audited: Vec<(ApiResource, String)>,
+}
+
+impl Requirements {
+    pub fn of<'a>(manifests: impl IntoIterator<Item = &'a Manifest>) -> Self {
+        let mut requirements = Self::default();
+        for usage in manifests.into_iter().flat_map(|manifest| &manifest.kinds) {
+            requirements.log_messages.extend(usage.logs.iter().map(|log| log.message.clone()));
+            requirements.audited.extend(usage.audit_verbs.iter().map(|verb| (usage.api.clone(), verb.clone())));
+            if usage.is_listed() || usage.read_fresh {
+                let spec = WatchSpec::of(usage);
+                requirements.kinds.entry(usage.api.kind.clone()).and_modify(|known| known.merge(&spec)).or_insert(spec);
+            }
+        }
+        requirements
+    }
+
+    /// The kinds that must be listed and watched.
+    pub fn watches(&self) -> impl Iterator<Item = &WatchSpec> {
+        self.kinds.values().filter(|spec| spec.needs_list)
+    }
+
+    /// Cuts an object down to the declared fields. `None` if no policy declares its kind.
+    pub fn trim(&self, object: Object) -> Option<Object> {
+        Some(self.kinds.get(&object.key.kind)?.trim(object))
+    }
+
+    /// Describes a query to whoever answers it. `None` if no policy declares its kind.
+    pub fn uncached_read(&self, query: Query) -> Option<UncachedRead> {
+        Some(UncachedRead { resource: self.kinds.get(&query.kind)?.api.clone(), query })
+    }
+}
+
+/// What to list and watch of one kind: the narrowest list that serves every policy.
+///
+/// After a swap, a kind whose `WatchSpec` is no longer equal must be relisted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WatchSpec {
+    pub(crate) api: ApiResource,
+    pub(crate) namespace: Option<Arc<str>>,
+    /// A policy names a namespace, so the user's choice of another must not narrow the list.
+    pub(crate) has_explicit_namespace: bool,
+    pub(crate) labels: Selector,
+    pub(crate) fields: Projection,
+    /// False for a kind that has only uncached reads. Files must answer those too, so it is still stored.
+    pub(crate) needs_list: bool,
+}
+
+impl WatchSpec {
+    /// What to watch.
+    pub fn resource(&self) -> &ApiResource {
+        &self.api
+    }
+
+    /// `None` for all namespaces, and for a cluster-scoped kind.
+    pub fn namespace(&self) -> Option<&str> {
+        self.namespace.as_deref().filter(|_| self.api.namespaced)
+    }
+
+    /// The label selector, as `kubectl -l` takes it. It may be empty.
+    pub fn label_selector(&self) -> String {
+        self.labels.to_string()
+    }
+
+    pub(crate) fn of(usage: &Usage) -> Self {
+        let mut fields = Projection::of(&usage.fields);
+        // The host tests these fields itself, so they are stored even where the policy is not shown them.
+        let conditions = usage.judge.iter().flat_map(|filter| &filter.0);
+        let filtered_fields: Vec<String> = conditions.map(|condition| condition.path.clone()).collect();
+        if !filtered_fields.is_empty() {
+            fields.merge(&Projection::of(&filtered_fields));
+        }
+        Self {
+            api: usage.api.clone(),
+            namespace: usage.namespace.clone(),
+            has_explicit_namespace: usage.namespace.is_some(),
+            labels: usage.labels.clone(),
+            fields,
+            needs_list: usage.is_listed(),
+        }
+    }
+
+    /// Widens the list so that it serves another policy too.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        if self.namespace != other.namespace {
+            self.namespace = None;
+        }
+        self.labels.0.retain(|requirement| other.labels.0.contains(requirement));
+        self.fields.merge(&other.fields);
+        self.needs_list |= other.needs_list;
+        self.has_explicit_namespace |= other.has_explicit_namespace;
+        let versions = &mut self.api.versions;
+        if versions.is_empty() {
+            versions.clone_from(&other.api.versions);
+        } else if versions.iter().any(|version| other.api.versions.contains(version)) {
+            versions.retain(|version| other.api.versions.contains(version));
+        }
+    }
+
+    /// Whether a list made for this also serves another.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        let mut merged = self.clone();
+        merged.merge(other);
+        merged == *self
+    }
+
+    /// Whether a trimmed object is in the namespace and has the labels.
+    pub(crate) fn selects(&self, object: &Object) -> bool {
+        (self.namespace.is_none() || self.namespace == object.key.namespace) && object.has_labels(&self.labels)
+    }
+
+    /// The namespace in which an object would be stored, given the one that its file names.
+    pub(crate) fn resolve_namespace(&self, named: Option<Arc<str>>) -> Option<Arc<str>> {
+        if !self.api.namespaced {
+            return None;
+        }
+        Some(named.or_else(|| self.namespace.clone()).unwrap_or_else(|| "default".into()))
+    }
+
+    /// Cuts an object down to the declared fields, and resolves its namespace.
+    pub(crate) fn trim(&self, mut object: Object) -> Object {
+        if !object.trimmed {
+            object.key.namespace = self.resolve_namespace(object.key.namespace.take());
+            object.key.kind = self.api.kind.clone();
+            object.latest_status_time = object.latest_status_time.or_else(|| latest_status_time(&object.json));
+            object.json = self.fields.apply(&object.json);
+            object.trimmed = true;
+        }
+        object
+    }
+}
+
+/// Controllers stamp these fields as they write, so the input is no older than any of them.
+fn latest_status_time(json: &str) -> Option<i64> {
+    const KEY_STARTS: [&str; 3] = ["\"lastHeartbeat", "\"lastTransition", "\"lastUpdate"];
+    static KEY_END: LazyLock<Finder> = LazyLock::new(|| Finder::new("Time\":\""));
+
+    let times = KEY_END.find_iter(json.as_bytes()).filter_map(|index| {
+        let (before, after) = json.split_at_checked(index)?;
+        let (time, _) = after.get(KEY_END.needle().len()..)?.split_once('"')?;
+        KEY_STARTS.iter().any(|start| before.ends_with(start)).then_some(time)
+    });
+    times.max()?.parse().ok().map(Timestamp::as_microsecond)
+}
