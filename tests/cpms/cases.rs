@@ -4,13 +4,13 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{Answer, check, read};
+use super::{JsonOutput, check, read};
 
 fn cases() -> Vec<Value> {
     read("tests/data/cpms.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-fn judge(objects: &Value, options: &[&str]) -> Answer {
+fn judge(objects: &Value, options: &[&str]) -> JsonOutput {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string()).unwrap();
     check([file.path().to_str().unwrap()].iter().chain(options))
@@ -18,22 +18,24 @@ fn judge(objects: &Value, options: &[&str]) -> Answer {
 
 #[test]
 fn exactly_one_policy_answers_and_it_agrees_with_the_operator() {
-    let is_sampled = |(at, case): &(usize, Value)| at % 8 == 0 || case["name"].as_str().unwrap().contains("/report/");
+    let is_sampled =
+        |(index, case): &(usize, Value)| index % 8 == 0 || case["name"].as_str().unwrap().contains("/report/");
     for (_, case) in cases().into_iter().enumerate().filter(is_sampled) {
         let recorded = case["extra"]["releases"].as_object().into_iter().flatten();
         for (release, want) in
             recorded.map(|(release, want)| (release.as_str(), want)).chain([("4.22", &case["upstream"])])
         {
-            let (answer, name) = (judge(&case["objects"], &["--openshift-version", release]), &case["name"]);
+            let output = judge(&case["objects"], &["--openshift-version", release]);
+            let name = &case["name"];
             let policy = format!("cpms-{}", case["provider"].as_str().unwrap().to_lowercase());
-            assert!(answer.list("findings").iter().all(|finding| finding["policy"] == policy), "{name}");
+            assert!(output.list("findings").iter().all(|finding| finding["policy"] == policy), "{name}");
 
-            let rollout = answer.finding("cpms/rollout");
+            let rollout = output.finding("cpms/rollout");
             let mut replaced = rollout.map_or(vec![], |found| found["data"]["machines"].as_array().unwrap().clone());
             replaced.sort_by_key(Value::to_string);
-            let is_outdated = answer.finding("cpms/regenerated").or(answer.finding("cpms/recreate-loop")).is_some();
+            let is_outdated = output.finding("cpms/regenerated").or(output.finding("cpms/recreate-loop")).is_some();
             assert_eq!(
-                (&json!(replaced), answer.finding("cpms/operator-error").is_some(), is_outdated),
+                (&json!(replaced), output.finding("cpms/operator-error").is_some(), is_outdated),
                 (&want["replace"], !want["error"].is_null(), want["generator_outdated"] == true),
                 "{name} on {release}"
             );
@@ -90,6 +92,6 @@ fn another_platform_is_compared_byte_by_byte() {
     let text = case["objects"].to_string().replace("AWSMachineProviderConfig", "PowerVSMachineProviderConfig");
     let verdict = |text: &str| judge(&text.parse().unwrap(), &["--openshift-version", "4.22"]);
     assert_eq!(verdict(&text).code, 0);
-    let answer = verdict(&text.replacen(r#""deviceIndex":0,"#, "", 1));
-    assert_eq!(answer.finding("cpms/rollout").unwrap()["policy"], "cpms");
+    let output = verdict(&text.replacen(r#""deviceIndex":0,"#, "", 1));
+    assert_eq!(output.finding("cpms/rollout").unwrap()["policy"], "cpms");
 }

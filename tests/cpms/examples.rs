@@ -48,25 +48,25 @@ fn whatever_is_left_out_is_named_with_its_command() {
     for (missing, command) in [("machines", "oc get machines"), ("infrastructure", "oc get infrastructure")] {
         let files =
             ["clusterversion", "cpms", "infrastructure", "machines"].into_iter().filter(|file| *file != missing);
-        let answer = check(files.map(|file| format!("{FAULTY}/{file}.yaml")));
-        assert!(answer.code == 3 && answer.doubts().contains(command), "{}", answer.report);
+        let output = check(files.map(|file| format!("{FAULTY}/{file}.yaml")));
+        assert!(output.code == 3 && output.undecided_reasons().contains(command), "{}", output.report);
     }
 }
 
 #[test]
 fn a_set_is_undecided_until_its_provider_is_loaded() {
     let only_common = [FAULTY, "--no-bundled", "--policies", "host/bundled/cpms.wasm"];
-    let answer = check(only_common);
-    assert!(answer.code == 3 && answer.doubts().contains("`VSphere`"));
-    let answer = check(only_common.into_iter().chain(["--policies", "host/bundled/cpms-vsphere.wasm"]));
-    assert_eq!((answer.rules(), answer.doubts()), (vec!["cpms/rollout"], String::new()));
+    let output = check(only_common);
+    assert!(output.code == 3 && output.undecided_reasons().contains("`VSphere`"));
+    let output = check(only_common.into_iter().chain(["--policies", "host/bundled/cpms-vsphere.wasm"]));
+    assert_eq!((output.rules(), output.undecided_reasons()), (vec!["cpms/rollout"], String::new()));
 }
 
 #[test]
 fn normalize_shows_what_the_blanks_stand_for() {
-    let answer = run("normalize", [SOUND]);
-    let machine = &answer.list("objects")[0]["normalized"]["machines"][2];
-    assert_eq!((answer.list("objects").len(), &machine["desired"]), (1, &machine["actual"]));
+    let output = run("normalize", [SOUND]);
+    let machine = &output.list("objects")[0]["normalized"]["machines"][2];
+    assert_eq!((output.list("objects").len(), &machine["desired"]), (1, &machine["actual"]));
     assert_eq!(machine["desired"]["network"], json!({"devices": [{"networkName": "segment-221"}]}));
 }
 
@@ -77,8 +77,8 @@ fn a_written_fix_adds_one_line_and_leaves_nothing_to_replace() {
         fs::write(folder.path().join(file), read(&format!("{FAULTY}/{file}"))).unwrap();
     }
     plimsoll().args(["fix", "--write"]).arg(folder.path()).output().unwrap();
-    let (old, new) = (read(&format!("{FAULTY}/infrastructure.yaml")), folder.path().join("infrastructure.yaml"));
-    let new = fs::read_to_string(new).unwrap();
+    let old = read(&format!("{FAULTY}/infrastructure.yaml"));
+    let new = fs::read_to_string(folder.path().join("infrastructure.yaml")).unwrap();
     let added: Vec<_> = new.lines().filter(|line| !old.contains(line)).map(str::trim).collect();
     assert_eq!(added, ["template: /dc1/vm/demo-p6258/demo-p6258-rhcos-east-a"]);
     assert_eq!(check([folder.path()]).code, 0);
@@ -86,15 +86,19 @@ fn a_written_fix_adds_one_line_and_leaves_nothing_to_replace() {
 
 #[test]
 fn each_rule_explains_itself() {
-    let predicted = ["rollout", "operator-error", "regenerated", "recreate-loop", "stuck"];
-    for rule in predicted.into_iter().chain([
+    for rule in [
+        "rollout",
+        "operator-error",
+        "regenerated",
+        "recreate-loop",
+        "stuck",
         "unknown-key",
         "overridden",
         "unsettled",
         "refused",
         "status-disagrees",
         "release-assumed",
-    ]) {
+    ] {
         let output = plimsoll().args(["explain", &format!("cpms/{rule}")]).output().unwrap();
         let page = String::from_utf8(output.stdout).unwrap();
         for heading in ["What it checks", "Why it matters", "Affected releases", "What to do"] {

@@ -16,13 +16,13 @@ use std::{
 
 use serde_json::Value;
 
-/// What a command answered with `-o json`.
-struct Answer {
+/// The exit code and the report of a command run with `-o json`.
+struct JsonOutput {
     code: i32,
     report: Value,
 }
 
-impl Answer {
+impl JsonOutput {
     fn list(&self, name: &str) -> &[Value] {
         self.report[name].as_array().unwrap()
     }
@@ -36,7 +36,7 @@ impl Answer {
     }
 
     /// Why the ControlPlaneMachineSet policies are undecided, a reason to a line.
-    fn doubts(&self) -> String {
+    fn undecided_reasons(&self) -> String {
         let own = self.list("undecided").iter().filter(|entry| entry["policy"].as_str().unwrap().starts_with("cpms"));
         own.map(|entry| format!("{}\n", entry["reason"].as_str().unwrap())).collect()
     }
@@ -48,17 +48,17 @@ fn plimsoll() -> Command {
     command
 }
 
-fn run(command: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Answer {
+fn run(command: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> JsonOutput {
     let output = plimsoll().args([command, "-o", "json"]).args(arguments).output().unwrap();
     let report = serde_json::from_slice(&output.stdout);
     let report = report.unwrap_or_else(|_| panic!("no report: {}", String::from_utf8_lossy(&output.stderr)));
-    Answer { code: output.status.code().unwrap(), report }
+    JsonOutput { code: output.status.code().unwrap(), report }
 }
 
-fn check(arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Answer {
-    let answer = run("check", arguments);
-    assert_eq!(answer.list("errors"), [Value::Null; 0]);
-    answer
+fn check(arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> JsonOutput {
+    let output = run("check", arguments);
+    assert_eq!(output.list("errors"), [Value::Null; 0]);
+    output
 }
 
 fn in_repository(path: &str) -> PathBuf {

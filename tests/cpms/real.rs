@@ -1,8 +1,8 @@
 //! Other people's files, which are not ours to keep. These tests pass over any that is not beside the repository.
 
-use super::{Answer, check, in_repository};
+use super::{JsonOutput, check, in_repository};
 
-fn shared(path: &str) -> Option<Answer> {
+fn shared(path: &str) -> Option<JsonOutput> {
     let path = in_repository(&format!("../shared/{path}"));
     path.exists().then(|| check([path]))
 }
@@ -25,7 +25,11 @@ fn partial_clusters_are_undecided_and_show_no_drift() {
         ("insights-sample", &["oc get controlplanemachineset"]),
     ] {
         let Some(answer) = shared(&format!("real/{entry}")) else { continue };
-        assert!(missing.iter().all(|words| answer.doubts().contains(words)), "{entry}: {}", answer.doubts());
+        assert!(
+            missing.iter().all(|words| answer.undecided_reasons().contains(words)),
+            "{entry}: {}",
+            answer.undecided_reasons()
+        );
         assert_eq!((answer.finding("cpms/rollout"), answer.code), (None, 3), "{entry}");
         assert_eq!(answer.finding("cpms/unknown-key").is_some(), entry == "cpms-vsphere-live-pair", "{entry}");
     }

@@ -1,12 +1,12 @@
 //! Agreement with what the operator's own code computed for the recorded cases.
 
-use crate::world::*;
+use crate::fixture::*;
 
 /// Runs a check on every case and reports all that fail.
-fn for_each_case(check: impl Fn(&Value, World) -> Vec<(Value, Value)>) {
+fn for_each_case(check: impl Fn(&Value, Fixture) -> Vec<(Value, Value)>) {
     let mut wrong = Vec::new();
     for case in CASES.iter() {
-        for (got, want) in check(case, World::from_case(case)).into_iter().filter(|(got, want)| got != want) {
+        for (got, want) in check(case, Fixture::from_case(case)).into_iter().filter(|(got, want)| got != want) {
             wrong.push(format!("{}:\n   got {got}\n  want {want}", case["name"]));
         }
     }
@@ -19,7 +19,7 @@ fn releases(case: &Value) -> Vec<(&str, &Value)> {
     usual.into_iter().chain(recorded("4.15").map(|want| ("4.15", want))).collect()
 }
 
-/// A field as both the operator's diff lines and ours can give it.
+/// A field's name in a form that is the same for the operator's diff lines and for a finding.
 fn comparable(field: &str) -> String {
     let mut field = field.split(": ").next().unwrap().to_lowercase();
     for (go, yaml) in [
@@ -36,16 +36,16 @@ fn comparable(field: &str) -> String {
 
 #[test]
 fn verdicts_match_on_every_recorded_release() {
-    for_each_case(|case, world| {
+    for_each_case(|case, cluster| {
         let compare = |(release, want): (&str, &Value)| {
-            let outcome = world.clone().on(release).judge();
+            let outcome = cluster.clone().on_release(release).judge();
             let has = |rule| outcome.rules().contains(&rule);
             let rollout = outcome.findings.iter().find(|finding| finding.rule == "cpms/rollout");
             let mut replaced = rollout.map_or(vec![], |finding| finding.data.items("/machines").to_vec());
             replaced.sort_by_key(Value::to_string);
             let outdated = want["generator_outdated"] == true;
-            let loops = release == "4.19" && world.set.has(&format!("{TEMPLATE}/spec/authoritativeAPI"));
-            let is_undecided = !outcome.undecided.is_empty() && world.machines.len() >= 3;
+            let loops = release == "4.19" && cluster.set.has(&format!("{TEMPLATE}/spec/authoritativeAPI"));
+            let is_undecided = !outcome.undecided.is_empty() && cluster.machines.len() >= 3;
             (
                 json!([
                     release,
@@ -64,10 +64,15 @@ fn verdicts_match_on_every_recorded_release() {
 
 #[test]
 fn differences_name_the_operators_fields_in_its_order() {
-    for_each_case(|case, world| {
+    for_each_case(|case, cluster| {
         let mut pairs = Vec::new();
         for (release, want) in releases(case) {
-            let data = world.clone().on(release).find("cpms/rollout").map(|finding| finding.data).unwrap_or_default();
+            let data = cluster
+                .clone()
+                .on_release(release)
+                .find("cpms/rollout")
+                .map(|finding| finding.data)
+                .unwrap_or_default();
             for (machine, lines) in want["diff"].as_object().into_iter().flatten() {
                 let own = data.items("/differences").iter().filter(|found| found["machine"] == **machine);
                 let got = own.take(10).map(|found| comparable(found.text("/field"))).collect();
@@ -80,14 +85,14 @@ fn differences_name_the_operators_fields_in_its_order() {
 
 #[test]
 fn indexes_match() {
-    for_each_case(|case, world| {
-        let form = world.normal_form();
+    for_each_case(|case, cluster| {
+        let form = cluster.normal_form();
         let got = form.items("/machines").iter().map(|machine| (machine.text("/name"), machine["index"].clone()));
         vec![(got.collect(), case["extra"]["index"].clone())]
     });
 }
 
-/// Go writes zero values that our normal form leaves out.
+/// Go writes zero values that the normal form leaves out.
 fn without_zeros(value: &Value) -> Value {
     let is_zero = |value: &Value| [json!(null), json!(""), json!(0), json!(false), json!({})].contains(value);
     match value {
@@ -101,8 +106,9 @@ fn without_zeros(value: &Value) -> Value {
 
 #[test]
 fn the_generated_spec_matches() {
-    for_each_case(|case, world| {
-        let (got, want) = (&world.normal_form()["generated"], &case["extra"]["generated"]);
+    for_each_case(|case, cluster| {
+        let got = &cluster.normal_form()["generated"];
+        let want = &case["extra"]["generated"];
         let listing = |spec: &Value| json!(spec.has(DOMAINS.trim_start_matches("/spec")));
         vec![(without_zeros(got), without_zeros(want)), (listing(got), listing(want))]
     });
@@ -110,8 +116,8 @@ fn the_generated_spec_matches() {
 
 #[test]
 fn the_generator_names_the_operators_fields() {
-    for_each_case(|case, world| {
-        let finding = world.find("cpms/regenerated");
+    for_each_case(|case, cluster| {
+        let finding = cluster.find("cpms/regenerated");
         let data = finding.as_ref().map(|finding| finding.data.clone()).unwrap_or_default();
         let mut got: Vec<_> = data.items("/differences").iter().map(|found| comparable(found.text("/field"))).collect();
         let mut want: Vec<_> =
@@ -128,15 +134,17 @@ fn the_generator_names_the_operators_fields() {
 #[test]
 fn webhook_refusals_match() {
     for_each_case(|case, stored| {
-        let refuses = |world: &World| {
+        let refuses = |cluster: &Fixture| {
             let is_webhook = |finding: &plimsoll_sdk::Finding| finding.data.text("/by").starts_with("webhook");
-            json!(world.judge().findings.iter().any(is_webhook))
+            json!(cluster.judge().findings.iter().any(is_webhook))
         };
-        let mut new = stored.clone().set("/metadata/uid", Value::Null).set("/metadata/resourceVersion", Value::Null);
+        let mut new =
+            stored.clone().edit_set("/metadata/uid", Value::Null).edit_set("/metadata/resourceVersion", Value::Null);
         new.machines.iter_mut().for_each(|machine| machine.unset("/metadata/ownerReferences"));
-        // The status vouches for a control plane that is short of Machines.
-        let count = new.machines.iter().filter(|m| m.to_string().contains(r#"machine-role":"master"#)).count();
-        let new = new.set("/status", json!({"observedGeneration": 1, "replicas": count}));
+        // The status confirms that a control plane with too few Machines is complete.
+        let count =
+            new.machines.iter().filter(|machine| machine.to_string().contains(r#"machine-role":"master"#)).count();
+        let new = new.edit_set("/status", json!({"observedGeneration": 1, "replicas": count}));
         let want = |operation| json!(case["extra"]["webhook_rejects"].has(operation));
         vec![
             (json!(["update", refuses(&stored)]), json!(["update", want("/update")])),
@@ -147,11 +155,11 @@ fn webhook_refusals_match() {
 
 #[test]
 fn what_stops_the_operator_matches() {
-    for_each_case(|case, world| {
-        let stuck = world.active().find("cpms/stuck").map(|finding| finding.data["reason"].clone());
-        // The recorded ones are the last moments of a healthy OnDelete replacement, which we let pass.
-        let want =
-            Some(case["extra"]["when_active"]["degraded"].clone()).filter(|reason| reason != "ExcessUpdatedReplicas");
+    for_each_case(|case, cluster| {
+        let stuck = cluster.active().find("cpms/stuck").map(|finding| finding.data["reason"].clone());
+        // The recorded ones are the last moments of a healthy OnDelete replacement, which `cpms/stuck` lets pass.
+        let degraded = &case["extra"]["when_active"]["degraded"];
+        let want = if degraded == "ExcessUpdatedReplicas" { &Value::Null } else { degraded };
         vec![(json!(stuck), json!(want))]
     });
 }

@@ -1,11 +1,11 @@
 //! What the dry run adds to the desired config.
 
-use crate::world::*;
+use crate::fixture::*;
 
 /// The first index's desired value for a field, once the template omits these.
 fn default(case: &str, omitted: &[&str], path: &str) -> Value {
-    let world = omitted.iter().fold(World::of(case), |world, path| world.template(path, Value::Null));
-    world.normal_form()["machines"][0]["desired"].at(path).clone()
+    let cluster = omitted.iter().fold(Fixture::load(case), |cluster, path| cluster.edit_template(path, Value::Null));
+    cluster.normal_form()["machines"][0]["desired"].at(path).clone()
 }
 
 #[test]
@@ -34,7 +34,9 @@ fn the_default_size_follows_the_architecture() {
         ("gcp/sync/inactive", "/machineType", "n1-standard-4", "t2a-standard-4"),
     ] {
         assert_eq!(default(case, &[path], path), amd64);
-        assert!(World::of(case).template(path, Value::Null).configs(path, json!(arm64)).is_steady());
+        assert!(
+            Fixture::load(case).edit_template(path, Value::Null).edit_configs(path, json!(arm64)).replaces_nothing()
+        );
     }
 }
 
@@ -54,24 +56,25 @@ fn some_defaults_come_from_infrastructure() {
 fn gcp_defaults_its_disks_and_first_gpu() {
     let disk = json!({"autoDelete": true, "boot": true, "sizeGb": 128, "type": "pd-standard"});
     assert_eq!(default("gcp/sync/inactive", &["/disks"], "/disks"), json!([disk]));
-    let gpus = World::of("gcp/sync/inactive").everywhere("/gpus", json!([{"type": "a", "count": 0}, {"type": "b"}]));
-    assert_eq!(gpus.fields(), ["gpus[0].count"]);
+    let gpus =
+        Fixture::load("gcp/sync/inactive").edit_everywhere("/gpus", json!([{"type": "a", "count": 0}, {"type": "b"}]));
+    assert_eq!(gpus.differing_fields(), ["gpus[0].count"]);
 }
 
 #[test]
 fn a_default_image_matters_only_while_images_are_compared() {
     for (case, path) in [("azure/sync/active", "/image"), ("gcp/sync/inactive", "/disks/0/image")] {
-        let world = World::of(case).template(path, Value::Null);
-        assert!(world.is_steady());
-        assert!(world.on("4.20").undecided().contains("names no boot image"));
+        let cluster = Fixture::load(case).edit_template(path, Value::Null);
+        assert!(cluster.replaces_nothing());
+        assert!(cluster.on_release("4.20").undecided().contains("names no boot image"));
     }
 }
 
 #[test]
 fn a_field_omitted_from_both_sides_rolls_unless_the_platforms_webhook_is_absent() {
-    let world = World::of("aws/sync/active").template("/credentialsSecret", Value::Null);
-    assert!(world.is_steady());
-    let both = world.configs("/credentialsSecret", Value::Null);
-    assert_eq!(both.fields(), ["credentialsSecret"]);
-    assert!(both.infrastructure("/status/platformStatus/type", json!("None")).is_steady());
+    let cluster = Fixture::load("aws/sync/active").edit_template("/credentialsSecret", Value::Null);
+    assert!(cluster.replaces_nothing());
+    let both = cluster.edit_configs("/credentialsSecret", Value::Null);
+    assert_eq!(both.differing_fields(), ["credentialsSecret"]);
+    assert!(both.edit_infrastructure("/status/platformStatus/type", json!("None")).replaces_nothing());
 }

@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
-use cpms_model::{OPERATOR, Set};
+use cpms_model::{Cpms, OPERATOR_USER};
 use plimsoll_sdk::{Finding, Outcome, Reference, Resource, Severity, testing::Scenario};
 
-use crate::world::*;
+use crate::fixture::*;
+
+const OUTDATED: &str = "Control plane machine set is outdated";
+const DELETED: &str = "Deleted outdated control plane machine set";
 
 fn scenario() -> Scenario {
     let mut scenario = Scenario::new(policy_cpms::policy());
@@ -14,23 +17,23 @@ fn scenario() -> Scenario {
 }
 
 fn subject() -> Reference {
-    Set::API.reference(None, "cluster")
+    Cpms::API.reference(None, "cluster")
 }
 
-fn last(outcomes: impl IntoIterator<Item = Outcome>) -> Option<Finding> {
+fn last_finding(outcomes: impl IntoIterator<Item = Outcome>) -> Option<Finding> {
     outcomes.into_iter().flat_map(|outcome| outcome.findings).last()
 }
 
 fn replay(events: Vec<Value>) -> Option<Finding> {
     let mut scenario = scenario();
-    last(events.into_iter().map(|event| match event.text("/type") {
+    last_finding(events.into_iter().map(|event| match event.text("/type") {
         "DELETED" => scenario.delete(event["object"].clone()),
         _ => scenario.judge(event["object"].clone()),
     }))
 }
 
 fn looping() -> Vec<Value> {
-    lines("cpms/loop-4.19.watch.json")
+    read_json_lines("cpms/loop-4.19.watch.json")
 }
 
 #[test]
@@ -42,7 +45,7 @@ fn a_stream_shows_the_loop_as_one_finding_with_a_count() {
         json!({"count": 7, "perMinute": 120, "field": "authoritativeAPI", "evidence": "stream", "fixedIn": "4.20"})
     );
     for file in ["steady-4.22", "regenerate-once-4.22"] {
-        assert_eq!(replay(lines(&format!("cpms/{file}.watch.json"))), None);
+        assert_eq!(replay(read_json_lines(&format!("cpms/{file}.watch.json"))), None);
     }
 }
 
@@ -56,11 +59,11 @@ fn a_delete_that_the_watch_missed_still_counts() {
 fn recreations_that_are_slow_or_different_or_of_active_sets_are_no_loop() {
     let edited = |path: &str, value: &dyn Fn(usize) -> String| {
         let mut events = looping();
-        events.iter_mut().enumerate().for_each(|(at, event)| event["object"].put(path, value(at).into()));
+        events.iter_mut().enumerate().for_each(|(index, event)| event["object"].put(path, value(index).into()));
         replay(events)
     };
-    assert_eq!(edited("/metadata/creationTimestamp", &|at| format!("2026-01-01T{at:02}:00:00Z")), None);
-    assert_eq!(edited(&format!("{CONFIG}/instanceType"), &|at| format!("size-{at}")), None);
+    assert_eq!(edited("/metadata/creationTimestamp", &|hour| format!("2026-01-01T{hour:02}:00:00Z")), None);
+    assert_eq!(edited(&format!("{CONFIG}/instanceType"), &|index| format!("size-{index}")), None);
     assert_eq!(edited("/spec/state", &|_| "Active".into()), None);
 }
 
@@ -69,27 +72,27 @@ fn an_audit_log_counts_only_the_operators_deletes_that_worked() {
     let audit = |entries: Vec<Value>| {
         let mut scenario = scenario();
         let writes = entries.into_iter().filter(|entry| ["create", "delete"].contains(&entry.text("/verb")));
-        last(writes.map(|entry| scenario.at(entry.time("/stageTimestamp").unwrap()).audit(subject(), entry)))
+        last_finding(writes.map(|entry| scenario.at(entry.time("/stageTimestamp").unwrap()).audit(subject(), entry)))
     };
-    let entries = lines("cpms/loop-4.19.audit.jsonl");
+    let entries = read_json_lines("cpms/loop-4.19.audit.jsonl");
     assert_eq!(audit(entries.clone()).unwrap().data["count"], 7);
     assert_eq!(
         audit(entries.iter().flat_map(|entry| [entry.clone(), entry.clone()]).collect()).unwrap().data["count"],
         7
     );
-    let by_admin = entries.iter().map(|entry| entry.to_string().replace(OPERATOR, "admin").parse().unwrap());
+    let by_admin = entries.iter().map(|entry| entry.to_string().replace(OPERATOR_USER, "admin").parse().unwrap());
     assert_eq!(audit(by_admin.collect()), None);
-    assert_eq!(audit(lines("cpms/denied-4.19.audit.jsonl")), None);
+    assert_eq!(audit(read_json_lines("cpms/denied-4.19.audit.jsonl")), None);
 }
 
 #[test]
 fn a_log_proves_a_loop_when_the_same_difference_comes_back() {
     let cycles = |diffs: &[&str], gap| {
         let mut scenario = scenario();
-        last(diffs.iter().map(|diff| {
+        last_finding(diffs.iter().map(|diff| {
             scenario.wait(Duration::from_millis(gap));
-            scenario.log(subject(), "Control plane machine set is outdated", json!({"diff": diff}));
-            scenario.log(subject(), "Deleted outdated control plane machine set", json!({}))
+            scenario.log(subject(), OUTDATED, json!({"diff": diff}));
+            scenario.log(subject(), DELETED, json!({}))
         }))
     };
     let diff = r#"["Template.OpenShiftMachineV1Beta1Machine.Spec.AuthoritativeAPI: MachineAPI != "]"#;
@@ -119,8 +122,9 @@ fn a_logged_rollout_names_its_machines_and_is_an_error_if_needless() {
 }
 
 #[test]
-fn on_a_cluster_an_activation_takes_the_loop_back() {
-    let (mut scenario, mut set) = (scenario(), Value::Null);
+fn on_a_cluster_an_activation_withdraws_the_loop() {
+    let mut scenario = scenario();
+    let mut set = Value::Null;
     scenario.wait(Duration::ZERO);
     for event in looping().into_iter().filter(|event| event["type"] == "ADDED") {
         set = event["object"].clone();
@@ -131,13 +135,13 @@ fn on_a_cluster_an_activation_takes_the_loop_back() {
 }
 
 /// Judges a set in an archive from noon on 2 June, then logs a rollout and two cycles of a loop at each time.
-fn logged_beside(world: &World, times: &[&str]) -> Vec<(Severity, bool)> {
+fn logged_beside(cluster: &Fixture, times: &[&str]) -> Vec<(Severity, bool)> {
     let mut scenario = scenario();
-    scenario.at("2025-06-02T12:00:00Z".parse().unwrap()).judge(world.set.clone());
-    let (mut standing, fields) = (Vec::<Finding>::new(), json!({"name": "m-0", "diff": "[Tags: [] != <nil slice>]"}));
-    let (outdated, deleted) = ("Control plane machine set is outdated", "Deleted outdated control plane machine set");
+    scenario.at("2025-06-02T12:00:00Z".parse().unwrap()).judge(cluster.set.clone());
+    let mut standing = Vec::<Finding>::new();
+    let fields = json!({"name": "m-0", "diff": "[Tags: [] != <nil slice>]"});
     for time in times {
-        for message in ["Machine requires an update", outdated, deleted, deleted] {
+        for message in ["Machine requires an update", OUTDATED, DELETED, DELETED] {
             let outcome =
                 scenario.at(format!("2025-{time}:00Z").parse().unwrap()).log(subject(), message, fields.clone());
             let mut gone = outcome.withdrawn;
@@ -151,13 +155,16 @@ fn logged_beside(world: &World, times: &[&str]) -> Vec<(Severity, bool)> {
 
 #[test]
 fn what_was_logged_long_ago_or_has_ended_is_past() {
-    let (past, lasting) = ([(Severity::Warning, true); 2], [(Severity::Error, false); 2]);
-    let inactive = World::of("aws/sync/inactive");
-    let (old, recent, later) = ("05-01T00:00", "06-02T11:59", "06-02T12:05");
+    let past = [(Severity::Warning, true); 2];
+    let lasting = [(Severity::Error, false); 2];
+    let inactive = Fixture::load("aws/sync/inactive");
+    let old = "05-01T00:00";
+    let recent = "06-02T11:59";
+    let later = "06-02T12:05";
     assert_eq!(logged_beside(&inactive, &[old]), past);
     assert_eq!(logged_beside(&inactive, &[recent]), lasting);
     assert_eq!(logged_beside(&inactive, &[old, old, recent]), lasting);
-    let finished = inactive.active().counted(3);
+    let finished = inactive.active().with_status(3);
     assert_eq!(logged_beside(&finished, &[recent]), past);
     assert_eq!(logged_beside(&finished, &[later]), lasting);
 }

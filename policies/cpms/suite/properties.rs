@@ -1,24 +1,24 @@
-//! Seeded properties, over the recorded cases with random damage.
+//! Seeded properties, over the recorded cases with random mutations.
 
 use fastrand::Rng;
 use plimsoll_sdk::Occasion;
 
-use crate::world::*;
+use crate::fixture::*;
 
-fn paths(value: &Value, path: String, found: &mut Vec<String>) {
-    let step = |key: &str| format!("{path}/{}", plimsoll_sdk::meta::escape(key));
-    match value {
-        Value::Object(fields) => fields.iter().for_each(|(key, field)| paths(field, step(key), found)),
-        Value::Array(items) => (0..).zip(items).for_each(|(at, item)| paths(item, step(&u8::to_string(&at)), found)),
-        _ => {}
+fn collect_paths(value: &Value, path: String, found: &mut Vec<String>) {
+    for (key, field) in value.as_object().into_iter().flatten() {
+        collect_paths(field, format!("{path}/{}", plimsoll_sdk::meta::escape(key)), found);
+    }
+    for (index, item) in value.items("").iter().enumerate() {
+        collect_paths(item, format!("{path}/{index}"), found);
     }
     found.push(path);
 }
 
 /// Overwrites a random field below `root`, with a value of its own type if `typed`.
-fn damage(object: &mut Value, root: &str, typed: bool, rng: &mut Rng) {
+fn mutate(object: &mut Value, root: &str, typed: bool, rng: &mut Rng) {
     let mut found = Vec::new();
-    paths(object.at(root), root.into(), &mut found);
+    collect_paths(object.at(root), root.into(), &mut found);
     found.sort();
     let path = rng.choice(found).unwrap();
     let any = [json!(null), json!("é/.."), json!(-1), json!(1e300), json!(true), json!([]), json!([null]), json!({})];
@@ -34,19 +34,20 @@ fn damage(object: &mut Value, root: &str, typed: bool, rng: &mut Rng) {
     object.put(&path, value);
 }
 
-fn for_random_worlds(check: impl Fn(World, &mut Rng)) {
+fn for_random_clusters(check: impl Fn(Fixture, &mut Rng)) {
     for (seed, case) in (0..).zip(CASES.iter()) {
-        let (mut world, mut rng) = (World::from_case(case), Rng::with_seed(seed));
+        let mut cluster = Fixture::from_case(case);
+        let mut rng = Rng::with_seed(seed);
         for _ in 0..rng.usize(..3) {
-            match rng.usize(..world.machines.len() * 2) {
-                index if index < world.machines.len() => {
-                    damage(&mut world.machines[index], MACHINE_CONFIG, true, &mut rng)
+            match rng.usize(..cluster.machines.len() * 2) {
+                index if index < cluster.machines.len() => {
+                    mutate(&mut cluster.machines[index], MACHINE_CONFIG, true, &mut rng)
                 }
-                _ => damage(&mut world.set, CONFIG, true, &mut rng),
+                _ => mutate(&mut cluster.set, CONFIG, true, &mut rng),
             }
         }
         eprintln!("seed {seed}: {}", case["name"]);
-        check(world.on(rng.choice(["4.15", "4.19", "4.22"]).unwrap()), &mut rng);
+        check(cluster.on_release(rng.choice(["4.15", "4.19", "4.22"]).unwrap()), &mut rng);
     }
 }
 
@@ -70,26 +71,26 @@ fn shuffle_keys(value: &Value, rng: &mut Rng) -> Value {
 
 #[test]
 fn the_verdict_ignores_the_order_of_keys_and_of_machines() {
-    for_random_worlds(|world, rng| {
-        let verdict = |world: &World| {
-            let outcome = world.judge();
+    for_random_clusters(|cluster, rng| {
+        let verdict = |cluster: &Fixture| {
+            let outcome = cluster.judge();
             let compared = outcome.findings.iter().map(|finding| (finding.rule, finding.data["differences"].clone()));
             (compared.collect::<Vec<_>>(), outcome.undecided)
         };
-        let mut shuffled = world.clone().template("", shuffle_keys(world.set.at(CONFIG), rng));
+        let mut shuffled = cluster.clone().edit_template("", shuffle_keys(cluster.set.at(CONFIG), rng));
         for machine in &mut shuffled.machines {
             machine.put(MACHINE_CONFIG, shuffle_keys(machine.at(MACHINE_CONFIG), rng));
         }
         rng.shuffle(&mut shuffled.machines);
-        assert_eq!(verdict(&shuffled), verdict(&world));
+        assert_eq!(verdict(&shuffled), verdict(&cluster));
     });
 }
 
 #[test]
 fn normalising_twice_changes_nothing() {
-    for_random_worlds(|world, _| {
-        let Some((form, _)) = world.scenario().again(Occasion::Normalize, &world.set).normal_form else { return };
-        let mut again = world.clone();
+    for_random_clusters(|cluster, _| {
+        let Some((form, _)) = cluster.scenario().again(Occasion::Normalize, &cluster.set).normal_form else { return };
+        let mut again = cluster.clone();
         for machine in &mut again.machines {
             if let Some(normal) =
                 form.items("/machines").iter().find(|normal| normal["name"] == machine["metadata"]["name"])
@@ -100,7 +101,7 @@ fn normalising_twice_changes_nothing() {
         assert_eq!(again.normal_form(), form);
         // An effective config, used as the template, stands for itself.
         if let Some(first) = form.items("/machines").first() {
-            let bare = again.set(DOMAINS, Value::Null).template("", first["desired"].clone()).normal_form();
+            let bare = again.edit_set(DOMAINS, Value::Null).edit_template("", first["desired"].clone()).normal_form();
             assert!(bare.items("/machines").iter().all(|machine| machine["desired"] == first["desired"]));
         }
     });
@@ -109,10 +110,10 @@ fn normalising_twice_changes_nothing() {
 #[test]
 fn every_fix_leaves_nothing_to_replace() {
     let applied = std::cell::Cell::new(0);
-    for_random_worlds(|world, _| {
-        let world = world.setting("keep-machines", "true");
-        for fix in world.find("cpms/rollout").map(|finding| finding.fixes).unwrap_or_default() {
-            let rules = world.clone().fixed(&fix).judge().rules();
+    for_random_clusters(|cluster, _| {
+        let cluster = cluster.with_parameter("keep-machines", "true");
+        for fix in cluster.find("cpms/rollout").map(|finding| finding.fixes).unwrap_or_default() {
+            let rules = cluster.clone().apply(&fix).judge().rules();
             assert!(!rules.contains(&"cpms/rollout") && !rules.contains(&"cpms/operator-error"), "{fix:#?}");
             applied.set(applied.get() + 1);
         }
@@ -122,20 +123,21 @@ fn every_fix_leaves_nothing_to_replace() {
 
 #[test]
 fn no_step_of_a_fix_adds_to_what_an_active_set_replaces() {
-    let replaced = |world: &World| -> Vec<Value> {
-        let form = world.normal_form();
+    let replaced = |cluster: &Fixture| -> Vec<Value> {
+        let form = cluster.normal_form();
         let outdated = form.items("/machines").iter().filter(|machine| !machine.items("/differences").is_empty());
         outdated.map(|machine| machine["name"].clone()).collect()
     };
     let steps = std::cell::Cell::new(0);
-    for_random_worlds(|world, _| {
-        let world = world.active().setting("keep-machines", "true");
-        let fixes = world.find("cpms/rollout").map(|finding| finding.fixes).unwrap_or_default();
+    for_random_clusters(|cluster, _| {
+        let cluster = cluster.active().with_parameter("keep-machines", "true");
+        let fixes = cluster.find("cpms/rollout").map(|finding| finding.fixes).unwrap_or_default();
         for fix in fixes.iter().filter(|fix| fix.patches.len() > 1) {
-            let (mut now, mut before) = (world.clone(), replaced(&world));
+            let mut now = cluster.clone();
+            let mut before = replaced(&cluster);
             assert!(!before.is_empty());
             for (target, patch) in &fix.patches {
-                now = now.fixed(&plimsoll_sdk::Fix::new("").patch(target, patch.clone()));
+                now = now.apply(&plimsoll_sdk::Fix::new("").patch(target, patch.clone()));
                 let after = replaced(&now);
                 assert!(after.iter().all(|name| before.contains(name)), "{fix:#?}");
                 before = after;
@@ -147,13 +149,13 @@ fn no_step_of_a_fix_adds_to_what_an_active_set_replaces() {
 }
 
 #[test]
-fn no_damage_makes_a_policy_panic_or_pass_a_failure_off_as_a_finding() {
-    for_random_worlds(|mut world, rng| {
+fn no_mutation_makes_a_policy_panic_or_pass_a_failure_off_as_a_finding() {
+    for_random_clusters(|mut cluster, rng| {
         for _ in 0..3 {
-            damage(&mut world.set, "/spec", false, rng);
-            damage(&mut world.infrastructure, "/spec", false, rng);
-            damage(&mut world.machines[0], rng.choice(["/spec", "/status", "/metadata/labels"]).unwrap(), false, rng);
-            let outcome = world.scenario().again(Occasion::Seen, &world.set);
+            mutate(&mut cluster.set, "/spec", false, rng);
+            mutate(&mut cluster.infrastructure, "/spec", false, rng);
+            mutate(&mut cluster.machines[0], rng.choice(["/spec", "/status", "/metadata/labels"]).unwrap(), false, rng);
+            let outcome = cluster.scenario().again(Occasion::Seen, &cluster.set);
             assert!(outcome.failure.is_none_or(|cause| cause.contains("`spec") && outcome.findings.is_empty()));
         }
     });

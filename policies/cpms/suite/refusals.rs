@@ -1,9 +1,9 @@
 //! What the CRD and the operator's webhook refuse, beyond the recorded cases.
 
-use crate::world::*;
+use crate::fixture::*;
 
-fn refusal(world: &World) -> (String, String) {
-    let finding = world.finding("cpms/refused");
+fn refusal(cluster: &Fixture) -> (String, String) {
+    let finding = cluster.finding("cpms/refused");
     (finding.data.text("/by").into(), finding.message)
 }
 
@@ -22,7 +22,7 @@ fn the_crd_refuses_malformed_sets() {
         ("openstack/sync/inactive", domain("openstack", "/rootVolume/volumeType"), Value::Null, "`volumeType`"),
         ("vsphere/sync/active", domain("vsphere", "/name"), json!("fd-b"), "twice"),
     ] {
-        let (by, message) = refusal(&World::of(case).set(&path, value));
+        let (by, message) = refusal(&Fixture::load(case).edit_set(&path, value));
         assert!(by == "crd" && message.contains(cause), "{path}: {message}");
     }
 }
@@ -46,16 +46,18 @@ fn the_webhook_refuses_what_the_platform_cannot_use() {
         ("vsphere/sync/active", config("/network/devices"), json!([{"networkName": "n"}]), "networkName"),
         ("vsphere/sync/active", format!("{DOMAINS}/vsphere/0/name"), json!("nowhere"), "`nowhere`"),
     ] {
-        let (by, message) = refusal(&World::of(case).set(&path, value));
+        let (by, message) = refusal(&Fixture::load(case).edit_set(&path, value));
         assert!(by == "webhook" && message.contains(cause), "{path}: {message}");
     }
-    assert!(World::of("vsphere/sync/active").template("/workspace/folder", json!("/dc1/vm/x")).judge().is_clean());
+    assert!(
+        Fixture::load("vsphere/sync/active").edit_template("/workspace/folder", json!("/dc1/vm/x")).judge().is_clean()
+    );
 }
 
 #[test]
 fn an_edit_passes_what_a_creation_does_not() {
-    let mut world = World::of("aws/domains/unbalanced-aab").set("/metadata/resourceVersion", Value::Null);
-    world.machines.iter_mut().for_each(|machine| machine.unset("/metadata/ownerReferences"));
-    assert_eq!(world.find("cpms/refused"), None);
-    assert_eq!(refusal(&world.set("/metadata/uid", Value::Null)).0, "webhook-on-create");
+    let mut cluster = Fixture::load("aws/domains/unbalanced-aab").edit_set("/metadata/resourceVersion", Value::Null);
+    cluster.machines.iter_mut().for_each(|machine| machine.unset("/metadata/ownerReferences"));
+    assert_eq!(cluster.find("cpms/refused"), None);
+    assert_eq!(refusal(&cluster.edit_set("/metadata/uid", Value::Null)).0, "webhook-on-create");
 }

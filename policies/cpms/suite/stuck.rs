@@ -4,27 +4,27 @@ use std::time::Duration;
 
 use plimsoll_sdk::{Occasion, Outcome};
 
-use crate::world::*;
+use crate::fixture::*;
 
 const NOON: &str = "2026-01-01T12:00:00Z";
 
-fn aws() -> World {
-    World::of("aws/sync/active")
+fn aws() -> Fixture {
+    Fixture::load("aws/sync/active")
 }
 
 /// Index 1 was deleted at noon, and its replacement has this status.
-fn replacing(status: Value) -> World {
-    let mut world = aws();
-    world.machines.push(world.machines[1].clone());
-    world
-        .machine(1, "/metadata/deletionTimestamp", json!(NOON))
-        .machine(1, "/status/phase", json!("Deleting"))
-        .machine(3, "/metadata/name", json!("alder-7xk2p-master-abcde-1"))
-        .machine(3, "/metadata/creationTimestamp", json!(NOON))
-        .machine(3, "/status", status)
+fn replacing(status: Value) -> Fixture {
+    let mut cluster = aws();
+    cluster.machines.push(cluster.machines[1].clone());
+    cluster
+        .edit_machine(1, "/metadata/deletionTimestamp", json!(NOON))
+        .edit_machine(1, "/status/phase", json!("Deleting"))
+        .edit_machine(3, "/metadata/name", json!("alder-7xk2p-master-abcde-1"))
+        .edit_machine(3, "/metadata/creationTimestamp", json!(NOON))
+        .edit_machine(3, "/status", status)
 }
 
-fn joined() -> World {
+fn joined() -> Fixture {
     replacing(json!({"phase": "Running", "nodeRef": {"name": "new"}}))
 }
 
@@ -35,23 +35,27 @@ fn node(name: &str, ready: &str) -> Value {
     })
 }
 
-fn after(minutes: u64, world: &World) -> Outcome {
-    world.scenario().at(NOON.parse().unwrap()).wait(Duration::from_secs(minutes * 60)).again(Occasion::Seen, &world.set)
+fn after(minutes: u64, cluster: &Fixture) -> Outcome {
+    cluster
+        .scenario()
+        .at(NOON.parse().unwrap())
+        .wait(Duration::from_secs(minutes * 60))
+        .again(Occasion::Seen, &cluster.set)
 }
 
-fn reason(minutes: u64, world: &World) -> String {
-    let found = after(minutes, world).findings.into_iter().find(|finding| finding.rule == "cpms/stuck");
+fn reason(minutes: u64, cluster: &Fixture) -> String {
+    let found = after(minutes, cluster).findings.into_iter().find(|finding| finding.rule == "cpms/stuck");
     found.map(|finding| finding.data.text("/reason").into()).unwrap_or_default()
 }
 
 #[test]
-fn a_healthy_replacement_raises_nothing_and_is_looked_at_again() {
-    let joining = replacing(json!({"phase": "Provisioned"})).with(node("new", "False"));
-    for world in [joining, joined(), joined().set("/spec/strategy/type", json!("OnDelete"))] {
-        let outcome = after(20, &world);
+fn a_healthy_replacement_raises_nothing_and_is_rechecked() {
+    let joining = replacing(json!({"phase": "Provisioned"})).with_object(node("new", "False"));
+    for cluster in [joining, joined(), joined().edit_set("/spec/strategy/type", json!("OnDelete"))] {
+        let outcome = after(20, &cluster);
         assert!(outcome.is_clean(), "{outcome:#?}");
         assert_eq!(outcome.recheck, Some(Duration::from_secs(40 * 60)));
-        assert!(world.judge().is_clean());
+        assert!(cluster.judge().is_clean());
     }
 }
 
@@ -73,33 +77,37 @@ fn a_long_wait_names_its_first_cause() {
             .message
             .ends_with("for 1h 1m, held by the preDrain hook `EtcdQuorumOperator` of `clusteroperator/etcd`")
     );
-    let released = joined().machine(1, "/spec/lifecycleHooks", Value::Null);
+    let released = joined().edit_machine(1, "/spec/lifecycleHooks", Value::Null);
     assert_eq!(reason(61, &released), "MachineNotGone");
     let undrained = json!([{"type": "Drained", "status": "False", "message": "cannot evict"}]);
-    assert_eq!(reason(61, &released.machine(1, "/status/conditions", undrained)), "DrainFailed");
-    assert_eq!(reason(61, &joined().setting("cpms-stuck-after", "2h")), "");
+    assert_eq!(reason(61, &released.edit_machine(1, "/status/conditions", undrained)), "DrainFailed");
+    assert_eq!(reason(61, &joined().with_parameter("cpms-stuck-after", "2h")), "");
     assert_eq!(reason(61, &joined().inactive()), "");
 }
 
 #[test]
-fn nodes_count_when_they_are_at_hand() {
-    assert_eq!(aws().with(node("stray", "True")).finding("cpms/stuck").data["nodes"], json!(["stray"]));
-    let down = (0..3).fold(aws(), |world, index| world.with(node(&format!("alder-7xk2p-master-{index}"), "Unknown")));
+fn nodes_count_when_the_input_has_them() {
+    assert_eq!(aws().with_object(node("stray", "True")).finding("cpms/stuck").data["nodes"], json!(["stray"]));
+    let down = (0..3)
+        .fold(aws(), |cluster, index| cluster.with_object(node(&format!("alder-7xk2p-master-{index}"), "Unknown")));
     assert_eq!([reason(19, &down), reason(21, &down)], ["", "NoReadyMachines"]);
 }
 
 #[test]
 fn on_delete_never_chooses_between_two_current_machines() {
-    let twins =
-        joined().machine(1, "/metadata/deletionTimestamp", Value::Null).machine(1, "/status/phase", json!("Running"));
+    let twins = joined().edit_machine(1, "/metadata/deletionTimestamp", Value::Null).edit_machine(
+        1,
+        "/status/phase",
+        json!("Running"),
+    );
     assert_eq!(reason(0, &twins), "");
-    assert_eq!(reason(0, &twins.set("/spec/strategy/type", json!("OnDelete"))), "ExcessUpdatedReplicas");
+    assert_eq!(reason(0, &twins.edit_set("/spec/strategy/type", json!("OnDelete"))), "ExcessUpdatedReplicas");
 }
 
 #[test]
-fn without_machines_the_sets_own_conditions_speak() {
+fn without_machines_the_sets_own_conditions_are_reported() {
     let degraded = json!({"type": "Degraded", "status": "True", "reason": "UnmanagedNodes", "message": "Found 1"});
-    let mut world = aws().set("/status", json!({"observedGeneration": 1, "conditions": [degraded]}));
-    world.machines.clear();
-    assert_eq!(world.finding("cpms/stuck").path.as_deref(), Some("/status/conditions/0"));
+    let mut cluster = aws().edit_set("/status", json!({"observedGeneration": 1, "conditions": [degraded]}));
+    cluster.machines.clear();
+    assert_eq!(cluster.finding("cpms/stuck").path.as_deref(), Some("/status/conditions/0"));
 }

@@ -34,7 +34,7 @@ cases:
         expect: clean
     expect: clean
 
-  - name: Machines that may not be read leave the verdict open
+  - name: Machines that may not be read leave the verdict undecided
     objects:
       - apiVersion: machine.openshift.io/v1
         kind: ControlPlaneMachineSet

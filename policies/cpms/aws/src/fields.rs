@@ -15,14 +15,14 @@ const DEDICATED_HOST: Fields = &[
 const PLACEMENT: Fields = &[
     text("region"),
     text("availabilityZone"),
-    text("tenancy").implied("default"),
+    text("tenancy").cloud_default("default"),
     group("host", &[text("affinity").optional(), group("dedicatedHost", DEDICATED_HOST).optional()])
         .optional()
         .since(21),
 ];
 
 const EBS: Fields = &[
-    boolean("deleteOnTermination").optional().implied("true"),
+    boolean("deleteOnTermination").optional().cloud_default("true"),
     boolean("encrypted").optional(),
     group("kmsKey", REFERENCE),
     integer("iops").optional(),
@@ -52,7 +52,7 @@ pub const CONFIG: Fields = &[
     text("keyName").optional(),
     integer("deviceIndex"),
     boolean("publicIp").optional(),
-    text("networkInterfaceType").implied("ENA"),
+    text("networkInterfaceType").cloud_default("ENA"),
     list("securityGroups", REFERENCE),
     group("subnet", REFERENCE),
     group("placement", PLACEMENT),
@@ -63,7 +63,7 @@ pub const CONFIG: Fields = &[
     text("placementGroupName").since(14),
     integer("placementGroupPartition").optional().since(17),
     text("capacityReservationId").since(18),
-    text("marketType").implied("OnDemand").since(19),
+    text("marketType").cloud_default("OnDemand").since(19),
 ];
 
 pub const DOMAIN: Fields = &[

@@ -3,7 +3,7 @@
 mod fields;
 
 use cpms_model::{
-    Draft, Fault, Halt, Json, Listing, Origin, Platform, Provider, Site,
+    DesiredConfig, FieldError, GeneratedDomains, Json, Origin, Platform, Provider, ProviderContext, ProviderError,
     release::{self, Release},
     require,
 };
@@ -33,7 +33,7 @@ impl Provider for Aws {
         }
     }
 
-    fn extract(&self, config: &Value, _: &Site) -> Result<Value, Halt> {
+    fn extract_domain(&self, config: &Value, _: &ProviderContext) -> Result<Value, ProviderError> {
         let mut domain = json!({});
         domain.put(ZONE, config.at(ZONE).clone());
         if let Some((form, path)) = SUBNET_FORMS.into_iter().find(|(_, path)| config.has(path)) {
@@ -43,60 +43,77 @@ impl Provider for Aws {
         Ok(domain)
     }
 
-    fn inject(&self, draft: &mut Draft, domain: &Value, site: &Site) -> Result<(), Halt> {
+    fn inject_domain(
+        &self,
+        desired: &mut DesiredConfig,
+        domain: &Value,
+        context: &ProviderContext,
+    ) -> Result<(), ProviderError> {
         let mut placed = json!({});
         placed.put(ZONE, domain.at(ZONE).clone());
         if let Some((_, path)) = subnet_form(domain) {
             placed.put(path, domain.at(path).clone());
         }
         for path in [ZONE, "/subnet"] {
-            if domain.has(path) || !site.release.has(release::PARTIAL_DOMAINS) {
-                draft.set(path, placed.at(path).clone(), Origin::Domain);
+            if domain.has(path) || !context.release.has(release::PARTIAL_DOMAINS) {
+                desired.set(path, placed.at(path).clone(), Origin::Domain);
             }
         }
         Ok(())
     }
 
-    fn spell(&self, domain: &Value) -> String {
-        let filter = |filter: &Value| {
-            let values: Vec<_> = filter.items("/values").iter().filter_map(Value::as_str).collect();
-            format!("{{Name:{} Values:[{}]}}", filter.text("/name"), values.join(" "))
-        };
-        let subnet = subnet_form(domain).map(|(form, path)| {
+    fn domain_sort_key(&self, domain: &Value) -> String {
+        let mut parts = Vec::new();
+        if domain.has(ZONE) {
+            parts.push(format!("AvailabilityZone:{}", domain.text(ZONE)));
+        }
+        if let Some((form, path)) = subnet_form(domain) {
             let value = match domain.at(path) {
-                Value::Array(filters) => format!("&[{}]", filters.iter().map(filter).collect::<Vec<_>>().join(" ")),
+                Value::Array(filters) => {
+                    format!("&[{}]", filters.iter().map(format_filter).collect::<Vec<_>>().join(" "))
+                }
                 _ => domain.text(path).into(),
             };
-            format!("Subnet:{{Type:{form}, Value:{value}}}")
-        });
-        let zone = domain.has(ZONE).then(|| format!("AvailabilityZone:{}", domain.text(ZONE)));
-        zone.into_iter().chain(subnet).collect::<Vec<_>>().join(", ")
+            parts.push(format!("Subnet:{{Type:{form}, Value:{value}}}"));
+        }
+        parts.join(", ")
     }
 
-    fn generate(&self, template: &mut Value, domains: Vec<Value>, _: &[Value], _: &Site) -> Option<Listing> {
+    fn generate(
+        &self,
+        template: &mut Value,
+        domains: Vec<Value>,
+        _: &[Value],
+        _: &ProviderContext,
+    ) -> Option<GeneratedDomains> {
         template.unset("/subnet");
         template.unset(ZONE);
-        Some(Listing::Of(domains))
+        Some(GeneratedDomains::Listed(domains))
     }
 
-    fn ignore(&self, left: &mut Value, right: &mut Value, release: &Release) {
+    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) {
         if release.has(release::IMAGES_IGNORED) {
             left.unset("/ami");
             right.unset("/ami");
         }
     }
 
-    fn fill_defaults(&self, draft: &mut Draft, machine: &Value, site: &Site) -> Result<(), Halt> {
-        draft.fill_secrets("aws-cloud-credentials", false);
-        draft.fill("/userDataSecret/name", "worker-user-data");
-        draft.fill_size("/instanceType", ["m5.large", "m6g.large"], machine);
-        if !draft.config().has("/placement/region") {
-            draft.fill("/placement/region", site.status("/platformStatus/aws/region")?);
+    fn apply_defaults(
+        &self,
+        desired: &mut DesiredConfig,
+        actual: &Value,
+        context: &ProviderContext,
+    ) -> Result<(), ProviderError> {
+        desired.default_secrets("aws-cloud-credentials", false);
+        desired.default_to("/userDataSecret/name", "worker-user-data");
+        desired.default_by_architecture("/instanceType", ["m5.large", "m6g.large"], actual);
+        if !desired.config().has("/placement/region") {
+            desired.default_to("/placement/region", context.infrastructure_status("/platformStatus/aws/region")?);
         }
         Ok(())
     }
 
-    fn validate(&self, config: &Value) -> Result<(), Fault> {
+    fn validate(&self, config: &Value) -> Result<(), FieldError> {
         require(config.has("/ami/id"), "/ami/id", "is required")?;
         for (path, allowed) in [
             ("/placement/tenancy", &["default", "dedicated", "host"][..]),
@@ -111,24 +128,30 @@ impl Provider for Aws {
         require(!config.has(partition) || is_valid, partition, "must be from 1 to 7, in a named placement group")
     }
 
-    fn flaw(&self, domain: &Value) -> Option<&'static str> {
-        let agrees = |(form, path): &(&str, &str)| domain.has(path) == (domain.text("/subnet/type") == *form);
+    fn validate_domain(&self, domain: &Value) -> Result<(), &'static str> {
         if !domain.has(ZONE) && !domain.has("/subnet") {
-            Some("a failure domain needs a zone or a subnet")
-        } else if domain.has("/subnet") && (subnet_form(domain).is_none() || !SUBNET_FORMS.iter().all(agrees)) {
-            Some("a subnet must have exactly the field that its `type` names")
-        } else {
-            None
+            return Err("a failure domain needs a zone or a subnet");
         }
+        let agrees_with_type = |(form, path): &(&str, &str)| domain.has(path) == (domain.text("/subnet/type") == *form);
+        if domain.has("/subnet") && (subnet_form(domain).is_none() || !SUBNET_FORMS.iter().all(agrees_with_type)) {
+            return Err("a subnet must have exactly the field that its `type` names");
+        }
+        Ok(())
     }
 
-    fn remark(&self, path: &str, _: &Origin, _: &Release) -> Option<String> {
+    fn difference_note(&self, path: &str, _: &Origin, _: &Release) -> Option<String> {
         path.starts_with("/ami").then(|| format!("from {} the operator ignores `ami`", release::IMAGES_IGNORED))
     }
 }
 
 fn subnet_form(domain: &Value) -> Option<(&'static str, &'static str)> {
     SUBNET_FORMS.into_iter().find(|(form, _)| domain.text("/subnet/type") == *form)
+}
+
+/// A subnet filter as Go prints it.
+fn format_filter(filter: &Value) -> String {
+    let values: Vec<_> = filter.items("/values").iter().filter_map(Value::as_str).collect();
+    format!("{{Name:{} Values:[{}]}}", filter.text("/name"), values.join(" "))
 }
 
 /// The policy.

@@ -26,7 +26,7 @@ const DATA_DISK: Fields = &[
     integer("diskSizeGB"),
     group("managedDisk", &[text("storageAccountType"), group("diskEncryptionSet", ID).optional()]),
     integer("lun"),
-    text("cachingType").implied("None"),
+    text("cachingType").cloud_default("None"),
     text("deletionPolicy"),
 ];
 
@@ -34,7 +34,7 @@ const SECURITY_SETTINGS: Fields =
     &[text("securityType"), group("confidentialVM", UEFI).significant(), group("trustedLaunch", UEFI).significant()];
 
 const SECURITY_PROFILE: Fields =
-    &[boolean("encryptionAtHost").optional().implied("false"), group("settings", SECURITY_SETTINGS).since(14)];
+    &[boolean("encryptionAtHost").optional().cloud_default("false"), group("settings", SECURITY_SETTINGS).since(14)];
 
 const BOOT_DIAGNOSTICS: Fields =
     &[text("storageAccountType"), group("customerManaged", &[text("storageAccountURI")]).optional()];

@@ -3,14 +3,14 @@
 mod fields;
 
 use cpms_model::{
-    Draft, Fault, Halt, Json, Listing, Origin, Platform, Provider, Site,
+    DesiredConfig, FieldError, GeneratedDomains, Json, Origin, Platform, Provider, ProviderContext, ProviderError,
     release::{self, Release},
     require,
 };
 use plimsoll_sdk::Policy;
 use serde_json::{Value, json};
 
-/// A failure domain's fields, which a config calls the same, with the operator's names for them.
+/// A failure domain's fields: the path, which is the same in a config, and the name that the operator prints.
 const PLACEMENT: [(&str, &str); 2] = [("/zone", "Zone"), ("/subnet", "Subnet")];
 
 #[derive(Default)]
@@ -31,26 +31,37 @@ impl Provider for Azure {
         }
     }
 
-    fn extract(&self, config: &Value, _: &Site) -> Result<Value, Halt> {
+    fn extract_domain(&self, config: &Value, _: &ProviderContext) -> Result<Value, ProviderError> {
         Ok(json!({"zone": config.at("/zone"), "subnet": config.at("/subnet")}))
     }
 
-    fn inject(&self, draft: &mut Draft, domain: &Value, _: &Site) -> Result<(), Halt> {
+    fn inject_domain(
+        &self,
+        desired: &mut DesiredConfig,
+        domain: &Value,
+        _: &ProviderContext,
+    ) -> Result<(), ProviderError> {
         for (path, _) in &PLACEMENT {
-            draft.inject(path, domain.at(path));
+            desired.inject(path, domain.at(path));
         }
         Ok(())
     }
 
-    fn spell(&self, domain: &Value) -> String {
+    fn domain_sort_key(&self, domain: &Value) -> String {
         let parts = PLACEMENT.iter().filter(|(path, _)| domain.has(path));
         parts.map(|(path, name)| format!("{name}:{}", domain.text(path))).collect::<Vec<_>>().join(", ")
     }
 
-    fn generate(&self, template: &mut Value, mut domains: Vec<Value>, _: &[Value], site: &Site) -> Option<Listing> {
-        if !site.release.has(release::PARTIAL_DOMAINS) {
+    fn generate(
+        &self,
+        template: &mut Value,
+        mut domains: Vec<Value>,
+        _: &[Value],
+        context: &ProviderContext,
+    ) -> Option<GeneratedDomains> {
+        if !context.release.has(release::PARTIAL_DOMAINS) {
             template.unset("/zone");
-            return Some(Listing::Of(domains));
+            return Some(GeneratedDomains::Listed(domains));
         }
         // What all Machines share stays in the template, and what varies goes to the failure domains.
         for (path, _) in PLACEMENT {
@@ -62,31 +73,36 @@ impl Provider for Azure {
                 template.unset(path);
             }
         }
-        Some(if domains.len() > 1 { Listing::Of(domains) } else { Listing::Blank })
+        Some(if domains.len() > 1 { GeneratedDomains::Listed(domains) } else { GeneratedDomains::Blank })
     }
 
-    fn ignore(&self, left: &mut Value, right: &mut Value, release: &Release) {
+    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) {
         if release.has(release::IMAGES_IGNORED) {
             left.unset("/image");
             right.unset("/image");
         }
     }
 
-    fn fill_defaults(&self, draft: &mut Draft, machine: &Value, site: &Site) -> Result<(), Halt> {
-        draft.fill_secrets("azure-cloud-credentials", true);
-        draft.fill("/credentialsSecret/namespace", "openshift-machine-api");
-        draft.fill_size("/vmSize", ["Standard_D4s_V3", "Standard_D4ps_V5"], machine);
-        if !draft.config().has("/vnet") && !draft.config().has("/subnet") {
-            draft.fill("/vnet", format!("{}-vnet", site.cluster_id()?));
-            draft.fill("/subnet", format!("{}-worker-subnet", site.cluster_id()?));
+    fn apply_defaults(
+        &self,
+        desired: &mut DesiredConfig,
+        actual: &Value,
+        context: &ProviderContext,
+    ) -> Result<(), ProviderError> {
+        desired.default_secrets("azure-cloud-credentials", true);
+        desired.default_to("/credentialsSecret/namespace", "openshift-machine-api");
+        desired.default_by_architecture("/vmSize", ["Standard_D4s_V3", "Standard_D4ps_V5"], actual);
+        if !desired.config().has("/vnet") && !desired.config().has("/subnet") {
+            desired.default_to("/vnet", format!("{}-vnet", context.cluster_id()?));
+            desired.default_to("/subnet", format!("{}-worker-subnet", context.cluster_id()?));
         }
-        if !draft.config().has("/image") && !site.release.has(release::IMAGES_IGNORED) {
-            return Err(Halt::default_image());
+        if !desired.config().has("/image") && !context.release.has(release::IMAGES_IGNORED) {
+            return Err(ProviderError::default_image());
         }
         Ok(())
     }
 
-    fn validate(&self, config: &Value) -> Result<(), Fault> {
+    fn validate(&self, config: &Value) -> Result<(), FieldError> {
         require(config.has("/subnet"), "/subnet", "is required with `vnet`")?;
         require(config.has("/vnet"), "/vnet", "is required with `subnet`")?;
         let size = "/osDisk/diskSizeGB";
@@ -121,20 +137,25 @@ impl Provider for Azure {
         )
     }
 
-    fn objections(&self, template: &Value, _: &[Value], _: &Site) -> Result<Vec<Fault>, Halt> {
+    fn validate_template(
+        &self,
+        template: &Value,
+        _: &[Value],
+        _: &ProviderContext,
+    ) -> Result<Vec<FieldError>, ProviderError> {
         let path = "/internalLoadBalancer";
-        Ok(require(template.has(path), path, "is required for the control plane").err().into_iter().collect())
+        Ok(Vec::from_iter(require(template.has(path), path, "is required for the control plane").err()))
     }
 
-    fn flaw(&self, domain: &Value) -> Option<&'static str> {
-        (!domain.has("/zone")).then_some("a failure domain needs a `zone`")
+    fn validate_domain(&self, domain: &Value) -> Result<(), &'static str> {
+        if domain.has("/zone") { Ok(()) } else { Err("a failure domain needs a `zone`") }
     }
 
-    fn is_same(&self, path: &str, left: &str, right: &str) -> bool {
+    fn is_equivalent(&self, path: &str, left: &str, right: &str) -> bool {
         ["/vmSize", "/location"].contains(&path) && left.eq_ignore_ascii_case(right)
     }
 
-    fn remark(&self, path: &str, _: &Origin, _: &Release) -> Option<String> {
+    fn difference_note(&self, path: &str, _: &Origin, _: &Release) -> Option<String> {
         path.starts_with("/image").then(|| format!("from {} the operator ignores `image`", release::IMAGES_IGNORED))
     }
 }

@@ -15,9 +15,9 @@ const DISK: Fields = &[
 ];
 
 const SHIELDED_INSTANCE: Fields = &[
-    text("secureBoot").implied("Disabled"),
-    text("virtualizedTrustedPlatformModule").implied("Enabled"),
-    text("integrityMonitoring").implied("Enabled"),
+    text("secureBoot").cloud_default("Disabled"),
+    text("virtualizedTrustedPlatformModule").cloud_default("Enabled"),
+    text("integrityMonitoring").cloud_default("Enabled"),
 ];
 
 pub const CONFIG: Fields = &[
@@ -42,10 +42,10 @@ pub const CONFIG: Fields = &[
     list("gpus", &[integer("count"), text("type")]),
     boolean("preemptible"),
     text("provisioningModel").optional().since(21),
-    text("onHostMaintenance").implied("Migrate"),
-    text("restartPolicy").implied("Always"),
+    text("onHostMaintenance").cloud_default("Migrate"),
+    text("restartPolicy").cloud_default("Always"),
     group("shieldedInstanceConfig", SHIELDED_INSTANCE).since(13),
-    text("confidentialCompute").implied("Disabled").since(13),
+    text("confidentialCompute").cloud_default("Disabled").since(13),
     list("resourceManagerTags", &[text("parentID"), text("key"), text("value")]).since(16),
 ];
 

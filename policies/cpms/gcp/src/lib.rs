@@ -3,7 +3,7 @@
 mod fields;
 
 use cpms_model::{
-    Draft, Fault, Halt, Json, Listing, Origin, Platform, Provider, Site,
+    DesiredConfig, FieldError, GeneratedDomains, Json, Origin, Platform, Provider, ProviderContext, ProviderError,
     release::{self, Release},
     require, require_secrets,
 };
@@ -28,64 +28,82 @@ impl Provider for Gcp {
         }
     }
 
-    fn extract(&self, config: &Value, _: &Site) -> Result<Value, Halt> {
+    fn extract_domain(&self, config: &Value, _: &ProviderContext) -> Result<Value, ProviderError> {
         Ok(json!({"zone": config.at("/zone")}))
     }
 
-    fn inject(&self, draft: &mut Draft, domain: &Value, site: &Site) -> Result<(), Halt> {
-        if domain.has("/zone") || !site.release.has(release::PARTIAL_DOMAINS) {
-            draft.set("/zone", domain.at("/zone").clone(), Origin::Domain);
+    fn inject_domain(
+        &self,
+        desired: &mut DesiredConfig,
+        domain: &Value,
+        context: &ProviderContext,
+    ) -> Result<(), ProviderError> {
+        if domain.has("/zone") || !context.release.has(release::PARTIAL_DOMAINS) {
+            desired.set("/zone", domain.at("/zone").clone(), Origin::Domain);
         }
         Ok(())
     }
 
-    fn spell(&self, domain: &Value) -> String {
+    fn domain_sort_key(&self, domain: &Value) -> String {
         format!("Zone:{}", domain.text("/zone"))
     }
 
-    fn generate(&self, template: &mut Value, domains: Vec<Value>, _: &[Value], _: &Site) -> Option<Listing> {
+    fn generate(
+        &self,
+        template: &mut Value,
+        domains: Vec<Value>,
+        _: &[Value],
+        _: &ProviderContext,
+    ) -> Option<GeneratedDomains> {
         template.unset("/zone");
-        Some(Listing::Of(domains))
+        Some(GeneratedDomains::Listed(domains))
     }
 
-    fn ignore(&self, left: &mut Value, right: &mut Value, release: &Release) {
+    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) {
         if release.has(release::IMAGES_IGNORED) {
             for config in [left, right] {
-                disks(config).for_each(|disk| config.unset(&format!("{disk}/image")));
+                for disk in disk_paths(config) {
+                    config.unset(&format!("{disk}/image"));
+                }
             }
         }
     }
 
-    fn fill_defaults(&self, draft: &mut Draft, machine: &Value, site: &Site) -> Result<(), Halt> {
-        draft.fill_secrets("gcp-cloud-credentials", false);
-        draft.fill_size("/machineType", ["n1-standard-4", "t2a-standard-4"], machine);
-        if !draft.config().has("/tags") {
-            draft.fill("/tags", json!([format!("{}-worker", site.cluster_id()?)]));
+    fn apply_defaults(
+        &self,
+        desired: &mut DesiredConfig,
+        actual: &Value,
+        context: &ProviderContext,
+    ) -> Result<(), ProviderError> {
+        desired.default_secrets("gcp-cloud-credentials", false);
+        desired.default_by_architecture("/machineType", ["n1-standard-4", "t2a-standard-4"], actual);
+        if !desired.config().has("/tags") {
+            desired.default_to("/tags", json!([format!("{}-worker", context.cluster_id()?)]));
         }
-        if !draft.config().has("/networkInterfaces") {
-            let id = site.cluster_id()?;
+        if !desired.config().has("/networkInterfaces") {
+            let id = context.cluster_id()?;
             let interface = json!({"network": format!("{id}-network"), "subnetwork": format!("{id}-worker-subnet")});
-            draft.fill("/networkInterfaces", json!([interface]));
+            desired.default_to("/networkInterfaces", json!([interface]));
         }
-        if draft.config().has("/gpus/0") {
-            draft.fill("/gpus/0/count", 1);
+        if desired.config().has("/gpus/0") {
+            desired.default_to("/gpus/0/count", 1);
         }
-        draft.fill("/disks", json!([{"autoDelete": true, "boot": true, "sizeGb": 128}]));
-        for path in disks(draft.config()) {
-            draft.fill(&format!("{path}/type"), "pd-standard");
-            let disk = draft.config().at(&path);
-            if disk.has("/boot") && !disk.has("/image") && !site.release.has(release::IMAGES_IGNORED) {
-                return Err(Halt::default_image());
+        desired.default_to("/disks", json!([{"autoDelete": true, "boot": true, "sizeGb": 128}]));
+        for path in disk_paths(desired.config()) {
+            desired.default_to(&format!("{path}/type"), "pd-standard");
+            let disk = desired.config().at(&path);
+            if disk.has("/boot") && !disk.has("/image") && !context.release.has(release::IMAGES_IGNORED) {
+                return Err(ProviderError::default_image());
             }
         }
         Ok(())
     }
 
-    fn validate(&self, config: &Value) -> Result<(), Fault> {
+    fn validate(&self, config: &Value) -> Result<(), FieldError> {
         require_secrets(config)?;
         require(config.has("/region"), "/region", "is required")?;
         require(config.text("/zone").starts_with(config.text("/region")), "/zone", "must be in the config's region")?;
-        for size in disks(config).map(|disk| format!("{disk}/sizeGb")) {
+        for size in disk_paths(config).map(|disk| format!("{disk}/sizeGb")) {
             require(
                 !config.has(&size) || (16..=65536).contains(&config.number(&size)),
                 &size,
@@ -101,18 +119,17 @@ impl Provider for Gcp {
         require(config.items("/serviceAccounts").len() <= 1, "/serviceAccounts", "may hold only one account")
     }
 
-    fn flaw(&self, domain: &Value) -> Option<&'static str> {
-        (!domain.has("/zone")).then_some("a failure domain needs a `zone`")
+    fn validate_domain(&self, domain: &Value) -> Result<(), &'static str> {
+        if domain.has("/zone") { Ok(()) } else { Err("a failure domain needs a `zone`") }
     }
 
-    fn remark(&self, path: &str, _: &Origin, _: &Release) -> Option<String> {
+    fn difference_note(&self, path: &str, _: &Origin, _: &Release) -> Option<String> {
         let is_image = path.starts_with("/disks/") && path.ends_with("/image");
         is_image.then(|| format!("from {} the operator ignores the disks' images", release::IMAGES_IGNORED))
     }
 }
 
-/// The path of each disk.
-fn disks(config: &Value) -> impl Iterator<Item = String> + use<> {
+fn disk_paths(config: &Value) -> impl Iterator<Item = String> + use<> {
     (0..config.items("/disks").len()).map(|index| format!("/disks/{index}"))
 }
 

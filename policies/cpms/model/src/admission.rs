@@ -1,25 +1,26 @@
-//! Reviewing writes. Only a write that nobody can have meant is denied; the rest get a warning.
+//! Reviews writes. Only a write that cannot be intended is denied; the rest get a warning.
 
 use plimsoll_sdk::{Context, Filter, Finding, Object, Operation, Request, Requests, Result, Stop};
 
 use crate::{
-    Halt, Infrastructure, Json, Provider, Set,
     cluster::Cluster,
+    json::Json,
+    kinds::{Cpms, Infrastructure, paths::ALLOW_ROLLOUT},
+    lookup,
     operator::{
         generator,
-        plan::{Plan, plan},
+        prediction::{Prediction, predict},
     },
+    provider::{Platform, Provider, ProviderError},
     report,
     rules::ROLLOUT,
 };
 
 /// The user that the operator acts as.
-pub const OPERATOR: &str = "system:serviceaccount:openshift-machine-api:control-plane-machine-set-operator";
+pub const OPERATOR_USER: &str = "system:serviceaccount:openshift-machine-api:control-plane-machine-set-operator";
 
-const ALLOW_ROLLOUT: &str = "/metadata/annotations/plimsoll~1allow-rollout";
-
-/// The creates and updates that [`review`] wants, of the sets that pass a filter.
-pub fn writes(filter: Filter) -> [Requests; 2] {
+/// The creates and updates that [`review`] needs, of the sets that pass a filter.
+pub fn spec_writes(filter: Filter) -> [Requests; 2] {
     [
         Requests::to(&[Operation::Create]).only(filter.clone()),
         Requests::to(&[Operation::Update]).only(filter.changed("/spec")),
@@ -27,11 +28,11 @@ pub fn writes(filter: Filter) -> [Requests; 2] {
 }
 
 /// Reviews a write to a set.
-pub fn review(request: &Request<Set>, provider: Option<&dyn Provider>, cx: &mut Context) -> Result {
-    let by_operator = request.user == OPERATOR;
+pub fn review(request: &Request<Cpms>, provider: Option<&dyn Provider>, cx: &mut Context) -> Result {
+    let by_operator = request.user == OPERATOR_USER;
     match request.operation {
-        Operation::Delete if by_operator => review_regeneration(&request.object, provider, cx),
-        // Nobody reads a warning to the operator, and a set that is going can replace nothing.
+        Operation::Delete if by_operator => review_generator_delete(&request.object, provider, cx),
+        // A warning to the operator would go unread, and a set that is being deleted replaces nothing.
         Operation::Create | Operation::Update if !by_operator && !request.object.is_deleting() => {
             review_write(request, provider, cx)
         }
@@ -40,60 +41,74 @@ pub fn review(request: &Request<Set>, provider: Option<&dyn Provider>, cx: &mut 
 }
 
 /// Denies a delete that would change nothing but the set's uid.
-fn review_regeneration(set: &Object<Set>, provider: Option<&dyn Provider>, cx: &mut Context) -> Result {
-    if set.is_active() || !set.has(Set::AUTHORITATIVE_API) {
+fn review_generator_delete(set: &Object<Cpms>, provider: Option<&dyn Provider>, cx: &mut Context) -> Result {
+    if set.is_active() || !set.has(Cpms::AUTHORITATIVE_API) {
         return Ok(());
     }
-    let mut cluster = Cluster::around(set, provider, cx)?;
-    cluster.find_machines(cx)?;
-    if generator::pending(&cluster)?.is_some_and(|generated| generated.loops() && generated.differences.len() == 1) {
-        cx.report(report::generator::denial());
+    let mut cluster = lookup::cluster(set, provider, cx)?;
+    lookup::add_machines(&mut cluster, cx)?;
+    if let Some(generated) = generator::pending_replacement(&cluster)?
+        && generated.loops()
+        && generated.differences.len() == 1
+    {
+        cx.report(report::generator::delete_denial());
     }
     Ok(())
 }
 
-fn review_write(request: &Request<Set>, provider: Option<&dyn Provider>, cx: &mut Context) -> Result {
-    let mut cluster = Cluster::around(&request.object, provider, cx)?;
-    report::template::unknown_keys(&cluster, cx);
-    cluster.find_machines(cx)?;
+fn review_write(request: &Request<Cpms>, provider: Option<&dyn Provider>, cx: &mut Context) -> Result {
+    let mut cluster = lookup::cluster(&request.object, provider, cx)?;
+    report::template::report_unknown_keys(&cluster, cx);
+    lookup::add_machines(&mut cluster, cx)?;
     if let Some(reason) = cluster.missing_machines() {
         cx.undecided(&ROLLOUT, reason);
     }
-    if let Some(finding) = generator::pending(&cluster)?.and_then(|new| report::generator::finding(&cluster, &new)) {
-        cx.report(finding);
+    if let Some(generated) = generator::pending_replacement(&cluster)? {
+        report::generator::report(&cluster, &generated, cx);
     }
-    let Some(after) = report::plan(&cluster, cx)? else { return Ok(()) };
-    let Some(finding) = report::rollout::finding(&cluster, &after, cx)? else { return Ok(()) };
-    let before = request.old.clone().map(|old| Cluster { set: old.into(), ..cluster.clone() });
-    let denies = cluster.set.text(ALLOW_ROLLOUT) != "true"
-        && after.doubt.is_none()
-        && before.is_some_and(|before| is_accident(&before, &cluster, &after));
-    cx.report(if denies { denial(finding) } else { finding });
+    let Some(prediction) = report::operator_error::predict_or_report(&cluster, cx)? else { return Ok(()) };
+    let Some(mut finding) = report::rollout::finding(&cluster, &prediction, cx)? else { return Ok(()) };
+    if let Some(old_set) = &request.old
+        && cluster.set.text(ALLOW_ROLLOUT) != "true"
+        && prediction.undecided.is_none()
+    {
+        let old_cluster = Cluster { set: old_set.clone().into(), ..cluster.clone() };
+        if is_accidental_rollout(&old_cluster, &cluster, &prediction) {
+            finding = into_denial(finding);
+        }
+    }
+    cx.report(finding);
     Ok(())
 }
 
-/// The write starts a rollout although it asks for no different VM.
-fn is_accident(old: &Cluster, new: &Cluster, after: &Plan) -> bool {
-    // OnDelete replaces nothing until somebody deletes a Machine.
+/// Whether the write starts a rollout although it asks for no different VM.
+fn is_accidental_rollout(old: &Cluster, new: &Cluster, after: &Prediction) -> bool {
+    // OnDelete replaces nothing until an administrator deletes a Machine.
     if !new.set.is_active() || new.set.is_on_delete() {
         return false;
     }
-    let is_activation = !old.set.is_active();
-    let Ok(before) = plan(old) else {
-        return after.outdated().iter().all(|verdict| verdict.is_needless());
+    let Ok(before) = predict(old) else {
+        return after.outdated().iter().all(|info| info.differs_only_cosmetically());
     };
-    let pairs = || after.verdicts.iter().filter_map(|now| Some((before.verdict_on(now.machine)?, now)));
-    let is_cosmetic = pairs().all(|(was, now)| {
-        new.compare(was.desired.config(), now.desired.config()).iter().all(|mismatch| mismatch.same_vm)
-    });
-    is_cosmetic && (is_activation || pairs().any(|(was, now)| now.is_outdated() && !was.is_outdated()))
+    let mut starts_rollout = !old.set.is_active();
+    for new_info in &after.machines {
+        let Some(old_info) = before.info_for(new_info.machine) else { continue };
+        let edits = new.compare(old_info.desired.config(), new_info.desired.config());
+        if edits.iter().any(|edit| !edit.is_cosmetic) {
+            return false;
+        }
+        starts_rollout |= new_info.is_outdated() && !old_info.is_outdated();
+    }
+    starts_rollout
 }
 
-fn denial(mut finding: Finding) -> Finding {
-    let keep =
-        finding.fixes.first().map_or("run `plimsoll fix --live --set keep-machines=true`", |fix| &fix.description);
+fn into_denial(mut finding: Finding) -> Finding {
+    let how_to_keep = match finding.fixes.first() {
+        Some(fix) => &fix.description,
+        None => "run `plimsoll fix --live --set keep-machines=true`",
+    };
     finding.help = vec![format!(
-        "to keep the Machines, {keep}; to replace them, annotate the set with `plimsoll/allow-rollout=true`"
+        "to keep the Machines, {how_to_keep}; to replace them, annotate the set with `plimsoll/allow-rollout=true`"
     )];
     finding.deny()
 }
@@ -104,21 +119,23 @@ pub(crate) fn review_infrastructure(
     provider: &dyn Provider,
     cx: &mut Context,
 ) -> Result {
-    let set = cx.get::<Set>(None, Set::NAME)?;
-    let Some(set) = set.filter(|set| set.is_on(provider.platform()) && !set.is_deleting()) else { return Ok(()) };
-    let mut before = Cluster::around(&set, Some(provider), cx)?;
-    before.find_machines(cx)?;
-    if let Some(old) = &request.old {
-        before.site.infrastructure = Ok(old.clone().into());
+    let Some(set) = cx.get::<Cpms>(None, Cpms::NAME)? else { return Ok(()) };
+    if !is_on_platform(&set, provider.platform()) || set.is_deleting() {
+        return Ok(());
     }
-    let mut after = before.clone();
-    after.site.infrastructure = Ok(request.object.clone().into());
-    let finding = match (plan(&before), plan(&after)) {
-        (_, Err(Halt::Unknown(reason))) => return Err(Stop::Undecided(reason)),
-        (Err(Halt::Abort(was)), Err(Halt::Abort(now))) if was == now => None,
-        (_, Err(Halt::Abort(fault))) => Some(report::template::operator_error(&after, &fault)),
-        (Ok(was), Ok(now)) if adds_nothing(&was, &now) => None,
-        (_, Ok(now)) => report::rollout::finding(&after, &now, cx)?,
+    let mut old = lookup::cluster(&set, Some(provider), cx)?;
+    lookup::add_machines(&mut old, cx)?;
+    if let Some(old_infrastructure) = &request.old {
+        old.context.infrastructure = Ok(old_infrastructure.clone().into());
+    }
+    let mut new = old.clone();
+    new.context.infrastructure = Ok(request.object.clone().into());
+    let finding = match (predict(&old), predict(&new)) {
+        (_, Err(ProviderError::Undecided(reason))) => return Err(Stop::Undecided(reason)),
+        (Err(ProviderError::Invalid(before)), Err(ProviderError::Invalid(after))) if before == after => None,
+        (_, Err(ProviderError::Invalid(error))) => Some(report::operator_error::finding(&new, &error)),
+        (Ok(before), Ok(after)) if adds_no_difference(&before, &after) => None,
+        (_, Ok(after)) => report::rollout::finding(&new, &after, cx)?,
     };
     if let Some(finding) = finding {
         cx.report(finding.about(set.reference()));
@@ -126,8 +143,16 @@ pub(crate) fn review_infrastructure(
     Ok(())
 }
 
-fn adds_nothing(before: &Plan, after: &Plan) -> bool {
-    after.differences().all(|(verdict, difference)| {
-        before.verdict_on(verdict.machine).is_some_and(|was| was.differences.contains(difference))
+/// The test that a provider's filters make, for a set that is looked up and so has not passed them.
+fn is_on_platform(set: &Cpms, platform: &Platform) -> bool {
+    match set.platform() {
+        "" => set.config_kind() == platform.kind,
+        name => name == platform.name,
+    }
+}
+
+fn adds_no_difference(before: &Prediction, after: &Prediction) -> bool {
+    after.differences().all(|(info, difference)| {
+        before.info_for(info.machine).is_some_and(|old_info| old_info.differences.contains(difference))
     })
 }

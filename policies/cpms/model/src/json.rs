@@ -3,42 +3,42 @@
 use std::borrow::Cow;
 
 use plimsoll_sdk::{Time, meta::escape};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-/// Access by JSON Pointer that never fails: what is missing reads as null, empty or zero.
+/// Access by JSON Pointer that never fails: a missing value reads as null, empty or zero.
 pub trait Json {
-    /// The value there.
+    /// The value at `path`.
     fn at(&self, path: &str) -> &Value;
 
-    /// Writes a value, creating the objects above it. Null removes it.
+    /// Writes a value, creating the objects above it. Writing null removes the value.
     fn put(&mut self, path: &str, value: Value);
 
-    /// Something other than null is there.
+    /// Whether `path` holds anything but null.
     fn has(&self, path: &str) -> bool {
         !self.at(path).is_null()
     }
 
-    /// The string there.
+    /// The string at `path`.
     fn text(&self, path: &str) -> &str {
         self.at(path).as_str().unwrap_or_default()
     }
 
-    /// The integer there.
+    /// The integer at `path`.
     fn number(&self, path: &str) -> i64 {
         self.at(path).as_i64().unwrap_or_default()
     }
 
-    /// The list there.
+    /// The list at `path`.
     fn items(&self, path: &str) -> &[Value] {
         self.at(path).as_array().map_or(&[], Vec::as_slice)
     }
 
-    /// The timestamp there.
+    /// The timestamp at `path`.
     fn time(&self, path: &str) -> Option<Time> {
         self.text(path).parse().ok()
     }
 
-    /// Removes what is there.
+    /// Removes the value at `path`.
     fn unset(&mut self, path: &str) {
         self.put(path, Value::Null);
     }
@@ -46,147 +46,154 @@ pub trait Json {
 
 impl Json for Value {
     fn at(&self, path: &str) -> &Value {
-        steps(path).try_fold(self, |value, step| child(value, &step)).unwrap_or(&Value::Null)
+        segments(path).try_fold(self, |value, segment| child(value, &segment)).unwrap_or(&Value::Null)
     }
 
     fn put(&mut self, path: &str, value: Value) {
-        let Some(step) = steps(path).next() else {
+        if path.is_empty() {
             *self = value;
-            return;
-        };
-        let rest = path.get(1..).and_then(|rest| rest.get(rest.find('/')?..)).unwrap_or_default();
-        let removes = value.is_null();
-        match (&mut *self, step.parse::<usize>()) {
-            (Value::Array(items), Ok(index)) if removes && rest.is_empty() => {
-                if index < items.len() {
-                    items.remove(index);
-                }
-            }
-            (Value::Array(items), Ok(index)) => {
-                if index == items.len() && !removes {
-                    items.push(Value::Null);
-                }
-                if let Some(item) = items.get_mut(index) {
-                    item.put(rest, value);
-                }
-            }
-            (Value::Object(fields), _) if removes && rest.is_empty() => drop(fields.remove(step.as_ref())),
-            (Value::Object(fields), _) if removes && !fields.contains_key(step.as_ref()) => {}
-            (Value::Object(fields), _) => fields.entry(step).or_insert(Value::Null).put(rest, value),
-            _ if removes => {}
-            (other, _) => {
-                *other = Value::Object(Map::new());
-                other.put(path, value);
-            }
+        } else if value.is_null() {
+            remove(self, path);
+        } else if let Some(slot) = segments(path).try_fold(self, |parent, segment| child_or_insert(parent, &segment)) {
+            *slot = value;
         }
     }
 }
 
-pub(crate) fn steps(path: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    path.split('/')
-        .skip(1)
-        .map(|step| if step.contains('~') { step.replace("~1", "/").replace("~0", "~").into() } else { step.into() })
+/// The unescaped segments of a pointer.
+pub(crate) fn segments(path: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    path.split('/').skip(1).map(unescape)
 }
 
-fn child<'a>(value: &'a Value, step: &str) -> Option<&'a Value> {
-    match value {
-        Value::Array(items) => items.get(step.parse::<usize>().ok()?),
-        _ => value.get(step),
+fn unescape(segment: &str) -> Cow<'_, str> {
+    if segment.contains('~') { segment.replace("~1", "/").replace("~0", "~").into() } else { segment.into() }
+}
+
+fn child<'a>(parent: &'a Value, segment: &str) -> Option<&'a Value> {
+    match parent {
+        Value::Array(items) => items.get(segment.parse::<usize>().ok()?),
+        _ => parent.get(segment),
     }
 }
 
-/// The path one step below `path`.
-pub(crate) fn below(path: &str, key: &str) -> String {
+/// A list grows by one item at most, so an index further out gives `None`.
+fn child_or_insert<'a>(parent: &'a mut Value, segment: &str) -> Option<&'a mut Value> {
+    if let Ok(index) = segment.parse::<usize>()
+        && parent.is_array()
+    {
+        let items = parent.as_array_mut()?;
+        if index == items.len() {
+            items.push(Value::Null);
+        }
+        return items.get_mut(index);
+    }
+    if !parent.is_object() {
+        *parent = Value::Object(Map::new());
+    }
+    Some(parent.as_object_mut()?.entry(segment).or_insert(Value::Null))
+}
+
+fn remove(document: &mut Value, path: &str) {
+    let Some((parent, last)) = path.rsplit_once('/') else { return };
+    match document.pointer_mut(parent) {
+        Some(Value::Object(fields)) => {
+            fields.remove(unescape(last).as_ref());
+        }
+        Some(Value::Array(items)) => {
+            if let Ok(index) = last.parse::<usize>()
+                && index < items.len()
+            {
+                items.remove(index);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The path of `key` in the object at `path`.
+pub(crate) fn join(path: &str, key: &str) -> String {
     format!("{path}/{}", escape(key))
 }
 
-/// `path` is `ancestor` or lies below it.
+/// Whether `path` is `ancestor` or lies below it.
 pub(crate) fn is_within(path: &str, ancestor: &str) -> bool {
     path.strip_prefix(ancestor).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// An object's fields in the API server's order, whatever order the map keeps.
-pub(crate) fn entries(value: &Value) -> Vec<(&String, &Value)> {
+pub(crate) fn sorted_entries(object: &Value) -> Vec<(&String, &Value)> {
     let mut sorted: Vec<(&String, &Value)> = Vec::new();
     // Inserting in place keeps the standard sort, which is large, out of every component.
-    for (key, value) in value.as_object().into_iter().flatten() {
+    for (key, value) in object.as_object().into_iter().flatten() {
         sorted.insert(sorted.partition_point(|(other, _)| *other < key), (key, value));
     }
     sorted
 }
 
-/// The keys of either object, in order.
-pub(crate) fn keys_of_both<'a>(left: &'a Value, right: &'a Value) -> Vec<&'a String> {
-    let mut keys: Vec<_> = entries(left).into_iter().map(|(key, _)| key).collect();
-    for (key, _) in entries(right) {
-        if let Err(place) = keys.binary_search(&key) {
-            keys.insert(place, key);
+/// The keys that either object has, sorted.
+pub(crate) fn all_keys<'a>(left: &'a Value, right: &'a Value) -> Vec<&'a String> {
+    let mut keys: Vec<_> = sorted_entries(left).into_iter().map(|(key, _)| key).collect();
+    for (key, _) in sorted_entries(right) {
+        if let Err(position) = keys.binary_search(&key) {
+            keys.insert(position, key);
         }
     }
     keys
 }
 
-/// Splits a path into the part that the document has, in the document's own letter case, and the part that it lacks.
-pub(crate) fn locate(document: &Value, path: &str) -> (String, String) {
-    let (mut value, mut found, mut lacking) = (Some(document), String::new(), String::new());
-    for step in steps(path) {
-        let respelled = || entries(value?).into_iter().rfind(|(key, _)| key.eq_ignore_ascii_case(&step));
-        let next = value.and_then(|value| Some((step.as_ref(), child(value, &step)?)));
-        let next = next.or_else(|| respelled().map(|(key, value)| (key.as_str(), value)));
-        match next {
-            Some((key, _)) => found = below(&found, key),
-            None => lacking = below(&lacking, &step),
-        }
-        value = next.map(|(_, value)| value);
-    }
-    (found, lacking)
+/// A path, split where a document stops having it.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Location {
+    /// The part that the document has, in the document's own letter case.
+    pub existing: String,
+    /// The rest.
+    pub missing: String,
 }
 
-/// Calls `visit` with the path of each scalar and each empty list or object.
-pub(crate) fn leaves(value: &Value, path: &str, visit: &mut dyn FnMut(&str, &Value)) {
+/// Follows a path as far as it goes, matching keys in any letter case as Go's decoder does.
+pub(crate) fn locate(document: &Value, path: &str) -> Location {
+    let mut location = Location::default();
+    let mut current = Some(document);
+    for segment in segments(path) {
+        let found = current.and_then(|parent| child_in_any_case(parent, &segment));
+        match found {
+            Some((key, _)) => location.existing = join(&location.existing, key),
+            None => location.missing = join(&location.missing, &segment),
+        }
+        current = found.map(|(_, value)| value);
+    }
+    location
+}
+
+fn child_in_any_case<'key, 'doc: 'key>(parent: &'doc Value, segment: &'key str) -> Option<(&'key str, &'doc Value)> {
+    if let Some(exact) = child(parent, segment) {
+        return Some((segment, exact));
+    }
+    let (key, value) = sorted_entries(parent).into_iter().rfind(|(key, _)| key.eq_ignore_ascii_case(segment))?;
+    Some((key, value))
+}
+
+/// Calls `visit` with the path of each scalar, empty list and empty object.
+pub(crate) fn visit_leaves(value: &Value, path: &str, visit: &mut dyn FnMut(&str, &Value)) {
     match value {
         Value::Object(fields) if !fields.is_empty() => {
-            for (key, field) in entries(value) {
-                leaves(field, &below(path, key), visit);
+            for (key, field) in sorted_entries(value) {
+                visit_leaves(field, &join(path, key), visit);
             }
         }
         Value::Array(items) if !items.is_empty() => {
-            items.iter().enumerate().for_each(|(index, item)| leaves(item, &format!("{path}/{index}"), visit));
+            for (index, item) in items.iter().enumerate() {
+                visit_leaves(item, &format!("{path}/{index}"), visit);
+            }
         }
         _ => visit(path, value),
     }
 }
 
-/// Appends the RFC 6902 operations that turn `old` into `new`. A named item is tested first, as its list may have
-/// been reordered by the time that they are applied.
-pub(crate) fn patch(old: &Value, new: &Value, path: &str, operations: &mut Vec<Value>) {
-    match (old, new) {
-        _ if old == new => {}
-        (Value::Object(_), Value::Object(_)) => {
-            for key in keys_of_both(old, new) {
-                let path = below(path, key);
-                match (old.get(key), new.get(key)) {
-                    (Some(old), Some(new)) => patch(old, new, &path, operations),
-                    (None, Some(new)) => operations.push(json!({"op": "add", "path": path, "value": new})),
-                    (_, None) => operations.push(json!({"op": "remove", "path": path})),
-                }
-            }
-        }
-        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
-            for (index, (old, new)) in old.iter().zip(new).enumerate() {
-                let path = format!("{path}/{index}");
-                if let Some(name) = old.get("name").filter(|name| name.is_string() && old != new) {
-                    operations.push(json!({"op": "test", "path": below(&path, "name"), "value": name}));
-                }
-                patch(old, new, &path, operations);
-            }
-        }
-        _ => operations.push(json!({"op": "replace", "path": path, "value": new})),
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]
@@ -203,7 +210,8 @@ mod tests {
     #[test]
     fn a_path_is_found_in_the_case_that_was_written() {
         let document = json!({"Disks": [{"sizeGB": 1}]});
-        assert_eq!(locate(&document, "/disks/0/sizeGb"), ("/Disks/0/sizeGB".into(), String::new()));
-        assert_eq!(locate(&document, "/disks/1/type"), ("/Disks".into(), "/1/type".into()));
+        let location = |existing: &str, missing: &str| Location { existing: existing.into(), missing: missing.into() };
+        assert_eq!(locate(&document, "/disks/0/sizeGb"), location("/Disks/0/sizeGB", ""));
+        assert_eq!(locate(&document, "/disks/1/type"), location("/Disks", "/1/type"));
     }
 }

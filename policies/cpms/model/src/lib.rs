@@ -1,35 +1,45 @@
 //! How the ControlPlaneMachineSet operator decides, for every provider to build on.
 //!
-//! A provider implements [`Provider`] and exports [`policy`]. The rest is here, in three layers:
+//! A provider implements [`Provider`] and exports [`policy`]. The rest is here. Each layer imports only those above it:
 //!
-//! - `config` reads and compares provider configs as the operator's Go structs do.
-//! - `operator` predicts the operator, as pure functions of a `Cluster`.
+//! - `kinds` wraps the objects, and `config` reads and compares provider configs as the operator's Go structs do.
+//! - `provider` is what a platform supplies.
+//! - `cluster` holds the objects that a prediction depends on, and `lookup` gets them from the host.
+//! - `operator` predicts the operator, as pure functions of a `Cluster`, and `fix` searches for patches.
 //! - `report` turns predictions into findings.
+//! - `judge`, `admission` and `normalize` answer the host's calls, and `policy` declares them.
 
 mod admission;
 mod cluster;
 mod config;
 mod fix;
+pub mod format;
 mod json;
+mod judge;
 mod kinds;
+mod lookup;
 mod masked;
 mod memory;
 mod normalize;
 mod operator;
 mod policy;
 mod provider;
+mod recreations;
 pub mod release;
 mod report;
 pub mod rules;
 mod selector;
-pub mod words;
 
-pub use admission::{OPERATOR, review, writes};
-pub use config::{Draft, Origin, schema};
+pub use admission::{OPERATOR_USER, review, spec_writes};
+pub use config::{DesiredConfig, Origin, schema};
 pub use json::Json;
-pub use kinds::{Infrastructure, Set};
+pub use judge::judge;
+pub use kinds::{Cpms, Infrastructure};
 pub use memory::Memory;
 pub use normalize::normalize;
-pub use policy::{declare, judge, policy};
-pub use provider::{Fault, Halt, Listing, Platform, Provider, Site, require, require_secrets};
-pub use report::stuck::reported as report_degraded;
+pub use policy::{declare, policy};
+pub use provider::{
+    FieldError, GeneratedDomains, Platform, Provider, ProviderContext, ProviderError, require, require_secrets,
+};
+pub use recreations::{Recreations, Streak};
+pub use report::{generator::recreate_loop_help, stuck::report_from_conditions as report_degraded};

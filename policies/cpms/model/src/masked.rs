@@ -3,20 +3,24 @@
 use serde_json::Value;
 
 use crate::{
-    json::{leaves, steps},
-    words,
+    format::field_name,
+    json::{segments, visit_leaves},
 };
 
-/// Says which field of `owner` is masked or elided, if one is.
-pub(crate) fn check(value: &Value, owner: &str, fetch: &str) -> Result<(), String> {
-    let mut first = None;
-    leaves(value, "", &mut |path, leaf| {
-        if first.is_none() && (leaf.as_str().is_some_and(is_mask) || steps(path).any(|key| is_mask(&key))) {
-            let field = words::field(path);
-            first = Some(format!("`{field}` of {owner} is masked or elided: add the unedited output of `{fetch}`"));
+/// Fails with a reason to be undecided if a field is masked or elided. `command` fetches the unedited `object`.
+pub(crate) fn check(value: &Value, object: &str, command: &str) -> Result<(), String> {
+    let mut first_masked = None;
+    visit_leaves(value, "", &mut |path, leaf| {
+        if first_masked.is_none() && (leaf.as_str().is_some_and(is_mask) || segments(path).any(|key| is_mask(&key))) {
+            first_masked = Some(field_name(path));
         }
     });
-    first.map_or(Ok(()), Err)
+    match first_masked {
+        Some(field) => {
+            Err(format!("`{field}` of {object} is masked or elided: add the unedited output of `{command}`"))
+        }
+        None => Ok(()),
+    }
 }
 
 pub(crate) fn is_mask(text: &str) -> bool {

@@ -4,40 +4,44 @@ use plimsoll_sdk::{Context, Object, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Json, Set,
-    kinds::{CONFIG, Count},
+    json::Json,
+    kinds::{Cpms, ReplicaCounts, paths::CONFIG},
 };
 
-/// Half of what the host keeps for an object.
-const LARGEST_COPY: usize = 32 * 1024;
+/// Half of the memory that the host keeps for an object.
+const MAX_STORED_SET_BYTES: usize = 32 * 1024;
 
 /// What [`judge`](crate::judge) keeps about a set. The key `v1` is its version: memory without it is dropped.
 #[derive(Default, Deserialize, Serialize)]
 pub struct Memory {
-    /// The operator's count, if the last prediction had a rollout that accounted for it.
-    pub(crate) accounted: Option<Count>,
-    /// The copy under a proposal, which the host shows only once.
+    /// The status counts, if the last prediction had a rollout that explained them.
+    #[serde(rename = "accounted")]
+    pub(crate) explained_counts: Option<ReplicaCounts>,
+    /// The stored set under a proposal, which the host shows only once.
     #[serde(rename = "v1", deserialize_with = "Option::deserialize")]
-    stored: Option<Set>,
+    stored_set: Option<Cpms>,
 }
 
 impl Memory {
-    /// Takes note of the copy that a proposal is laid over. Call it before [`judge`](crate::judge).
-    pub fn see(&mut self, set: &Object<Set>, cx: &Context) -> Result {
+    /// Keeps the stored set that a proposal is laid over. Call it before [`judge`](crate::judge).
+    pub fn observe(&mut self, set: &Object<Cpms>, cx: &Context) -> Result {
         if !set.is_proposal() {
-            self.stored = None;
-        } else if let Some(old) = cx.old::<Set>()?.filter(|old| !old.is_proposal() && !old.is_excerpt()) {
-            let is_too_large = old.json().len() > LARGEST_COPY;
-            let stored = self.stored.insert(old.into_inner());
+            self.stored_set = None;
+        } else if let Some(old) = cx.old::<Cpms>()?
+            && !old.is_proposal()
+            && !old.is_excerpt()
+        {
+            let is_too_large = old.json().len() > MAX_STORED_SET_BYTES;
+            let stored_set = self.stored_set.insert(old.into_inner());
             if is_too_large {
-                stored.unset(CONFIG);
+                stored_set.unset(CONFIG);
             }
         }
         Ok(())
     }
 
-    /// The copy that a proposal is laid over.
-    pub fn stored(&self) -> Option<&Set> {
-        self.stored.as_ref()
+    /// The stored set that a proposal is laid over.
+    pub fn stored_set(&self) -> Option<&Cpms> {
+        self.stored_set.as_ref()
     }
 }

@@ -4,75 +4,87 @@ use plimsoll_sdk::{Context, Object, Result, Table};
 use serde_json::{Value, json};
 
 use crate::{
-    Json, Provider, Set,
-    cluster::Cluster,
-    json::{is_within, leaves},
-    operator::{generator, plan::Verdict},
-    report::{self, rollout},
+    format::{field_name, flow_yaml},
+    json::{Json, is_within, visit_leaves},
+    kinds::Cpms,
+    lookup,
+    operator::{generator, prediction::MachineInfo},
+    provider::Provider,
+    report::{operator_error, rollout},
     rules::ROLLOUT,
-    words::{field, flow},
 };
 
 /// Answers with a set's normal form.
-pub fn normalize(set: &Object<Set>, provider: Option<&dyn Provider>, cx: &mut Context) -> Result {
-    let mut cluster = Cluster::around(set, provider, cx)?;
-    cluster.find_machines(cx)?;
+pub fn normalize(set: &Object<Cpms>, provider: Option<&dyn Provider>, cx: &mut Context) -> Result {
+    let mut cluster = lookup::cluster(set, provider, cx)?;
+    lookup::add_machines(&mut cluster, cx)?;
     if let Some(reason) = cluster.missing_machines() {
         cx.undecided(&ROLLOUT, reason);
     }
-    let (mut machines, mut tables) = (Vec::new(), Vec::new());
-    let mut form = json!({"release": cluster.site.release.to_string(), "releaseAssumed": cluster.release_is_assumed});
-    match report::plan(&cluster, cx)? {
-        Some(plan) => {
-            machines = plan.verdicts.iter().map(describe).collect();
-            tables = plan.verdicts.iter().map(side_by_side).collect();
+    let machines = match operator_error::predict_or_report(&cluster, cx)? {
+        Some(prediction) => prediction.machines,
+        None => {
+            let reason = "the operator gives up on this set, so it has no effective config: run `plimsoll check`";
+            cx.undecided(&ROLLOUT, reason);
+            Vec::new()
         }
-        None => cx.undecided(
-            &ROLLOUT,
-            "the operator gives up on this set, so it has no effective config: run `plimsoll check`",
-        ),
-    }
-    form.put("/machines", Value::Array(machines));
+    };
+    let mut form = json!({
+        "release": cluster.release().to_string(),
+        "releaseAssumed": cluster.release_is_assumed,
+        "machines": machines.iter().map(machine_json).collect::<Value>(),
+    });
     if let Ok(Some(generated)) = generator::generate(&cluster) {
         form.put("/generated", generated.set.at("/spec").clone());
     }
-    cx.normal_form(form, tables);
+    cx.normal_form(form, machines.iter().map(side_by_side).collect());
     Ok(())
 }
 
-fn describe(verdict: &Verdict) -> Value {
+fn machine_json(info: &MachineInfo) -> Value {
+    let differences = info.differences.iter().map(|difference| rollout::difference_json(info, difference));
     json!({
-        "name": verdict.machine.name(),
-        "index": verdict.index,
-        "failureDomain": verdict.domain.as_ref().map(|domain| &domain.entry),
-        "desired": verdict.desired.config(),
-        "actual": verdict.actual,
-        "needsUpdate": verdict.is_outdated(),
-        "differences": verdict.differences.iter().map(|found| rollout::describe(verdict, found)).collect::<Value>(),
+        "name": info.machine.name(),
+        "index": info.index,
+        "failureDomain": info.domain.as_ref().map(|domain| &domain.entry),
+        "desired": info.desired.config(),
+        "actual": info.actual,
+        "needsUpdate": info.is_outdated(),
+        "differences": differences.collect::<Value>(),
     })
 }
 
-fn side_by_side(verdict: &Verdict) -> Table {
-    let (desired, actual) = (verdict.desired.config(), &verdict.actual);
+fn side_by_side(info: &MachineInfo) -> Table {
+    let columns = ["field", "desired", "on the Machine", "from", "difference"];
+    let mut table = Table::new(rollout::table_title(info), &columns);
+    for path in leaf_paths([info.desired.config(), &info.actual]) {
+        let desired = info.desired.config().at(&path);
+        let actual = info.actual.at(&path);
+        let difference = info.differences.iter().find(|difference| is_within(&path, &difference.path));
+        let class = match difference {
+            Some(difference) => difference.class.name(),
+            None if desired == actual => "",
+            None => "ignored",
+        };
+        let origin = info.desired.origin(&path).name();
+        let cells = [field_name(&path), flow_yaml(desired), flow_yaml(actual), origin.into(), class.into()];
+        table.push(cells, difference.is_some());
+    }
+    table
+}
+
+/// The paths of both configs' leaves. One that only the second has goes after the last that both have.
+fn leaf_paths(configs: [&Value; 2]) -> Vec<String> {
     let mut paths: Vec<String> = Vec::new();
-    for config in [desired, actual] {
-        // A field that only the Machine has goes after the last one that both have.
+    for config in configs {
         let mut next = 0;
-        leaves(config, "", &mut |path, _| {
+        visit_leaves(config, "", &mut |path, _| {
             match paths.iter().position(|known| known == path) {
-                Some(place) => next = place,
+                Some(position) => next = position,
                 None => paths.insert(next, path.into()),
             }
             next += 1;
         });
     }
-    let mut table = Table::new(rollout::title(verdict), &["field", "desired", "on the Machine", "from", "difference"]);
-    for path in &paths {
-        let (left, right) = (desired.at(path), actual.at(path));
-        let difference = verdict.differences.iter().find(|difference| is_within(path, &difference.path));
-        let class = difference.map_or(if left == right { "" } else { "ignored" }, |difference| difference.class.name());
-        let cells = [field(path), flow(left), flow(right), verdict.desired.origin(path).name().into(), class.into()];
-        table.push(cells, difference.is_some());
-    }
-    table
+    paths
 }

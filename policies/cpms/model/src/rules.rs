@@ -42,8 +42,8 @@ pub const UNSETTLED: Rule =
 pub const REFUSED: Rule =
     Rule::new("cpms/refused", Warning, "The API server or the operator's webhook would refuse this set");
 
-/// The operator's own count contradicts the prediction. It is only a note because every fix causes it, until the
-/// operator has counted again, and a fix that adds a warning is not offered.
+/// The operator's own count contradicts the prediction. This is only a note because every fix causes it until the
+/// operator has counted again, and the host offers no fix that adds a warning.
 pub const STATUS_DISAGREES: Rule =
     Rule::new("cpms/status-disagrees", Note, "The operator's count of updated Machines contradicts the prediction");
 
@@ -77,3 +77,8 @@ pub(crate) const KEEP_MACHINES: Parameter =
 pub(crate) const STUCK_AFTER: Parameter =
     Parameter::new("cpms-stuck-after", "How long a control-plane Machine may take to get a Node, or to be deleted")
         .or("1h");
+
+/// How far apart two recreations of the set may be, and still belong to one loop.
+pub const LOOP_WINDOW: Parameter =
+    Parameter::new("cpms-loop-window", "The longest gap between two recreations of the set that belong to one loop")
+        .or("1m");

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{Json, json::entries};
+use crate::json::{Json, sorted_entries};
 
 pub(crate) fn selects(selector: &Value, labels: &Value) -> bool {
     let holds = |expression: &Value| {
@@ -16,6 +16,6 @@ pub(crate) fn selects(selector: &Value, labels: &Value) -> bool {
             _ => false,
         }
     };
-    entries(selector.at("/matchLabels")).into_iter().all(|(key, value)| labels.get(key) == Some(value))
+    sorted_entries(selector.at("/matchLabels")).into_iter().all(|(key, value)| labels.get(key) == Some(value))
         && selector.items("/matchExpressions").iter().all(holds)
 }

@@ -27,7 +27,7 @@ pub const CONFIG: Fields = &[
     integer("vcpuSockets"),
     quantity("memorySize"),
     quantity("systemDiskSize"),
-    text("bootType").implied("Legacy"),
+    text("bootType").cloud_default("Legacy"),
     group("project", IDENTIFIER),
     list("categories", &[text("key"), text("value")]).keeps_empty(),
     list("gpus", GPU).keeps_empty().since(18),

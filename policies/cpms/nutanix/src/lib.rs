@@ -3,15 +3,17 @@
 mod fields;
 
 use cpms_model::{
-    Draft, Fault, Halt, Json, Listing, Origin, Platform, Provider, Site, release, require, require_secrets, schema,
+    DesiredConfig, FieldError, GeneratedDomains, Json, Origin, Platform, Provider, ProviderContext, ProviderError,
+    release, require, require_secrets, schema,
 };
 use plimsoll_sdk::Policy;
 use serde_json::{Value, json};
 
 const PLATFORM_SPEC: &str = "/spec/platformSpec/nutanix";
 
-/// An identifier's `type`, as Infrastructure and as a config spell it.
-const TYPES: [(&str, &str); 2] = [("UUID", "uuid"), ("Name", "name")];
+/// Infrastructure and a config spell an identifier's `type` differently.
+const TO_CONFIG_TYPES: [(&str, &str); 2] = [("UUID", "uuid"), ("Name", "name")];
+const TO_INFRASTRUCTURE_TYPES: [(&str, &str); 2] = [("uuid", "UUID"), ("name", "Name")];
 
 #[derive(Default)]
 struct Nutanix;
@@ -31,58 +33,72 @@ impl Provider for Nutanix {
         }
     }
 
-    fn extract(&self, config: &Value, site: &Site) -> Result<Value, Halt> {
+    fn extract_domain(&self, config: &Value, context: &ProviderContext) -> Result<Value, ProviderError> {
         let name = config.text("/failureDomain/name");
-        if !name.is_empty() && !site.infrastructure()?.has(PLATFORM_SPEC) {
-            let cause = "naming a `failureDomain` crashes it while Infrastructure has no `platformSpec.nutanix`";
-            return Err(Fault::in_config("/failureDomain", cause)
-                .help("define the failure domain in Infrastructure")
-                .into());
+        if name.is_empty() {
+            return Ok(json!({}));
         }
-        Ok(if !name.is_empty() && definition(name, site)?.is_some() { json!({"name": name}) } else { json!({}) })
+        if !context.infrastructure()?.has(PLATFORM_SPEC) {
+            let cause = "naming a `failureDomain` crashes it while Infrastructure has no `platformSpec.nutanix`";
+            let error = FieldError::in_config("/failureDomain", cause);
+            return Err(error.help("define the failure domain in Infrastructure").into());
+        }
+        Ok(if definition(name, context)?.is_some() { json!({"name": name}) } else { json!({}) })
     }
 
-    fn inject(&self, draft: &mut Draft, domain: &Value, site: &Site) -> Result<(), Halt> {
+    fn inject_domain(
+        &self,
+        desired: &mut DesiredConfig,
+        domain: &Value,
+        context: &ProviderContext,
+    ) -> Result<(), ProviderError> {
         let name = domain.text("/name");
         if name.is_empty() {
             return Ok(());
         }
-        let (path, defined) = definition(name, site)?.ok_or_else(|| Fault::undefined_domain(name))?;
-        let subnets: Value = defined.items("/subnets").iter().map(|subnet| respell(subnet, TYPES)).collect();
-        draft.set("/failureDomain", json!({"name": name}), Origin::Domain);
-        draft.set(
+        let (path, defined) = definition(name, context)?.ok_or_else(|| FieldError::undefined_domain(name))?;
+        let subnets: Value =
+            defined.items("/subnets").iter().map(|subnet| convert_identifier(subnet, TO_CONFIG_TYPES)).collect();
+        desired.set("/failureDomain", json!({"name": name}), Origin::Domain);
+        desired.set(
             "/cluster",
-            respell(defined.at("/cluster"), TYPES),
+            convert_identifier(defined.at("/cluster"), TO_CONFIG_TYPES),
             Origin::Infrastructure(format!("{path}/cluster")),
         );
-        draft.set("/subnets", subnets, Origin::Infrastructure(format!("{path}/subnets")));
+        desired.set("/subnets", subnets, Origin::Infrastructure(format!("{path}/subnets")));
         Ok(())
     }
 
-    fn spell(&self, domain: &Value) -> String {
+    fn domain_sort_key(&self, domain: &Value) -> String {
         format!("Name:{}", domain.text("/name"))
     }
 
-    fn generate(&self, template: &mut Value, mut domains: Vec<Value>, _: &[Value], site: &Site) -> Option<Listing> {
-        if site.release.has(release::NUTANIX_DOMAINS) && !site.infrastructure().ok()?.has(PLATFORM_SPEC) {
+    fn generate(
+        &self,
+        template: &mut Value,
+        mut domains: Vec<Value>,
+        _: &[Value],
+        context: &ProviderContext,
+    ) -> Option<GeneratedDomains> {
+        if context.release.has(release::NUTANIX_DOMAINS) && !context.infrastructure().ok()?.has(PLATFORM_SPEC) {
             return None;
         }
         domains.retain(|domain| domain.has("/name"));
         if domains.is_empty() {
-            return Some(Listing::Blank);
+            return Some(GeneratedDomains::Blank);
         }
         template.unset("/cluster");
         template.unset("/failureDomain");
         template.put("/subnets", json!([]));
-        Some(Listing::Of(domains))
+        Some(GeneratedDomains::Listed(domains))
     }
 
-    fn fill_defaults(&self, draft: &mut Draft, _: &Value, _: &Site) -> Result<(), Halt> {
-        draft.fill_secrets("nutanix-credentials", false);
+    fn apply_defaults(&self, desired: &mut DesiredConfig, _: &Value, _: &ProviderContext) -> Result<(), ProviderError> {
+        desired.default_secrets("nutanix-credentials", false);
         Ok(())
     }
 
-    fn validate(&self, config: &Value) -> Result<(), Fault> {
+    fn validate(&self, config: &Value) -> Result<(), FieldError> {
         require_secrets(config)?;
         let subnets = config.items("/subnets");
         require(!subnets.is_empty(), "/subnets", "needs at least one subnet")?;
@@ -95,38 +111,44 @@ impl Provider for Nutanix {
         Ok(())
     }
 
-    fn objections(&self, _: &Value, domains: &[Value], site: &Site) -> Result<Vec<Fault>, Halt> {
-        let mut faults = Vec::new();
+    fn validate_template(
+        &self,
+        _: &Value,
+        domains: &[Value],
+        context: &ProviderContext,
+    ) -> Result<Vec<FieldError>, ProviderError> {
+        let mut errors = Vec::new();
         for name in domains.iter().map(|domain| domain.text("/name")) {
-            faults.extend(definition(name, site)?.is_none().then(|| Fault::undefined_domain(name)));
+            if definition(name, context)?.is_none() {
+                errors.push(FieldError::undefined_domain(name));
+            }
         }
-        Ok(faults)
+        Ok(errors)
     }
 
-    fn adopt(&self, infrastructure_path: &str, machine: &Value) -> Option<Value> {
-        let back = TYPES.map(|(infrastructure, config)| (config, infrastructure));
+    fn infrastructure_value(&self, infrastructure_path: &str, actual: &Value) -> Option<Value> {
         Some(if infrastructure_path.ends_with("/cluster") {
-            respell(machine.at("/cluster"), back)
+            convert_identifier(actual.at("/cluster"), TO_INFRASTRUCTURE_TYPES)
         } else {
-            machine.items("/subnets").iter().map(|subnet| respell(subnet, back)).collect()
+            actual.items("/subnets").iter().map(|subnet| convert_identifier(subnet, TO_INFRASTRUCTURE_TYPES)).collect()
         })
     }
 }
 
-/// A failure domain's entry in Infrastructure, and its path.
-fn definition<'s>(name: &str, site: &'s Site) -> Result<Option<(String, &'s Value)>, Halt> {
+/// The path and the value of a failure domain's entry in Infrastructure.
+fn definition<'s>(name: &str, context: &'s ProviderContext) -> Result<Option<(String, &'s Value)>, ProviderError> {
     let path = format!("{PLATFORM_SPEC}/failureDomains");
-    let mut entries = site.infrastructure()?.items(&path).iter().enumerate();
+    let mut entries = context.infrastructure()?.items(&path).iter().enumerate();
     Ok(entries.find(|(_, entry)| entry.text("/name") == name).map(|(index, entry)| (format!("{path}/{index}"), entry)))
 }
 
-fn respell(identifier: &Value, types: [(&str, &str); 2]) -> Value {
+fn convert_identifier(identifier: &Value, types: [(&str, &str); 2]) -> Value {
     let (_, new) = types.into_iter().find(|(old, _)| identifier.text("/type") == *old).unwrap_or_default();
-    let mut respelled = json!({"type": new});
+    let mut converted = json!({"type": new});
     for path in ["/uuid", "/name"] {
-        respelled.put(path, identifier.at(path).clone());
+        converted.put(path, identifier.at(path).clone());
     }
-    respelled
+    converted
 }
 
 /// The policy.

@@ -2,11 +2,14 @@
 
 mod fields;
 
-use cpms_model::{Draft, Fault, Halt, Json, Listing, Platform, Provider, Site, release, require, words};
+use cpms_model::{
+    DesiredConfig, FieldError, GeneratedDomains, Json, Platform, Provider, ProviderContext, ProviderError, format,
+    release, require,
+};
 use plimsoll_sdk::Policy;
 use serde_json::{Value, json};
 
-// A failure domain's fields, which a config calls the same.
+// A failure domain's fields, which have the same paths in a config.
 const ZONE: &str = "/availabilityZone";
 const VOLUME_ZONE: &str = "/rootVolume/availabilityZone";
 const VOLUME_TYPE: &str = "/rootVolume/volumeType";
@@ -29,7 +32,7 @@ impl Provider for OpenStack {
         }
     }
 
-    fn extract(&self, config: &Value, _: &Site) -> Result<Value, Halt> {
+    fn extract_domain(&self, config: &Value, _: &ProviderContext) -> Result<Value, ProviderError> {
         let mut domain = json!({});
         for path in [ZONE, VOLUME_ZONE, VOLUME_TYPE] {
             domain.put(path, config.at(path).clone());
@@ -37,57 +40,88 @@ impl Provider for OpenStack {
         Ok(domain)
     }
 
-    fn inject(&self, draft: &mut Draft, domain: &Value, _: &Site) -> Result<(), Halt> {
-        draft.inject(ZONE, domain.at(ZONE));
-        if draft.config().has("/rootVolume") {
-            draft.inject(VOLUME_ZONE, domain.at(VOLUME_ZONE));
-            draft.inject(VOLUME_TYPE, domain.at(VOLUME_TYPE));
+    fn inject_domain(
+        &self,
+        desired: &mut DesiredConfig,
+        domain: &Value,
+        _: &ProviderContext,
+    ) -> Result<(), ProviderError> {
+        desired.inject(ZONE, domain.at(ZONE));
+        if desired.config().has("/rootVolume") {
+            desired.inject(VOLUME_ZONE, domain.at(VOLUME_ZONE));
+            desired.inject(VOLUME_TYPE, domain.at(VOLUME_TYPE));
         }
         Ok(())
     }
 
-    fn spell(&self, domain: &Value) -> String {
-        let part = |name, path| domain.has(path).then(|| format!("{name}:{}", domain.text(path)));
-        let join = |parts: [Option<String>; 2]| parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        let volume = join([part("AvailabilityZone", VOLUME_ZONE), part("VolumeType", VOLUME_TYPE)]);
-        join([part("AvailabilityZone", ZONE), domain.has("/rootVolume").then(|| format!("RootVolume:{{{volume}}}"))])
+    fn domain_sort_key(&self, domain: &Value) -> String {
+        let format_fields = |fields: &[(&str, &str)]| -> Vec<String> {
+            let present = fields.iter().filter(|(_, path)| domain.has(path));
+            present.map(|(name, path)| format!("{name}:{}", domain.text(path))).collect()
+        };
+        let mut parts = format_fields(&[("AvailabilityZone", ZONE)]);
+        if domain.has("/rootVolume") {
+            let volume = format_fields(&[("AvailabilityZone", VOLUME_ZONE), ("VolumeType", VOLUME_TYPE)]);
+            parts.push(format!("RootVolume:{{{}}}", volume.join(", ")));
+        }
+        parts.join(", ")
     }
 
-    fn generate(&self, template: &mut Value, domains: Vec<Value>, configs: &[Value], _: &Site) -> Option<Listing> {
+    fn generate(
+        &self,
+        template: &mut Value,
+        domains: Vec<Value>,
+        configs: &[Value],
+        _: &ProviderContext,
+    ) -> Option<GeneratedDomains> {
         if configs.iter().any(|config| config.at("/serverGroupName") != template.at("/serverGroupName")) {
             return None;
         }
         if domains.contains(&json!({})) {
-            return (domains.len() == 1).then_some(Listing::Absent);
+            // The generator fails on a mix of placed and unplaced Machines.
+            return if domains.len() == 1 { Some(GeneratedDomains::Absent) } else { None };
         }
-        [ZONE, VOLUME_ZONE, VOLUME_TYPE].iter().for_each(|path| template.unset(path));
-        Some(Listing::Of(domains))
+        for path in [ZONE, VOLUME_ZONE, VOLUME_TYPE] {
+            template.unset(path);
+        }
+        Some(GeneratedDomains::Listed(domains))
     }
 
-    fn objections(&self, template: &Value, _: &[Value], _: &Site) -> Result<Vec<Fault>, Halt> {
-        let check = |(index, device): (usize, &Value)| {
-            let holds = device.text("/name") != "etcd" || device.number("/sizeGiB") >= 10;
-            require(holds, &format!("/additionalBlockDevices/{index}/sizeGiB"), "must be at least 10 for etcd").err()
-        };
-        Ok(template.items("/additionalBlockDevices").iter().enumerate().filter_map(check).collect())
+    fn validate_template(
+        &self,
+        template: &Value,
+        _: &[Value],
+        _: &ProviderContext,
+    ) -> Result<Vec<FieldError>, ProviderError> {
+        let mut errors = Vec::new();
+        for (index, device) in template.items("/additionalBlockDevices").iter().enumerate() {
+            let is_large_enough = device.text("/name") != "etcd" || device.number("/sizeGiB") >= 10;
+            let path = format!("/additionalBlockDevices/{index}/sizeGiB");
+            errors.extend(require(is_large_enough, &path, "must be at least 10 for etcd").err());
+        }
+        Ok(errors)
     }
 
-    fn flaw(&self, domain: &Value) -> Option<&'static str> {
-        match [ZONE, "/rootVolume", VOLUME_ZONE, VOLUME_TYPE].map(|path| domain.has(path)) {
-            [false, false, ..] => Some("a failure domain needs a zone or a root volume"),
-            [_, true, _, false] => Some("a failure domain's `rootVolume` needs a `volumeType`"),
-            [true, true, false, _] => Some("a failure domain with a zone needs one for its `rootVolume` too"),
-            _ => None,
+    fn validate_domain(&self, domain: &Value) -> Result<(), &'static str> {
+        if !domain.has("/rootVolume") {
+            return if domain.has(ZONE) { Ok(()) } else { Err("a failure domain needs a zone or a root volume") };
         }
+        if !domain.has(VOLUME_TYPE) {
+            return Err("a failure domain's `rootVolume` needs a `volumeType`");
+        }
+        if domain.has(ZONE) && !domain.has(VOLUME_ZONE) {
+            return Err("a failure domain with a zone needs one for its `rootVolume` too");
+        }
+        Ok(())
     }
 
     /// The operator injects every domain into one shared root volume, where a value outlives its Machine's turn.
-    fn doubt(&self, template: &Value, domains: &[&Value]) -> Option<String> {
+    fn order_dependence(&self, template: &Value, domains: &[&Value]) -> Option<String> {
         let leaks = |path: &&str| {
             let set_by = domains.iter().filter(|domain| domain.has(path)).count();
             template.has("/rootVolume") && (1..domains.len()).contains(&set_by)
         };
-        let field = words::field([VOLUME_ZONE, VOLUME_TYPE].into_iter().find(leaks)?);
+        let field = format::field_name([VOLUME_ZONE, VOLUME_TYPE].into_iter().find(leaks)?);
         Some(format!(
             "only some failure domains set `{field}`, and the operator carries it over to the others in whatever order \
              it lists the Machines: set it in every failure domain"

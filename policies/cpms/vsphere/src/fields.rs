@@ -34,6 +34,6 @@ pub const CONFIG: Fields = &[
     integer("diskGiB"),
     texts("tagIDs").since(16),
     text("snapshot"),
-    text("cloneMode").implied("fullClone"),
+    text("cloneMode").cloud_default("fullClone"),
     list("dataDisks", &[text("name"), integer("sizeGiB"), text("provisioningMode").since(20)]).since(19),
 ];

@@ -1,6 +1,6 @@
 //! Paths in vCenter's inventory.
 
-use cpms_model::words::last_segment;
+use cpms_model::format::last_segment;
 
 /// Resolves repeated and trailing slashes, `.` and `..`.
 pub fn clean(path: &str) -> String {
@@ -10,19 +10,21 @@ pub fn clean(path: &str) -> String {
         match (segment, segments.last()) {
             ("" | ".", _) => {}
             ("..", None) if is_rooted => {}
-            ("..", Some(&last)) if last != ".." => drop(segments.pop()),
+            ("..", Some(&last)) if last != ".." => {
+                segments.pop();
+            }
             _ => segments.push(segment),
         }
     }
     format!("{}{}", if is_rooted { "/" } else { "" }, segments.join("/"))
 }
 
-/// It is a full path through a datacenter's folder of this kind, such as `/dc1/vm/rhcos` for `vm`.
+/// Whether `path` is a full path through a datacenter's folder of this kind, such as `/dc1/vm/rhcos` for `vm`.
 pub fn is_under(path: &str, kind: &str) -> bool {
     path.strip_prefix('/').is_some_and(|rest| rest.contains(&format!("/{kind}/")))
 }
 
-/// One is a full path, and the other just the name that it ends in.
+/// Whether one is a full path, and the other just the name that it ends in.
 pub fn is_short_for(left: &str, right: &str) -> bool {
     last_segment(left) == right || last_segment(right) == left
 }

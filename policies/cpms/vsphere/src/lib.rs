@@ -5,10 +5,10 @@ mod inventory;
 mod topology;
 
 use cpms_model::{
-    Draft, Fault, Halt, Json, Listing, Origin, Platform, Provider, Site,
+    DesiredConfig, FieldError, GeneratedDomains, Json, Origin, Platform, Provider, ProviderContext, ProviderError,
+    format::last_segment,
     release::{self, Release},
     require, require_secrets, schema,
-    words::last_segment,
 };
 use plimsoll_sdk::Policy;
 use serde_json::{Value, json};
@@ -36,27 +36,38 @@ impl Provider for VSphere {
         }
     }
 
-    fn extract(&self, config: &Value, site: &Site) -> Result<Value, Halt> {
-        let topologies = Topology::all(site)?;
-        if topologies.is_empty() || site.infrastructure()?.text("/spec/platformSpec/type") != "VSphere" {
+    fn extract_domain(&self, config: &Value, context: &ProviderContext) -> Result<Value, ProviderError> {
+        let topologies = Topology::all(context)?;
+        if topologies.is_empty() || context.infrastructure()?.text("/spec/platformSpec/type") != "VSphere" {
             return Ok(json!({}));
         }
         if !config.has("/workspace") {
-            let fault = Fault::in_config("/workspace", "a config with no `workspace` crashes it");
-            return Err(fault.help("add `workspace`; in the template, `workspace: {}` will do").into());
+            let error = FieldError::in_config("/workspace", "a config with no `workspace` crashes it");
+            return Err(error.help("add `workspace`; in the template, `workspace: {}` will do").into());
         }
-        Ok(json!({"name": topologies.iter().find(|topology| topology.holds(config)).map(Topology::name)}))
+        Ok(json!({"name": topologies.iter().find(|topology| topology.contains(config)).map(Topology::name)}))
     }
 
-    fn inject(&self, draft: &mut Draft, domain: &Value, site: &Site) -> Result<(), Halt> {
-        Topology::named(domain.text("/name"), site)?.inject(draft)
+    fn inject_domain(
+        &self,
+        desired: &mut DesiredConfig,
+        domain: &Value,
+        context: &ProviderContext,
+    ) -> Result<(), ProviderError> {
+        Topology::named(domain.text("/name"), context)?.inject(desired)
     }
 
-    fn spell(&self, domain: &Value) -> String {
+    fn domain_sort_key(&self, domain: &Value) -> String {
         format!("Name:{}", domain.text("/name"))
     }
 
-    fn generate(&self, template: &mut Value, mut domains: Vec<Value>, _: &[Value], _: &Site) -> Option<Listing> {
+    fn generate(
+        &self,
+        template: &mut Value,
+        mut domains: Vec<Value>,
+        _: &[Value],
+        _: &ProviderContext,
+    ) -> Option<GeneratedDomains> {
         let pools = template.items(DEVICES).iter().map(|device| device.items("/addressesFromPools"));
         let devices: Vec<_> =
             pools.filter(|pools| !pools.is_empty()).map(|pools| json!({"addressesFromPools": pools})).collect();
@@ -64,10 +75,10 @@ impl Provider for VSphere {
         template.put("/workspace", json!({}));
         template.unset("/template");
         domains.retain(|domain| domain.has("/name"));
-        (!domains.is_empty()).then_some(Listing::Of(domains))
+        if domains.is_empty() { None } else { Some(GeneratedDomains::Listed(domains)) }
     }
 
-    fn strip(&self, config: &mut Value, release: &Release) {
+    fn strip_on_parse(&self, config: &mut Value, release: &Release) {
         if !release.has(release::VSPHERE_ADDRESSES_IGNORED) {
             return;
         }
@@ -80,20 +91,20 @@ impl Provider for VSphere {
         }
     }
 
-    fn ignore(&self, left: &mut Value, right: &mut Value, release: &Release) {
-        let is_same = last_segment(left.text("/template")) == last_segment(right.text("/template"));
-        if is_same && release.has(release::VSPHERE_PATHS_FIXED) {
+    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) {
+        let has_same_name = last_segment(left.text("/template")) == last_segment(right.text("/template"));
+        if has_same_name && release.has(release::VSPHERE_PATHS_FIXED) {
             left.unset("/template");
             right.unset("/template");
         }
     }
 
-    fn fill_defaults(&self, draft: &mut Draft, _: &Value, _: &Site) -> Result<(), Halt> {
-        draft.fill_secrets("vsphere-cloud-credentials", false);
+    fn apply_defaults(&self, desired: &mut DesiredConfig, _: &Value, _: &ProviderContext) -> Result<(), ProviderError> {
+        desired.default_secrets("vsphere-cloud-credentials", false);
         Ok(())
     }
 
-    fn validate(&self, config: &Value) -> Result<(), Fault> {
+    fn validate(&self, config: &Value) -> Result<(), FieldError> {
         require_secrets(config)?;
         let first_network = format!("{DEVICES}/0/networkName");
         let networks = (1..config.items(DEVICES).len()).map(|index| format!("{DEVICES}/{index}/networkName"));
@@ -116,13 +127,18 @@ impl Provider for VSphere {
         require(config.items("/tagIDs").len() <= 10, "/tagIDs", "may hold at most 10 tags")
     }
 
-    fn objections(&self, template: &Value, domains: &[Value], site: &Site) -> Result<Vec<Fault>, Halt> {
+    fn validate_template(
+        &self,
+        template: &Value,
+        domains: &[Value],
+        context: &ProviderContext,
+    ) -> Result<Vec<FieldError>, ProviderError> {
         let name = template.text("/template");
         let mut checks =
             vec![require(!name.contains('/') || is_under(name, "vm"), "/template", "must be a name or a full path")];
-        if site.release.has(release::VSPHERE_OVERRIDES_REFUSED)
+        if context.release.has(release::VSPHERE_OVERRIDES_REFUSED)
             && !domains.is_empty()
-            && !Topology::all(site)?.is_empty()
+            && !Topology::all(context)?.is_empty()
         {
             let networks = (0..template.items(DEVICES).len()).map(|index| format!("{DEVICES}/{index}/networkName"));
             let workspace = ["server", "datacenter", "datastore"].map(|field| format!("/workspace/{field}"));
@@ -133,12 +149,12 @@ impl Provider for VSphere {
         Ok(checks.into_iter().filter_map(Result::err).collect())
     }
 
-    fn is_same(&self, path: &str, left: &str, right: &str) -> bool {
+    fn is_equivalent(&self, path: &str, left: &str, right: &str) -> bool {
         match last_segment(path) {
             // Early operators spelled a cluster's root pool in lower case.
             "resourcePool" => {
-                let [left, right] = [left, right].map(|pool| clean(pool).replace("/resources", "/Resources"));
-                left == right
+                let canonical = |pool| clean(pool).replace("/resources", "/Resources");
+                canonical(left) == canonical(right)
             }
             "folder" => clean(left) == clean(right),
             "template" | "datastore" | "datacenter" | "networkName" => {
@@ -148,14 +164,14 @@ impl Provider for VSphere {
         }
     }
 
-    /// Infrastructure's schema demands full paths, so a Machine's short name cannot always be adopted.
-    fn adopt(&self, infrastructure_path: &str, machine: &Value) -> Option<Value> {
-        let workspace = |field| machine.at("/workspace").text(field);
+    /// Infrastructure's schema demands full paths, so a Machine's short name cannot always be copied there.
+    fn infrastructure_value(&self, infrastructure_path: &str, actual: &Value) -> Option<Value> {
+        let workspace = |field| actual.at("/workspace").text(field);
         let (value, kind) = match last_segment(infrastructure_path) {
             "networks" => {
-                return machine.items(DEVICES).iter().map(|device| device.get("networkName").cloned()).collect();
+                return actual.items(DEVICES).iter().map(|device| device.get("networkName").cloned()).collect();
             }
-            "template" => match (machine.text("/template"), workspace("/folder")) {
+            "template" => match (actual.text("/template"), workspace("/folder")) {
                 (path, _) if path.contains('/') => (path.into(), "vm"),
                 (name, "") => (format!("/{}/vm/{name}", workspace("/datacenter")), "vm"),
                 (name, folder) => (format!("{}/{name}", clean(folder)), "vm"),
@@ -167,17 +183,17 @@ impl Provider for VSphere {
             }
             _ => return None,
         };
-        is_under(&value, kind).then(|| value.into())
+        if is_under(&value, kind) { Some(value.into()) } else { None }
     }
 
-    fn remark(&self, path: &str, origin: &Origin, release: &Release) -> Option<String> {
+    fn difference_note(&self, path: &str, origin: &Origin, release: &Release) -> Option<String> {
         let fixed = release::VSPHERE_PATHS_FIXED;
         if path == "/template" && !release.has(fixed) {
             Some(format!("{release} compares the template's whole path; from {fixed} on, only its name counts"))
+        } else if matches!(origin, Origin::Infrastructure(_)) {
+            Some("the set's blank template, workspace and network are intended: Infrastructure supplies them".into())
         } else {
-            matches!(origin, Origin::Infrastructure(_)).then(|| {
-                "the set's blank template, workspace and network are intended: Infrastructure supplies them".into()
-            })
+            None
         }
     }
 }

@@ -1,9 +1,9 @@
 //! A vSphere failure domain, which Infrastructure defines and the set only names.
 
 use cpms_model::{
-    Draft, Fault, Halt, Json, Origin, Site,
+    DesiredConfig, FieldError, Json, Origin, ProviderContext, ProviderError,
+    format::last_segment,
     release::{self, Release},
-    words::last_segment,
 };
 use serde_json::{Value, json};
 
@@ -24,73 +24,77 @@ const VERBATIM: [(&str, &str); 4] = [
 pub struct Topology<'s> {
     entry: &'s Value,
     index: usize,
-    site: &'s Site,
+    context: &'s ProviderContext,
 }
 
 impl<'s> Topology<'s> {
-    pub fn all(site: &'s Site) -> Result<Vec<Self>, Halt> {
-        let entries = site.infrastructure()?.items(DOMAINS).iter().enumerate();
-        Ok(entries.map(|(index, entry)| Self { entry, index, site }).collect())
+    pub fn all(context: &'s ProviderContext) -> Result<Vec<Self>, ProviderError> {
+        let entries = context.infrastructure()?.items(DOMAINS).iter().enumerate();
+        Ok(entries.map(|(index, entry)| Self { entry, index, context }).collect())
     }
 
-    pub fn named(name: &str, site: &'s Site) -> Result<Self, Halt> {
-        let found = Self::all(site)?.into_iter().find(|topology| topology.name() == name);
-        Ok(found.ok_or_else(|| Fault::undefined_domain(name))?)
+    pub fn named(name: &str, context: &'s ProviderContext) -> Result<Self, ProviderError> {
+        let found = Self::all(context)?.into_iter().find(|topology| topology.name() == name);
+        Ok(found.ok_or_else(|| FieldError::undefined_domain(name))?)
     }
 
     pub fn name(&self) -> &str {
         self.entry.text("/name")
     }
 
-    /// A config's workspace lies here. Its folder, network and template play no part.
-    pub fn holds(&self, config: &Value) -> bool {
-        let (own, theirs) = (self.text("/topology/resourcePool"), config.text("/workspace/resourcePool"));
-        VERBATIM.iter().all(|(in_config, in_entry)| config.text(in_config) == self.text(in_entry))
-            && if self.is_fixed() { clean(own) == clean(theirs) } else { own == theirs }
+    /// Whether a config's workspace lies in this failure domain. Its folder, network and template play no part.
+    pub fn contains(&self, config: &Value) -> bool {
+        let pool = self.text("/topology/resourcePool");
+        let config_pool = config.text("/workspace/resourcePool");
+        let has_same_pool = if self.has_path_fix() { clean(pool) == clean(config_pool) } else { pool == config_pool };
+        has_same_pool && VERBATIM.iter().all(|(in_config, in_entry)| config.text(in_config) == self.text(in_entry))
     }
 
-    pub fn inject(&self, draft: &mut Draft) -> Result<(), Halt> {
-        let (datacenter, compute) = (self.text("/topology/datacenter"), self.text("/topology/computeCluster"));
+    pub fn inject(&self, desired: &mut DesiredConfig) -> Result<(), ProviderError> {
+        let datacenter = self.text("/topology/datacenter");
+        let compute = self.text("/topology/computeCluster");
         let pool = match self.text("/topology/resourcePool") {
             "" if compute.is_empty() => String::new(),
-            "" if self.is_fixed() => clean(&format!("/{compute}/Resources")),
+            "" if self.has_path_fix() => clean(&format!("/{compute}/Resources")),
             "" => format!("/{compute}/resources"),
             pool => pool.into(),
         };
         let folder = match self.text("/topology/folder") {
-            "" => format!("/{datacenter}/vm/{}", self.site.cluster_id()?),
+            "" => format!("/{datacenter}/vm/{}", self.context.cluster_id()?),
             folder => folder.into(),
         };
-        draft.set("/workspace", json!({}), self.origin("/topology"));
+        desired.set("/workspace", json!({}), self.origin("/topology"));
         for (in_config, in_entry) in VERBATIM {
-            draft.set(in_config, self.text(in_entry), self.origin(in_entry));
+            desired.set(in_config, self.text(in_entry), self.origin(in_entry));
         }
-        draft.set("/workspace/resourcePool", pool, self.origin("/topology/resourcePool"));
-        draft.set("/workspace/folder", folder, self.origin("/topology/folder"));
-        draft.set("/template", self.template()?, self.origin("/topology/template"));
-        self.inject_networks(draft);
+        desired.set("/workspace/resourcePool", pool, self.origin("/topology/resourcePool"));
+        desired.set("/workspace/folder", folder, self.origin("/topology/folder"));
+        desired.set("/template", self.template()?, self.origin("/topology/template"));
+        self.inject_networks(desired);
         Ok(())
     }
 
-    fn template(&self) -> Result<String, Halt> {
+    fn template(&self) -> Result<String, ProviderError> {
         let written = self.text("/topology/template");
         if !written.is_empty() {
             return Ok(last_segment(written).into());
         }
-        let id = self.site.cluster_id()?;
+        let id = self.context.cluster_id()?;
         let name = format!("{id}-rhcos-{}-{}", self.text("/region"), self.text("/zone"));
-        Ok(if self.is_fixed() { name } else { format!("/{}/vm/{id}/{name}", self.text("/topology/datacenter")) })
+        Ok(if self.has_path_fix() { name } else { format!("/{}/vm/{id}/{name}", self.text("/topology/datacenter")) })
     }
 
-    fn inject_networks(&self, draft: &mut Draft) {
-        let (networks, origin) = (self.entry.items("/topology/networks"), self.origin("/topology/networks"));
-        let has_pools = !draft.config().items("/network/devices/0/addressesFromPools").is_empty();
-        let keeps_devices = has_pools && self.is_fixed();
+    fn inject_networks(&self, desired: &mut DesiredConfig) {
+        let networks = self.entry.items("/topology/networks");
+        let origin = self.origin("/topology/networks");
+        let has_pools = !desired.config().items("/network/devices/0/addressesFromPools").is_empty();
+        let keeps_devices = has_pools && self.has_path_fix();
         if !networks.is_empty() && !keeps_devices {
-            draft.set("/network/devices", json!([]), origin.clone());
+            desired.set("/network/devices", json!([]), origin.clone());
         }
-        for (index, network) in networks.iter().enumerate().take(if self.is_fixed() { usize::MAX } else { 1 }) {
-            draft.set(&format!("/network/devices/{index}/networkName"), network.clone(), origin.clone());
+        let max_networks = if self.has_path_fix() { usize::MAX } else { 1 };
+        for (index, network) in networks.iter().enumerate().take(max_networks) {
+            desired.set(&format!("/network/devices/{index}/networkName"), network.clone(), origin.clone());
         }
     }
 
@@ -103,11 +107,11 @@ impl<'s> Topology<'s> {
         Origin::Infrastructure(format!("{DOMAINS}/{}{path}", self.index))
     }
 
-    fn is_fixed(&self) -> bool {
+    fn has_path_fix(&self) -> bool {
         self.release().has(release::VSPHERE_PATHS_FIXED)
     }
 
     fn release(&self) -> &Release {
-        &self.site.release
+        &self.context.release
     }
 }

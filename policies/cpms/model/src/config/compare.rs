@@ -4,71 +4,87 @@ use serde_json::Value;
 
 use super::{
     quantity,
-    schema::{self, Field, Fields, Shape},
+    schema::{self, Field, FieldType, Fields},
 };
 use crate::{
-    json::{below, keys_of_both, leaves},
-    words,
+    format::flow_yaml,
+    json::{all_keys, join, visit_leaves},
 };
 
-/// A place where two configs differ. Null stands for absent.
+/// A field in which two configs differ. Null stands for absent.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Mismatch {
     pub path: String,
     pub left: Value,
     pub right: Value,
-    /// The field table alone shows that both values describe the same VM.
-    pub same_vm: bool,
+    /// Both values are known to describe the same VM.
+    pub is_cosmetic: bool,
 }
 
-/// With no fields, the two are compared exactly as they are written.
+/// With no `fields`, the configs are compared exactly as they are written.
 pub(crate) fn compare(left: &Value, right: &Value, fields: Option<Fields>) -> Vec<Mismatch> {
-    let mut found = Vec::new();
-    walk(Some(left), Some(right), &fields.map_or(schema::raw(""), |fields| schema::group("", fields)), "", &mut found);
-    found
+    let root = match fields {
+        Some(fields) => schema::group("", fields),
+        None => schema::raw(""),
+    };
+    let mut mismatches = Vec::new();
+    compare_field(Some(left), Some(right), &root, "", &mut mismatches);
+    mismatches
 }
 
-fn walk(left: Option<&Value>, right: Option<&Value>, field: &Field, path: &str, found: &mut Vec<Mismatch>) {
-    let (a, b) = (left.unwrap_or(&Value::Null), right.unwrap_or(&Value::Null));
-    let both_there = left.is_some() && right.is_some();
-    match (field.shape, a, b) {
-        _ if left == right => {}
-        (_, Value::Array(a), Value::Array(b)) => {
-            let item = if field.is_list { field.element() } else { *field };
-            for index in 0..a.len().max(b.len()) {
-                let item = if index < a.len().min(b.len()) { item } else { item.significant() };
-                walk(a.get(index), b.get(index), &item, &format!("{path}/{index}"), found);
+fn compare_field(left: Option<&Value>, right: Option<&Value>, field: &Field, path: &str, found: &mut Vec<Mismatch>) {
+    if left == right {
+        return;
+    }
+    // An absent plain field holds its zero value, and an absent optional one holds nothing to compare.
+    let both_have_values = !field.optional || left.is_some() && right.is_some();
+    let left = left.unwrap_or(&Value::Null);
+    let right = right.unwrap_or(&Value::Null);
+    match (field.field_type, left, right) {
+        (_, Value::Array(left_items), Value::Array(right_items)) => {
+            let shared_item = if field.is_list { field.element() } else { *field };
+            for index in 0..left_items.len().max(right_items.len()) {
+                let is_shared = index < left_items.len().min(right_items.len());
+                let item = if is_shared { shared_item } else { shared_item.significant() };
+                compare_field(left_items.get(index), right_items.get(index), &item, &format!("{path}/{index}"), found);
             }
         }
-        (Shape::Struct(fields), ..) if !field.is_list && (both_there || !field.optional) => {
+        (FieldType::Struct(fields), ..) if !field.is_list && both_have_values => {
             for field in fields {
-                walk(a.get(field.name), b.get(field.name), field, &below(path, field.name), found);
+                compare_field(left.get(field.name), right.get(field.name), field, &join(path, field.name), found);
             }
         }
-        (Shape::Map | Shape::Raw, Value::Object(_), Value::Object(_)) => {
-            let value = if matches!(field.shape, Shape::Map) { field.element().significant() } else { *field };
-            for key in keys_of_both(a, b) {
-                walk(a.get(key), b.get(key), &value, &below(path, key), found);
+        (FieldType::Map | FieldType::Raw, Value::Object(_), Value::Object(_)) => {
+            let entry = if matches!(field.field_type, FieldType::Map) { field.element().significant() } else { *field };
+            for key in all_keys(left, right) {
+                compare_field(left.get(key), right.get(key), &entry, &join(path, key), found);
             }
         }
-        (Shape::Quantity, ..) if (both_there || !field.optional) && quantity::amount(a) == quantity::amount(b) => {}
+        (FieldType::Quantity, ..) if both_have_values && quantity::nanos(left) == quantity::nanos(right) => {}
         _ => {
-            let same_vm = path == "/apiVersion" || is_as_absent(a, field) && is_as_absent(b, field);
-            found.push(Mismatch { path: path.into(), left: a.clone(), right: b.clone(), same_vm });
+            let is_cosmetic = path == "/apiVersion" || acts_as_absent(left, field) && acts_as_absent(right, field);
+            found.push(Mismatch { path: path.into(), left: left.clone(), right: right.clone(), is_cosmetic });
         }
     }
 }
 
-/// The cloud does with this value what it does with none.
-fn is_as_absent(value: &Value, field: &Field) -> bool {
-    if value.is_null() || field.implied.is_some_and(|implied| words::flow(value) == implied) {
+/// Whether the cloud treats this value as it treats none.
+fn acts_as_absent(value: &Value, field: &Field) -> bool {
+    if value.is_null() || field.cloud_default.is_some_and(|default| flow_yaml(value) == default) {
         return true;
     }
-    // An explicit `false` may override a default of `true`, and an empty item still adds a disk or a device.
     let mut is_empty = !field.significant;
-    leaves(value, "", &mut |path, leaf| {
-        let in_list = path.split('/').any(|step| step.parse::<usize>().is_ok());
-        is_empty &= !in_list && !leaf.is_boolean() && ["\"\"", "0", "[]", "{}", "null"].contains(&&*leaf.to_string());
+    visit_leaves(value, "", &mut |path, leaf| {
+        // An empty item still adds a disk or a device.
+        let is_in_list = path.split('/').any(|segment| segment.parse::<usize>().is_ok());
+        let is_empty_leaf = match leaf {
+            Value::Null | Value::Array(_) | Value::Object(_) => true,
+            Value::String(text) => text.is_empty(),
+            Value::Number(number) => number.as_i64() == Some(0),
+            // An explicit `false` may override a default of `true`.
+            Value::Bool(_) => false,
+        };
+        is_empty &= is_empty_leaf && !is_in_list;
     });
     is_empty
 }

@@ -4,18 +4,18 @@ use serde_json::{Map, Value};
 
 use super::{
     quantity,
-    schema::{Field, Fields, Shape, group},
+    schema::{Field, FieldType, Fields, group},
 };
 use crate::{
-    json::{below, entries},
+    format::field_name,
+    json::{join, sorted_entries},
     release::Release,
-    words,
 };
 
 #[derive(Debug, Default)]
 pub(crate) struct Decoded {
     pub value: Value,
-    pub unknown: Vec<UnknownKey>,
+    pub unknown_keys: Vec<UnknownKey>,
 }
 
 /// A key that the operator drops.
@@ -23,41 +23,37 @@ pub(crate) struct Decoded {
 pub(crate) struct UnknownKey {
     pub path: String,
     pub value: Value,
-    /// The fields of the struct that it stands in, those of later releases included.
+    /// The fields of the struct that holds the key, those of later releases included.
     pub siblings: Fields,
 }
 
 /// A value that does not fit its field.
 #[derive(Debug)]
-pub(crate) struct Mistake {
+pub(crate) struct DecodeError {
     pub path: String,
     pub cause: String,
 }
 
-pub(crate) fn decode(raw: &Value, fields: Fields, release: &Release) -> Result<Decoded, Mistake> {
-    let mut decoder = Decoder { release, unknown: Vec::new(), coerced: None };
-    let value = decoder.value(raw, &group("", fields), "")?;
-    match (decoder.coerced, decoder.unknown.first()) {
-        (Some(Mistake { path, cause }), Some(key)) => {
-            let key = words::field(&key.path);
-            Err(Mistake {
-                path,
-                cause: format!("{cause}, and the unknown key `{key}` stops the operator converting it"),
-            })
-        }
-        _ => Ok(Decoded { value, unknown: decoder.unknown }),
+pub(crate) fn decode(raw: &Value, fields: Fields, release: &Release) -> Result<Decoded, DecodeError> {
+    let mut decoder = Decoder { release, unknown_keys: Vec::new(), first_coercion: None };
+    let value = decoder.decode_value(raw, &group("", fields), "")?;
+    if let (Some(mut error), Some(key)) = (decoder.first_coercion, decoder.unknown_keys.first()) {
+        error.cause += &format!(", and the unknown key `{}` stops the operator converting it", field_name(&key.path));
+        return Err(error);
     }
+    Ok(Decoded { value, unknown_keys: decoder.unknown_keys })
 }
 
-/// Loses what a decoded config loses by being written out and read again: most empty lists and maps.
-pub(crate) fn reserialise(config: &mut Value, fields: Fields) {
+/// Removes the empty lists and maps that Go's `omitempty` leaves out when it serialises a decoded config.
+pub(crate) fn omit_empty(config: &mut Value, fields: Fields) {
     let Value::Object(values) = config else { return };
     for field in fields {
         let Some(value) = values.get_mut(field.name) else { continue };
-        match (field.shape, &mut *value) {
-            (Shape::Struct(inner), Value::Array(items)) => items.iter_mut().for_each(|item| reserialise(item, inner)),
-            (Shape::Struct(inner), value) => reserialise(value, inner),
-            _ => {}
+        if let FieldType::Struct(inner) = field.field_type {
+            match &mut *value {
+                Value::Array(items) => items.iter_mut().for_each(|item| omit_empty(item, inner)),
+                value => omit_empty(value, inner),
+            }
         }
         let is_empty = value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(Map::is_empty);
         if is_empty && !field.keeps_empty {
@@ -68,54 +64,65 @@ pub(crate) fn reserialise(config: &mut Value, fields: Fields) {
 
 struct Decoder<'a> {
     release: &'a Release,
-    unknown: Vec<UnknownKey>,
-    coerced: Option<Mistake>,
+    unknown_keys: Vec<UnknownKey>,
+    /// The error that the first coerced value causes if a key turns out to be unknown.
+    first_coercion: Option<DecodeError>,
 }
 
 impl Decoder<'_> {
-    fn value(&mut self, raw: &Value, field: &Field, path: &str) -> Result<Value, Mistake> {
-        let mistake = |expected: &str| Mistake {
+    fn decode_value(&mut self, raw: &Value, field: &Field, path: &str) -> Result<Value, DecodeError> {
+        let expected = |description: &str| DecodeError {
             path: path.into(),
-            cause: format!("`{}` must be {expected}, not `{raw}`", words::field(path)),
+            cause: format!("`{}` must be {description}, not `{raw}`", field_name(path)),
         };
         if field.is_list {
-            let items = raw.as_array().ok_or_else(|| mistake("a list"))?.iter().enumerate();
-            return items.map(|(index, item)| self.value(item, &field.element(), &format!("{path}/{index}"))).collect();
+            let Value::Array(items) = raw else { return Err(expected("a list")) };
+            let decode_item = |(index, item)| self.decode_value(item, &field.element(), &format!("{path}/{index}"));
+            return items.iter().enumerate().map(decode_item).collect();
         }
-        match (field.shape, raw) {
-            (Shape::Raw, _) | (Shape::Text, Value::String(_)) | (Shape::Boolean, Value::Bool(_)) => Ok(raw.clone()),
-            (Shape::Text, Value::Null) => Ok("".into()),
-            (Shape::Text, Value::Number(_) | Value::Bool(_)) => {
-                self.coerced.get_or_insert_with(|| mistake("a string"));
+        match (field.field_type, raw) {
+            (FieldType::Raw, _) | (FieldType::Text, Value::String(_)) | (FieldType::Boolean, Value::Bool(_)) => {
+                Ok(raw.clone())
+            }
+            (FieldType::Text, Value::Null) => Ok("".into()),
+            (FieldType::Text, Value::Number(_) | Value::Bool(_)) => {
+                self.first_coercion.get_or_insert_with(|| expected("a string"));
                 Ok(integer(raw).map_or_else(|| raw.to_string(), |number| number.to_string()).into())
             }
-            (Shape::Text, _) => Err(mistake("a string")),
-            (Shape::Boolean, _) => Err(mistake("true or false")),
-            (Shape::Integer, _) => integer(raw).map(Value::from).ok_or_else(|| mistake("an integer")),
-            (Shape::Quantity, _) => quantity::amount(raw).map(|_| raw.clone()).ok_or_else(|| mistake("a quantity")),
-            (Shape::Map, Value::Object(_)) => {
+            (FieldType::Text, _) => Err(expected("a string")),
+            (FieldType::Boolean, _) => Err(expected("true or false")),
+            (FieldType::Integer, _) => integer(raw).map(Value::from).ok_or_else(|| expected("an integer")),
+            (FieldType::Quantity, _) if quantity::nanos(raw).is_some() => Ok(raw.clone()),
+            (FieldType::Quantity, _) => Err(expected("a quantity")),
+            (FieldType::Map, Value::Object(_)) => {
                 let mut values = Map::new();
-                for (key, value) in entries(raw) {
-                    values.insert(key.clone(), self.value(value, &field.element(), &below(path, key))?);
+                for (key, value) in sorted_entries(raw) {
+                    values.insert(key.clone(), self.decode_value(value, &field.element(), &join(path, key))?);
                 }
                 Ok(values.into())
             }
-            (Shape::Struct(fields), Value::Object(_) | Value::Null) => self.fields(raw, fields, path),
-            (Shape::Map | Shape::Struct(_), _) => Err(mistake("a mapping")),
+            (FieldType::Struct(fields), Value::Object(_) | Value::Null) => self.decode_struct(raw, fields, path),
+            (FieldType::Map | FieldType::Struct(_), _) => Err(expected("a mapping")),
         }
     }
 
-    fn fields(&mut self, raw: &Value, fields: Fields, path: &str) -> Result<Value, Mistake> {
+    fn decode_struct(&mut self, raw: &Value, fields: Fields, path: &str) -> Result<Value, DecodeError> {
         let mut values = Map::new();
-        for (key, raw) in entries(raw) {
-            let path = below(path, key);
-            match fields.iter().find(|field| field.name.eq_ignore_ascii_case(key) && self.release.has(field.since)) {
-                None => self.unknown.push(UnknownKey { path, value: raw.clone(), siblings: fields }),
-                Some(_) if raw.is_null() => {}
-                Some(field) => match self.value(raw, field, &path)? {
-                    value if is_zero(&value, field) => drop(values.remove(field.name)),
-                    value => drop(values.insert(field.name.into(), value)),
-                },
+        for (key, raw) in sorted_entries(raw) {
+            let path = join(path, key);
+            let is_match = |field: &&Field| field.name.eq_ignore_ascii_case(key) && self.release.has(field.since);
+            let Some(field) = fields.iter().find(is_match) else {
+                self.unknown_keys.push(UnknownKey { path, value: raw.clone(), siblings: fields });
+                continue;
+            };
+            if raw.is_null() {
+                continue;
+            }
+            let value = self.decode_value(raw, field, &path)?;
+            if is_zero_value(&value, field) {
+                values.remove(field.name);
+            } else {
+                values.insert(field.name.into(), value);
             }
         }
         Ok(values.into())
@@ -127,15 +134,17 @@ fn integer(raw: &Value) -> Option<i64> {
     raw.as_i64().or_else(|| raw.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as i64))
 }
 
-/// The struct cannot tell this value from an absent one.
-fn is_zero(value: &Value, field: &Field) -> bool {
-    match field.shape {
-        _ if field.optional || field.is_list => false,
-        Shape::Text => value == "",
-        Shape::Integer => value == 0,
-        Shape::Boolean => value == false,
-        Shape::Quantity => quantity::amount(value) == Some(0),
-        Shape::Struct(_) => value.as_object().is_some_and(Map::is_empty),
-        Shape::Map | Shape::Raw => false,
+/// Whether the Go struct cannot tell this value from an absent one.
+fn is_zero_value(value: &Value, field: &Field) -> bool {
+    if field.optional || field.is_list {
+        return false;
+    }
+    match field.field_type {
+        FieldType::Text => value == "",
+        FieldType::Integer => value == 0,
+        FieldType::Boolean => value == false,
+        FieldType::Quantity => quantity::nanos(value) == Some(0),
+        FieldType::Struct(_) => value.as_object().is_some_and(Map::is_empty),
+        FieldType::Map | FieldType::Raw => false,
     }
 }

@@ -5,10 +5,10 @@
 
 mod compare;
 mod decode;
-mod draft;
+mod desired;
 mod quantity;
 pub mod schema;
 
 pub(crate) use compare::{Mismatch, compare};
-pub(crate) use decode::{Decoded, Mistake, UnknownKey, decode, reserialise};
-pub use draft::{Draft, Origin};
+pub(crate) use decode::{DecodeError, Decoded, UnknownKey, decode, omit_empty};
+pub use desired::{DesiredConfig, Origin};

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 /// A quantity in billionths, rounded up as Kubernetes rounds. `None` if it is not one. Absent is zero.
-pub(super) fn amount(value: &Value) -> Option<i128> {
+pub(super) fn nanos(value: &Value) -> Option<i128> {
     match value {
         Value::Null => Some(0),
         Value::String(text) => parse(text.trim()),
@@ -12,23 +12,29 @@ pub(super) fn amount(value: &Value) -> Option<i128> {
     }
 }
 
+const BINARY_SUFFIXES: [(&str, u32); 6] = [("Ki", 10), ("Mi", 20), ("Gi", 30), ("Ti", 40), ("Pi", 50), ("Ei", 60)];
+const DECIMAL_SUFFIXES: [(&str, i32); 10] =
+    [("n", -9), ("u", -6), ("m", -3), ("", 0), ("k", 3), ("M", 6), ("G", 9), ("T", 12), ("P", 15), ("E", 18)];
+
 fn parse(text: &str) -> Option<i128> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let (number, suffix) = unsigned.split_at(unsigned.find(char::is_alphabetic).unwrap_or(unsigned.len()));
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let position = |units: &[&str]| units.iter().zip(0i32..).find(|(unit, _)| **unit == suffix).map(|(_, at)| at);
-    let (twos, tens) = if let Some(at) = position(&["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]) {
-        (10 * (at + 1), 0)
-    } else if let Some(at) = position(&["n", "u", "m", "", "k", "M", "G", "T", "P", "E"]) {
-        (0, 3 * (at - 3))
+
+    // The result is `digits` times ten to the power of `exponent`.
+    let mut digits = format!("{whole}{fraction}").parse::<u128>().ok()?;
+    let mut exponent = 9 - i32::try_from(fraction.len()).ok()?;
+    if let Some((_, bits)) = BINARY_SUFFIXES.iter().find(|(name, _)| *name == suffix) {
+        digits = digits.checked_mul(1 << bits)?;
+    } else if let Some((_, power)) = DECIMAL_SUFFIXES.iter().find(|(name, _)| *name == suffix) {
+        exponent += power;
     } else {
-        (0, i32::from(suffix.strip_prefix(['e', 'E'])?.parse::<i8>().ok()?))
-    };
-    let digits = format!("{whole}{fraction}").parse::<u128>().ok()?.checked_mul(1 << twos)?;
-    let tens = tens + 9 - i32::try_from(fraction.len()).ok()?;
-    let scale = 10u128.checked_pow(tens.unsigned_abs())?;
-    let size = i128::try_from(if tens < 0 { digits.div_ceil(scale) } else { digits.checked_mul(scale)? }).ok()?;
-    Some(if text.starts_with('-') { -size } else { size })
+        exponent += i32::from(suffix.strip_prefix(['e', 'E'])?.parse::<i8>().ok()?);
+    }
+    let scale = 10u128.checked_pow(exponent.unsigned_abs())?;
+    let magnitude = if exponent < 0 { digits.div_ceil(scale) } else { digits.checked_mul(scale)? };
+    let magnitude = i128::try_from(magnitude).ok()?;
+    Some(if text.starts_with('-') { -magnitude } else { magnitude })
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The vocabulary of a provider's field table, one line for each field.
+//! Builders for a provider's field table, which has one line for each field.
 
 use crate::release::{self, Change};
 
@@ -9,17 +9,17 @@ pub type Fields = &'static [Field];
 #[derive(Clone, Copy, Debug)]
 pub struct Field {
     pub(crate) name: &'static str,
-    pub(crate) shape: Shape,
+    pub(crate) field_type: FieldType,
     pub(crate) is_list: bool,
     pub(crate) optional: bool,
     pub(crate) keeps_empty: bool,
     pub(crate) significant: bool,
-    pub(crate) implied: Option<&'static str>,
+    pub(crate) cloud_default: Option<&'static str>,
     pub(crate) since: Change,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Shape {
+pub(crate) enum FieldType {
     Text,
     Integer,
     Boolean,
@@ -30,39 +30,48 @@ pub(crate) enum Shape {
     Raw,
 }
 
-const fn field(name: &'static str, shape: Shape) -> Field {
+const fn field(name: &'static str, field_type: FieldType) -> Field {
     let since = release::FIRST;
-    Field { name, shape, is_list: false, optional: false, keeps_empty: false, significant: false, implied: None, since }
+    Field {
+        name,
+        field_type,
+        is_list: false,
+        optional: false,
+        keeps_empty: false,
+        significant: false,
+        cloud_default: None,
+        since,
+    }
 }
 
 /// A string.
 pub const fn text(name: &'static str) -> Field {
-    field(name, Shape::Text)
+    field(name, FieldType::Text)
 }
 
 /// An integer.
 pub const fn integer(name: &'static str) -> Field {
-    field(name, Shape::Integer)
+    field(name, FieldType::Integer)
 }
 
 /// A boolean.
 pub const fn boolean(name: &'static str) -> Field {
-    field(name, Shape::Boolean)
+    field(name, FieldType::Boolean)
 }
 
 /// A Kubernetes quantity, such as `16Gi`.
 pub const fn quantity(name: &'static str) -> Field {
-    field(name, Shape::Quantity)
+    field(name, FieldType::Quantity)
 }
 
 /// A map from strings to strings.
 pub const fn map(name: &'static str) -> Field {
-    field(name, Shape::Map)
+    field(name, FieldType::Map)
 }
 
 /// A nested struct.
 pub const fn group(name: &'static str, fields: Fields) -> Field {
-    field(name, Shape::Struct(fields))
+    field(name, FieldType::Struct(fields))
 }
 
 /// A list of structs.
@@ -76,7 +85,7 @@ pub const fn texts(name: &'static str) -> Field {
 }
 
 pub(crate) const fn raw(name: &'static str) -> Field {
-    field(name, Shape::Raw).optional()
+    field(name, FieldType::Raw).optional()
 }
 
 impl Field {
@@ -96,8 +105,8 @@ impl Field {
     }
 
     /// What the cloud does when the field is absent. Writing it out is cosmetic.
-    pub const fn implied(self, value: &'static str) -> Self {
-        Self { implied: Some(value), ..self }
+    pub const fn cloud_default(self, value: &'static str) -> Self {
+        Self { cloud_default: Some(value), ..self }
     }
 
     /// The first 4.x release that knows the field. Older ones drop it.
@@ -106,18 +115,18 @@ impl Field {
     }
 
     pub(crate) const fn is_plain_struct(&self) -> bool {
-        matches!(self.shape, Shape::Struct(_)) && !self.is_list && !self.optional
+        matches!(self.field_type, FieldType::Struct(_)) && !self.is_list && !self.optional
     }
 
     /// One item of a list, or one value of a map.
     pub(crate) const fn element(&self) -> Self {
-        field(self.name, if self.is_list { self.shape } else { Shape::Text }).optional()
+        field(self.name, if self.is_list { self.field_type } else { FieldType::Text }).optional()
     }
 }
 
-/// Every config starts with these three.
+/// Every config starts with this field, [`API_VERSION`] and [`METADATA`].
 pub const KIND: Field = text("kind");
-/// It is compared, although the machine controllers never read it.
+/// The operator compares this field, although the machine controllers never read it.
 pub const API_VERSION: Field = text("apiVersion");
 /// The config's own metadata.
 pub const METADATA: Field = group(

@@ -3,51 +3,63 @@
 use std::collections::BTreeMap;
 
 /// Where an index's Machines are now.
-pub(super) struct Occupant<D> {
+pub(super) struct Placement<D> {
     pub domain: D,
-    /// All of them are being deleted, so the index has the last claim on its domain.
+    /// All of the Machines are being deleted, so other indexes claim the domain first.
     pub is_deleting: bool,
 }
 
-/// `listed` must be sorted.
+/// Assigns one of the `listed` domains, which must be sorted, to each index.
 pub(super) fn assign<'d, D: PartialEq>(
     listed: &'d [D],
-    occupants: &'d BTreeMap<i32, Occupant<D>>,
+    placements: &'d BTreeMap<i32, Placement<D>>,
     replicas: usize,
 ) -> BTreeMap<i32, &'d D> {
+    // The domains go round the slots in turn, those that already hold Machines first.
     let (occupied, vacant): (Vec<_>, Vec<_>) =
-        listed.iter().partition(|domain| occupants.values().any(|occupant| occupant.domain == **domain));
-    let indexes = indexes(occupants, replicas);
-    let dealt: Vec<&D> = occupied.into_iter().chain(vacant).cycle().take(indexes.len()).collect();
-    let mut slots = BTreeMap::new();
-    slots.extend(indexes.into_iter().zip(dealt.iter().copied()));
+        listed.iter().partition(|domain| placements.values().any(|placement| placement.domain == **domain));
+    let indexes = slot_indexes(placements, replicas);
+    let round_robin: Vec<&D> = occupied.into_iter().chain(vacant).cycle().take(indexes.len()).collect();
+    // `collect` into a map would bring the standard sort, which is large, into every component.
+    let mut free_slots = BTreeMap::new();
+    free_slots.extend(indexes.into_iter().zip(round_robin.iter().copied()));
 
     // A live index claims the lowest slot that holds its domain, and leaves its own slot's domain in exchange.
-    for (index, occupant) in occupants.iter().filter(|(_, occupant)| !occupant.is_deleting) {
-        let Some((&claimed, _)) = slots.iter().find(|(_, domain)| ***domain == occupant.domain) else { continue };
-        if let Some(exchanged) = slots.remove(index).filter(|_| claimed != *index) {
-            slots.insert(claimed, exchanged);
+    for (index, placement) in placements.iter().filter(|(_, placement)| !placement.is_deleting) {
+        let Some((&claimed, _)) = free_slots.iter().find(|(_, domain)| ***domain == placement.domain) else { continue };
+        if let Some(own_domain) = free_slots.remove(index)
+            && claimed != *index
+        {
+            free_slots.insert(claimed, own_domain);
         }
     }
 
-    let distinct = dealt.iter().enumerate().filter(|(at, domain)| !dealt.iter().take(*at).any(|d| d == *domain));
-    let fair_share = dealt.len().div_ceil(distinct.count().max(1));
-    let mut result = BTreeMap::new();
-    result.extend(occupants.iter().map(|(index, occupant)| (*index, &occupant.domain)));
-    for (index, offered) in slots {
-        let may_stay = |now: &&D| dealt.contains(now) && result.values().filter(|d| *d == now).count() <= fair_share;
-        if !result.get(&index).is_some_and(may_stay) {
-            result.insert(index, offered);
+    // The other indexes take their slot's domain, unless the one that they are in is wanted and not overfull.
+    let max_per_domain = round_robin.len().div_ceil(count_distinct(&round_robin).max(1));
+    let mut assigned = BTreeMap::new();
+    assigned.extend(placements.iter().map(|(index, placement)| (*index, &placement.domain)));
+    for (index, slot_domain) in free_slots {
+        let may_stay = assigned.get(&index).is_some_and(|current| {
+            round_robin.contains(current)
+                && assigned.values().filter(|other| *other == current).count() <= max_per_domain
+        });
+        if !may_stay {
+            assigned.insert(index, slot_domain);
         }
     }
-    result
+    assigned
 }
 
 /// The index of each slot. Slots count from 0, but one with no Machine goes to an index beyond the last slot.
-fn indexes<T>(occupants: &BTreeMap<i32, T>, replicas: usize) -> Vec<i32> {
-    let count = i32::try_from(replicas.max(occupants.len())).unwrap_or(i32::MAX);
-    let mut beyond = occupants.keys().copied().filter(|index| *index >= count);
-    (0..count).map(|slot| if occupants.contains_key(&slot) { slot } else { beyond.next().unwrap_or(slot) }).collect()
+fn slot_indexes<T>(placements: &BTreeMap<i32, T>, replicas: usize) -> Vec<i32> {
+    let slots = i32::try_from(replicas.max(placements.len())).unwrap_or(i32::MAX);
+    let mut beyond = placements.keys().copied().filter(|index| *index >= slots);
+    (0..slots).map(|slot| if placements.contains_key(&slot) { slot } else { beyond.next().unwrap_or(slot) }).collect()
+}
+
+fn count_distinct<T: PartialEq>(items: &[T]) -> usize {
+    let is_first = |(position, item): &(usize, &T)| !items.iter().take(*position).any(|earlier| earlier == *item);
+    items.iter().enumerate().filter(is_first).count()
 }
 
 #[cfg(test)]
@@ -56,9 +68,12 @@ mod tests {
 
     /// One letter for each index: a capital is being deleted, and a dot has no Machine.
     fn assigned(machines: &str, listed: &str) -> String {
-        let occupant = |c: char| Occupant { domain: c.to_ascii_lowercase(), is_deleting: c.is_uppercase() };
-        let occupants = (0..).zip(machines.chars()).filter(|(_, c)| *c != '.').map(|(i, c)| (i, occupant(c))).collect();
-        assign(&listed.chars().collect::<Vec<_>>(), &occupants, 3).into_values().collect()
+        let mut placements = BTreeMap::new();
+        for (index, letter) in (0..).zip(machines.chars()).filter(|(_, letter)| *letter != '.') {
+            let domain = letter.to_ascii_lowercase();
+            placements.insert(index, Placement { domain, is_deleting: letter.is_uppercase() });
+        }
+        assign(&listed.chars().collect::<Vec<_>>(), &placements, 3).into_values().collect()
     }
 
     #[test]

@@ -1,8 +1,12 @@
 //! What the operator does with a cluster. Nothing here knows of findings or lookups.
 
-pub(crate) mod configs;
+mod configs;
+pub(crate) mod domain;
+mod dry_run;
 pub(crate) mod generator;
+mod layout;
 mod mapping;
-pub(crate) mod plan;
+pub(crate) mod prediction;
 pub(crate) mod progress;
-pub(crate) mod refusal;
+pub(crate) mod spec;
+pub(crate) mod validation;

@@ -1,67 +1,80 @@
-//! `cpms/status-disagrees`: the operator's own count is a check on ours.
+//! `cpms/status-disagrees`: the counts in the set's status are a check on the prediction.
 
 use std::time::Duration;
 
 use plimsoll_sdk::Context;
 use serde_json::json;
 
-use super::nearest;
 use crate::{
-    Set,
     cluster::Cluster,
-    kinds::{Count, NAMESPACE},
-    operator::plan::{Plan, plan},
+    format,
+    json::locate,
+    kinds::{Cpms, ReplicaCounts},
+    operator::prediction::{Prediction, predict},
     rules::{ROLLOUT, STATUS_DISAGREES},
-    words,
 };
 
-/// How long the operator may take to count again after a Machine or Infrastructure has changed.
-const RECOUNT: Duration = Duration::from_secs(60);
+/// How long the operator may take to update the status after a Machine or Infrastructure has changed.
+const STATUS_LAG: Duration = Duration::from_secs(60);
 
-/// Compares the count with the prediction for the set that was counted, which under a proposal is the stored one.
+/// Compares the counts with the prediction for the set that was counted, which under a proposal is the stored one.
 ///
-/// A count that the last prediction `accounted` for is out of date rather than a contradiction, for one evaluation.
-/// That is also what lets a fix be verified, since each leaves the count behind.
-pub(crate) fn check(cluster: &Cluster, found: &Plan, accounted: &mut Option<Count>, cx: &mut Context) {
-    let (before, was_accounted) = (cluster.before_proposal(), accounted.take());
-    let Some(count) = before.as_ref().unwrap_or(cluster).count() else { return };
-    let outdated = match before.as_ref().map(plan) {
-        Some(Ok(stored)) => stored.outdated().len(),
+/// Counts that the last prediction `explained` are stale rather than a contradiction, for one evaluation. That also
+/// lets the host verify a fix, since every fix leaves the status stale.
+pub(crate) fn compare_counts(
+    cluster: &Cluster,
+    prediction: &Prediction,
+    explained: &mut Option<ReplicaCounts>,
+    cx: &mut Context,
+) {
+    let previously_explained = explained.take();
+    let stored = cluster.before_proposal();
+    let Some(counts) = stored.as_ref().unwrap_or(cluster).replica_counts() else { return };
+    let predicted = match stored.as_ref().map(predict) {
+        Some(Ok(stored_prediction)) => stored_prediction.outdated().len(),
         Some(Err(_)) => return,
-        None => found.outdated().len(),
+        None => prediction.outdated().len(),
     };
-    if before.is_none() && !count.outdated().contains(&outdated) {
-        disagreement(cluster, count, outdated, cx);
+    if stored.is_none() && !counts.outdated().contains(&predicted) {
+        report_disagreement(cluster, counts, predicted, cx);
     }
-    let (at_least, is_known) = (*count.outdated().start(), was_accounted == Some(count));
-    if outdated >= at_least {
-        *accounted = Some(count).filter(|_| !found.outdated().is_empty());
-        if accounted.is_some() && !is_known {
-            // Fixes are verified with the memory that an evaluation began with.
-            cx.recheck_after(Duration::ZERO);
+    let min_outdated = *counts.outdated().start();
+    let was_explained = previously_explained == Some(counts);
+    if predicted >= min_outdated {
+        if !prediction.outdated().is_empty() {
+            *explained = Some(counts);
+            if !was_explained {
+                // The host verifies fixes with the memory that an evaluation began with, so ask for another.
+                cx.recheck_after(Duration::ZERO);
+            }
         }
-    } else if is_known {
-        cx.recheck_after(RECOUNT);
+    } else if was_explained {
+        cx.recheck_after(STATUS_LAG);
     } else {
-        let (counted, fetch) = (words::count(at_least, "Machine"), Set::FETCH);
         let reason = format!(
-            "the operator counts {counted} as outdated and Plimsoll finds a reason for {outdated}: fetch the objects \
-             again, with `{fetch}`; if that stays so, trust the operator and see \
-             `oc logs -n {NAMESPACE} deployment/control-plane-machine-set-operator`"
+            "the operator counts {} as outdated and Plimsoll finds a reason for {predicted}: fetch the objects again, \
+             with `{}`; if that stays so, trust the operator and see `{}`",
+            format::count(min_outdated, "Machine"),
+            Cpms::GET_COMMAND,
+            Cpms::LOGS_COMMAND,
         );
         cx.undecided(&ROLLOUT, reason);
     }
 }
 
-fn disagreement(cluster: &Cluster, Count { total, updated, .. }: Count, outdated: usize, cx: &mut Context) {
-    let (counted, predicted) = (words::count(updated, "Machine"), total.saturating_sub(outdated));
+fn report_disagreement(cluster: &Cluster, counts: ReplicaCounts, predicted_outdated: usize, cx: &mut Context) {
+    let predicted = counts.total.saturating_sub(predicted_outdated);
     let finding = STATUS_DISAGREES
-        .finding(format!("the operator counts {counted} as up to date, and Plimsoll predicts {predicted} of {total}"))
-        .at(nearest(&cluster.set, "/status/updatedReplicas"), "the operator's count")
+        .finding(format!(
+            "the operator counts {} as up to date, and Plimsoll predicts {predicted} of {}",
+            format::count(counts.updated, "Machine"),
+            counts.total
+        ))
+        .at(locate(&cluster.set, "/status/updatedReplicas").existing, "the operator's count")
         .note(format!(
             "the prediction is for {}, and holds only if all the objects are from one moment",
-            cluster.site.release
+            cluster.release()
         ))
         .help("unless you edited them, fetch the objects again; if the counts still differ, trust the operator's");
-    cx.report(finding.data(json!({"updatedReplicas": updated, "predicted": predicted})));
+    cx.report(finding.data(json!({"updatedReplicas": counts.updated, "predicted": predicted})));
 }

@@ -3,148 +3,165 @@
 use std::time::Duration;
 
 use plimsoll_sdk::{Context, Finding, Result, meta::quote, spoken};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::nearest;
+use super::wording::{index_names, machine_names};
 use crate::{
-    Json, Set,
     cluster::Cluster,
-    kinds::{NAMESPACE, Node, condition},
+    format,
+    json::{Json, locate},
+    kinds::{Cpms, Node, find_condition, paths::NAMESPACE},
     operator::{
-        plan::{Plan, Verdict},
-        progress::{Obstacle, Progress},
+        prediction::{MachineInfo, Prediction},
+        progress::{Blocker, Progress},
     },
     rules::{STUCK, STUCK_AFTER},
-    words,
 };
 
-/// Reports what the Machines and Nodes show to be in the way, and says whether there was anything.
-pub(crate) fn predicted(cluster: &Cluster, plan: &Plan, cx: &mut Context) -> Result<bool> {
+const NODE_ROLE_LABELS: [&str; 2] = ["node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"];
+
+/// The reasons of a `Degraded` or `Error` condition under which the operator acts on no Machine.
+const BLOCKING_REASONS: [&str; 5] =
+    ["NoReadyMachines", "UnmanagedNodes", "ExcessIndexes", "FailedReplacement", "ContinuousErrors"];
+
+/// Reports the blocker that the Machines and Nodes show, and returns whether there was one.
+pub(crate) fn report_from_machines(cluster: &Cluster, prediction: &Prediction, cx: &mut Context) -> Result<bool> {
     // An installer's manifests describe Machines that do not exist yet.
-    if !cluster.set.is_active() || !plan.verdicts.iter().any(|verdict| verdict.machine.has("/status/phase")) {
+    if !cluster.set.is_active() || prediction.machines.iter().all(|info| info.machine.phase().is_empty()) {
         return Ok(false);
     }
-    let roles = ["node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"];
-    let nodes: Vec<_> = roles.iter().flat_map(|role| cx.select::<Node>(None, role).unwrap_or_default()).collect();
-    let progress =
-        Progress { cluster, plan, nodes: &nodes, now: cx.time_reached(), patience: cx.duration(&STUCK_AFTER)? };
-    let Some(obstacle) = progress.obstacle() else {
-        if let Some(delay) = progress.next_deadline().filter(|_| cx.time().is_some()) {
-            cx.recheck_after(delay);
+    let nodes: Vec<_> =
+        NODE_ROLE_LABELS.iter().flat_map(|label| cx.select::<Node>(None, label).unwrap_or_default()).collect();
+    let timeout = cx.duration(&STUCK_AFTER)?;
+    let progress = Progress { cluster, prediction, nodes: &nodes, now: cx.time_reached(), timeout };
+    if let Some(blocker) = progress.blocker() {
+        cx.report(finding(cluster, &blocker));
+        return Ok(true);
+    }
+    if cx.time().is_some()
+        && let Some(delay) = progress.next_timeout()
+    {
+        cx.recheck_after(delay);
+    }
+    Ok(false)
+}
+
+/// Reports a blocker that the set's own conditions name, for when the Machines are missing or do not show it.
+pub fn report_from_conditions(set: &Cpms, cx: &mut Context) {
+    let has_current_status = set.replica_counts().is_some();
+    if !set.is_active() || !has_current_status {
+        return;
+    }
+    for condition_type in ["Degraded", "Error"] {
+        let Some((path, condition)) = find_condition(set, condition_type) else { continue };
+        let reason = condition.text("/reason");
+        if condition.text("/status") == "True" && BLOCKING_REASONS.contains(&reason) {
+            let message = condition.text("/message");
+            let finding = STUCK
+                .finding(format!("the operator says that it has stopped, for the reason {reason}: {message}"))
+                .at(path, "the operator's own report")
+                .help(format!("`{}` gives the details", Cpms::LOGS_COMMAND));
+            cx.report(finding.data(json!({"reason": reason})));
+            return;
         }
-        return Ok(false);
-    };
-    cx.report(finding(cluster, &obstacle));
-    Ok(true)
-}
-
-/// Reports what the set's own conditions say, for when the Machines are not at hand or do not show it.
-pub fn reported(set: &Set, cx: &mut Context) {
-    let halting = ["NoReadyMachines", "UnmanagedNodes", "ExcessIndexes", "FailedReplacement", "ContinuousErrors"];
-    let holds = |name| condition(set, name).filter(|(_, found)| found.text("/status") == "True");
-    let mut conditions = ["Degraded", "Error"].into_iter().filter_map(holds);
-    let Some((path, found)) = conditions.find(|(_, found)| halting.contains(&found.text("/reason"))) else { return };
-    if set.is_active() && set.counted("/replicas").is_some() {
-        let (reason, message) = (found.text("/reason"), found.text("/message"));
-        let finding = STUCK
-            .finding(format!("the operator says that it has stopped, for the reason {reason}: {message}"))
-            .at(path, "the operator's own report")
-            .help(format!("`oc logs -n {NAMESPACE} deployment/control-plane-machine-set-operator` gives the details"));
-        cx.report(finding.data(json!({"reason": reason})));
     }
 }
 
-fn finding(cluster: &Cluster, obstacle: &Obstacle) -> Finding {
-    let halted = |cause: String| STUCK.finding(format!("the operator replaces no Machine, because {cause}"));
-    match obstacle {
-        Obstacle::NoReadyMachines => halted("none is ready".into())
+fn finding(cluster: &Cluster, blocker: &Blocker) -> Finding {
+    let stopped = |cause: &str| STUCK.finding(format!("the operator replaces no Machine, because {cause}"));
+    match blocker {
+        Blocker::NoReadyMachines => stopped("none is ready")
             .at("/spec/selector", "selects no Running Machine with a Ready Node")
             .help("restore a control-plane Node, or check that each Machine's `status.nodeRef` names its Node")
             .data(json!({"reason": "NoReadyMachines"})),
-        Obstacle::UnmanagedNodes(nodes) => {
-            halted(format!("the control plane includes {}, which no Machine of the set refers to", words::list(nodes)))
+        Blocker::UnmanagedNodes(nodes) => {
+            let names = format::list(nodes);
+            stopped(&format!("the control plane includes {names}, which no Machine of the set refers to"))
                 .at("/spec/selector", "misses part of the control plane")
                 .help("give each such Node a Machine that the selector matches, or delete the Node if its VM is gone")
                 .data(json!({"reason": "UnmanagedNodes", "nodes": nodes}))
         }
-        Obstacle::ExcessIndexes(indexes) => {
-            let named = words::list(&indexes.iter().map(i32::to_string).collect::<Vec<_>>());
-            halted(format!("there are Machines at indexes {named} and only {} replicas", cluster.set.replicas()))
-                .at(nearest(&cluster.set, "/spec/replicas"), "fewer than the indexes")
+        Blocker::ExcessIndexes(indexes) => {
+            let replicas = cluster.set.replicas();
+            stopped(&format!("there are Machines at {} and only {replicas} replicas", index_names(indexes)))
+                .at(locate(&cluster.set, "/spec/replicas").existing, "fewer than the indexes")
                 .help("delete the Machines of an index that you do not need, once etcd is healthy without it")
                 .data(json!({"reason": "ExcessIndexes", "indexes": indexes}))
         }
-        Obstacle::ExcessUpdatedReplicas(peers) => {
-            let names: Vec<_> = peers.iter().map(|peer| peer.machine.short_name()).collect();
-            let index = peers.first().map(|peer| peer.index);
-            halted(format!("{} share index {}, and all are up to date", words::list(&names), index.unwrap_or_default()))
+        Blocker::ExcessUpdatedReplicas(index, machines) => {
+            stopped(&format!("{} share index {index}, and all are up to date", machine_names(machines)))
                 .at("/spec/strategy/type", "never deletes a Machine")
                 .help("delete all but one of them")
                 .data(json!({"reason": "ExcessUpdatedReplicas", "index": index}))
         }
-        Obstacle::FailedReplacement(verdict) => {
-            let cause = format!("failed: {}", verdict.machine.text("/status/errorMessage"));
-            waiting(verdict, "FailedReplacement", &cause, "/status/errorMessage")
-                .help(format!("correct the cause, then `{}` makes the operator try again", oc("delete", verdict)))
+        Blocker::FailedReplacement(info) => {
+            let cause = format!("failed: {}", info.machine.error_message());
+            waiting_on(info, "FailedReplacement", &cause, "/status/errorMessage")
+                .help(format!("correct the cause, then `{}` makes the operator try again", oc_command("delete", info)))
         }
-        Obstacle::NotReady(verdict, age) => not_ready(verdict, *age),
-        Obstacle::NotGone(verdict, age) => not_gone(verdict, *age),
+        Blocker::NotReady(info, age) => not_ready(info, *age),
+        Blocker::NotGone(info, age) => not_gone(info, *age),
     }
 }
 
-fn not_ready(verdict: &Verdict, age: Duration) -> Finding {
-    let (phase, error) = (verdict.machine.text("/status/phase"), verdict.machine.text("/status/errorMessage"));
-    let state = [phase, error].iter().filter(|part| !part.is_empty()).copied().collect::<Vec<_>>().join(": ");
-    let state = if state.is_empty() { state } else { format!(" ({state})") };
-    waiting(verdict, "MachineNotReady", &format!("has no Node after {}{state}", spoken(age)), "/status/phase").help(
-        match phase {
-            "Provisioned" => {
-                "its VM exists: look at the VM's console, and for a pending request in `oc get csr`".into()
-            }
-            _ => format!("`{}` shows why its VM has not come up", oc("describe", verdict)),
-        },
-    )
+fn not_ready(info: &MachineInfo, age: Duration) -> Finding {
+    let state = match (info.machine.phase(), info.machine.error_message()) {
+        ("", "") => String::new(),
+        (only, "") | ("", only) => format!(" ({only})"),
+        (phase, error) => format!(" ({phase}: {error})"),
+    };
+    let help = match info.machine.phase() {
+        "Provisioned" => "its VM exists: look at the VM's console, and for a pending request in `oc get csr`".into(),
+        _ => format!("`{}` shows why its VM has not come up", oc_command("describe", info)),
+    };
+    waiting_on(info, "MachineNotReady", &format!("has no Node after {}{state}", spoken(age)), "/status/phase")
+        .help(help)
 }
 
-fn not_gone(verdict: &Verdict, age: Duration) -> Finding {
-    let (machine, deleting) = (verdict.machine, format!("has been deleting for {}", spoken(age)));
-    let hook = |stage: &str| {
-        let path = format!("/spec/lifecycleHooks/{stage}/0");
-        let (name, owner) = (machine.at(&path).get("name")?.as_str()?, machine.at(&path).text("/owner"));
-        let cause = format!("{deleting}, held by the {stage} hook `{name}` of `{owner}`");
-        Some(waiting(verdict, "LifecycleHook", &cause, &path).help(match name {
-            "EtcdQuorumOperator" => {
-                "etcd lets go once the replacement is a healthy member: see `oc describe clusteroperator etcd`. \
-                 Removing the hook yourself risks the quorum"
-            }
-            _ => "the hook's owner must remove it",
-        }))
-    };
-    let drain = || {
-        let (path, drained) =
-            condition(machine, "Drained").filter(|(_, drained)| drained.text("/status") == "False")?;
+/// Names the first step of the deletion that has not finished.
+fn not_gone(info: &MachineInfo, age: Duration) -> Finding {
+    let deleting = format!("has been deleting for {}", spoken(age));
+    if let Some(finding) = held_by_hook(info, "preDrain", &deleting) {
+        return finding;
+    }
+    if let Some((path, drained)) = find_condition(info.machine, "Drained")
+        && drained.text("/status") == "False"
+    {
         let cause = format!("{deleting} and does not drain: {}", drained.text("/message"));
-        Some(
-            waiting(verdict, "DrainFailed", &cause, &path)
-                .help("move the pod that the message names, or relax its disruption budget"),
-        )
-    };
-    hook("preDrain").or_else(drain).or_else(|| hook("preTerminate")).unwrap_or_else(|| {
-        waiting(verdict, "MachineNotGone", &deleting, "/metadata/deletionTimestamp")
-            .help(format!("`{}` shows why its VM is still there", oc("describe", verdict)))
-    })
+        return waiting_on(info, "DrainFailed", &cause, &path)
+            .help("move the pod that the message names, or relax its disruption budget");
+    }
+    if let Some(finding) = held_by_hook(info, "preTerminate", &deleting) {
+        return finding;
+    }
+    waiting_on(info, "MachineNotGone", &deleting, "/metadata/deletionTimestamp")
+        .help(format!("`{}` shows why its VM is still there", oc_command("describe", info)))
 }
 
-fn waiting(verdict: &Verdict, reason: &str, cause: &str, path: &str) -> Finding {
-    let Verdict { machine, index, .. } = verdict;
-    let data: Value = json!({"reason": reason, "index": index, "machine": machine.name()});
+fn held_by_hook(info: &MachineInfo, stage: &str, deleting: &str) -> Option<Finding> {
+    let path = format!("/spec/lifecycleHooks/{stage}/0");
+    let hook = info.machine.at(&path);
+    let name = hook.at("/name").as_str()?;
+    let cause = format!("{deleting}, held by the {stage} hook `{name}` of `{}`", hook.text("/owner"));
+    let help = match name {
+        "EtcdQuorumOperator" => {
+            "etcd lets go once the replacement is a healthy member: see `oc describe clusteroperator etcd`. \
+             Removing the hook yourself risks the quorum"
+        }
+        _ => "the hook's owner must remove it",
+    };
+    Some(waiting_on(info, "LifecycleHook", &cause, &path).help(help))
+}
+
+fn waiting_on(info: &MachineInfo, reason: &str, cause: &str, path: &str) -> Finding {
+    let MachineInfo { machine, index, .. } = info;
     STUCK
         .finding(format!("the rollout waits on index {index}, where {} {cause}", machine.short_name()))
         .at("/spec/state", "cannot finish")
-        .related(&machine.reference, nearest(machine, path), "what it waits on")
-        .data(data)
+        .related(&machine.reference, locate(machine, path).existing, "what it waits on")
+        .data(json!({"reason": reason, "index": index, "machine": machine.name()}))
 }
 
-fn oc(verb: &str, verdict: &Verdict) -> String {
-    format!("oc {verb} machines.machine.openshift.io -n {NAMESPACE} {}", quote(verdict.machine.name()))
+fn oc_command(verb: &str, info: &MachineInfo) -> String {
+    format!("oc {verb} machines.machine.openshift.io -n {NAMESPACE} {}", quote(info.machine.name()))
 }

@@ -1,81 +1,73 @@
-//! Faults in what the set says: `cpms/operator-error`, `cpms/unknown-key`, `cpms/overridden` and `cpms/refused`.
+//! Faults in what the set says: `cpms/unknown-key`, `cpms/overridden` and `cpms/refused`.
 
-use plimsoll_sdk::{Context, Finding};
+use plimsoll_sdk::Context;
 use serde_json::json;
 
-use super::nearest;
 use crate::{
-    Fault, Json, Origin,
     cluster::Cluster,
-    config::UnknownKey,
-    json::leaves,
-    kinds::CONFIG,
+    config::{Origin, UnknownKey},
+    format::{self, field_name, inline_value},
+    json::{Json, locate, visit_leaves},
+    kinds::paths::CONFIG,
     operator::{
-        plan::{Plan, Verdict},
-        refusal::{Gate, refusals},
+        prediction::{MachineInfo, Prediction},
+        validation::{Refusal, Validator, refusals},
     },
-    rules::{OPERATOR_ERROR, OVERRIDDEN, REFUSED, UNKNOWN_KEY},
-    words,
+    release::Release,
+    rules::{OVERRIDDEN, REFUSED, UNKNOWN_KEY},
 };
 
-pub(crate) fn operator_error(cluster: &Cluster, fault: &Fault) -> Finding {
-    let finding = OPERATOR_ERROR
-        .finding(format!("the operator gives up on this set, because {}", fault.cause))
-        .note("until that is corrected it replaces no Machine, not even one that is deleted")
-        .help(fault.help)
-        .data(json!({"cause": fault.cause, "machine": fault.object.as_ref().map(|machine| &machine.name)}));
-    match cluster.machines.iter().find(|machine| Some(&machine.reference) == fault.object.as_deref()) {
-        Some(machine) => finding.at("/spec/selector", format!("selects {}", machine.short_name())).related(
-            &machine.reference,
-            nearest(machine, &fault.path),
-            "the operator stops here",
-        ),
-        None => finding.at(nearest(&cluster.set, &fault.path), "the operator stops here"),
+pub(crate) fn report_unknown_keys(cluster: &Cluster, cx: &mut Context) {
+    // An operator that is newer than the field tables may know the key.
+    if cluster.release().is_newer() {
+        return;
     }
-}
-
-pub(crate) fn unknown_keys(cluster: &Cluster, cx: &mut Context) {
-    let release = &cluster.site.release;
-    // A newer operator may know the key, and a null says nothing that could be lost.
-    let keys = cluster.template().map(|template| template.unknown).unwrap_or_default();
-    for UnknownKey { path, siblings, .. } in keys.into_iter().filter(|key| !release.is_newer() && !key.value.is_null())
-    {
-        let key = words::last_segment(&path);
-        let known: Vec<_> = siblings.iter().filter(|field| release.has(field.since)).map(|field| field.name).collect();
-        let help =
-            match (siblings.iter().find(|field| field.name.eq_ignore_ascii_case(key)), words::nearest(key, &known)) {
-                (Some(later), _) => format!("OpenShift {release} does not know it; {} does", later.since),
-                (None, Some(meant)) => format!("if you mean `{meant}`, note that correcting it may replace Machines"),
-                (None, None) => "remove it".into(),
-            };
-        let field = words::field(&path);
+    let Ok(template) = cluster.template_config() else { return };
+    // Dropping a null loses nothing.
+    for key in template.unknown_keys.iter().filter(|key| !key.value.is_null()) {
+        let field = field_name(&key.path);
         let finding = UNKNOWN_KEY
             .finding(format!(
                 "the operator drops the unknown key `{field}`: it rolls nothing, and new Machines will lack it"
             ))
-            .at(format!("{CONFIG}{path}"), "dropped")
-            .help(help);
-        cx.report(finding.data(json!({"field": field})).key(path));
+            .at(format!("{CONFIG}{}", key.path), "dropped")
+            .help(unknown_key_help(key, cluster.release()));
+        cx.report(finding.data(json!({"field": field})).key(&key.path));
     }
 }
 
-/// Only what a proposal changes: installers leave values in such fields too, and no harm comes of it.
-pub(crate) fn overridden(cluster: &Cluster, plan: &Plan, cx: &mut Context) {
-    let stored = cluster.stored.as_ref().and_then(|stored| cluster.parse(stored.at(CONFIG)).ok());
-    let (Some(stored), Ok(template)) = (stored, cluster.template()) else { return };
-    leaves(&template.value, "", &mut |path, value| {
-        let is_lost = |verdict: &Verdict| {
-            matches!(verdict.desired.origin(path), Origin::Domain | Origin::Infrastructure(_))
-                && verdict.desired.config().at(path) != value
-        };
+fn unknown_key_help(key: &UnknownKey, release: &Release) -> String {
+    let name = format::last_segment(&key.path);
+    if let Some(newer_field) = key.siblings.iter().find(|field| field.name.eq_ignore_ascii_case(name)) {
+        return format!("OpenShift {release} does not know it; {} does", newer_field.since);
+    }
+    let known: Vec<_> = key.siblings.iter().filter(|field| release.has(field.since)).map(|field| field.name).collect();
+    match format::suggest(name, &known) {
+        Some(suggestion) => format!("if you mean `{suggestion}`, note that correcting it may replace Machines"),
+        None => "remove it".into(),
+    }
+}
+
+/// Looks only at what a proposal changes: installers leave values in overridden fields too, which does no harm.
+pub(crate) fn report_overridden(cluster: &Cluster, prediction: &Prediction, cx: &mut Context) {
+    let Some(stored_set) = &cluster.stored_set else { return };
+    let Ok(stored) = cluster.parse(stored_set.at(CONFIG)) else { return };
+    let Ok(proposed) = cluster.template_config() else { return };
+    let Some(first) = prediction.machines.first() else { return };
+    visit_leaves(&proposed.value, "", &mut |path, value| {
         let is_edit = !value.is_array() && !value.is_object() && stored.value.at(path) != value;
-        let Some(first) = plan.verdicts.first().filter(|_| is_edit && plan.verdicts.iter().all(is_lost)) else {
-            return;
+        let is_overridden = |info: &MachineInfo| {
+            matches!(info.desired.origin(path), Origin::Domain | Origin::Infrastructure(_))
+                && info.desired.config().at(path) != value
         };
-        let (field, kept) = (words::field(path), words::quoted(first.desired.config().at(path)));
+        if !is_edit || !prediction.machines.iter().all(is_overridden) {
+            return;
+        }
+        let field = field_name(path);
+        let label = format!("is {} at index {}", inline_value(first.desired.config().at(path)), first.index);
         let finding = OVERRIDDEN
             .finding(format!("the edit to `{field}` does nothing, because the failure domains override it"))
-            .at(nearest(&cluster.set, &format!("{CONFIG}{path}")), format!("is {kept} at index {}", first.index))
+            .at(locate(&cluster.set, &format!("{CONFIG}{path}")).existing, label)
             .help(match first.desired.origin(path) {
                 Origin::Domain => "edit the set's `failureDomains` instead",
                 _ => "edit the failure domain in Infrastructure instead",
@@ -84,26 +76,34 @@ pub(crate) fn overridden(cluster: &Cluster, plan: &Plan, cx: &mut Context) {
     });
 }
 
-pub(crate) fn refused(cluster: &Cluster, cx: &mut Context) {
+pub(crate) fn report_refusals(cluster: &Cluster, cx: &mut Context) {
     let set = &cluster.set;
-    let is_owned = |machine: &serde_json::Value| {
-        machine.items("/metadata/ownerReferences").iter().any(|owner| owner.text("/kind") == set.reference.kind)
-    };
-    let is_creation = set.is_proposal
-        && cluster.stored.is_none()
-        && !set.has("/metadata/uid")
-        && !cluster.machines.iter().any(|machine| is_owned(machine))
-        && cluster.missing_machines().is_none();
-    for (gate, fault) in refusals(cluster, is_creation) {
-        let what = if set.is_proposal { "this set" } else { "any edit of this set" };
-        let (by, subject) = match gate {
-            Gate::Crd => ("crd", format!("the API server would refuse {what}")),
-            Gate::Webhook => ("webhook", format!("the operator's webhook would refuse {what}")),
-            Gate::Creation => ("webhook-on-create", "the operator's webhook would refuse to create this set".into()),
+    let write = if set.is_proposal { "this set" } else { "any edit of this set" };
+    for Refusal { validator, error } in refusals(cluster, is_creation(cluster)) {
+        let (by, claim) = match validator {
+            Validator::Crd => ("crd", format!("the API server would refuse {write}")),
+            Validator::Webhook => ("webhook", format!("the operator's webhook would refuse {write}")),
+            Validator::WebhookOnCreate => {
+                ("webhook-on-create", "the operator's webhook would refuse to create this set".into())
+            }
         };
-        let path = if fault.object.is_some() { "/spec/selector".into() } else { nearest(set, &fault.path) };
-        let finding =
-            REFUSED.finding(format!("{subject}, because {}", fault.cause)).at(path, "refused").help(fault.help);
-        cx.report(finding.data(json!({"by": by, "cause": fault.cause})).key(format!("{} {}", fault.path, fault.cause)));
+        let path = if error.machine.is_some() { "/spec/selector".into() } else { locate(set, &error.path).existing };
+        let finding = REFUSED
+            .finding(format!("{claim}, because {}", error.cause))
+            .key(format!("{} {}", error.path, error.cause))
+            .at(path, "refused")
+            .help(error.help);
+        cx.report(finding.data(json!({"by": by, "cause": error.cause})));
     }
+}
+
+/// Whether the set is a proposal for a cluster that shows no sign of having one.
+fn is_creation(cluster: &Cluster) -> bool {
+    let set = &cluster.set;
+    let mut owners = cluster.machines.iter().flat_map(|machine| machine.items("/metadata/ownerReferences"));
+    set.is_proposal
+        && cluster.stored_set.is_none()
+        && !set.has("/metadata/uid")
+        && !owners.any(|owner| owner.text("/kind") == set.reference.kind)
+        && cluster.missing_machines().is_none()
 }

@@ -1,4 +1,4 @@
-//! A desired config being built, which remembers where each value came from.
+//! The desired config of one index, which is built from the template's.
 
 use serde_json::Value;
 
@@ -28,14 +28,14 @@ impl Origin {
     }
 }
 
-/// The template's config on its way to becoming an index's.
+/// The config that a new Machine would get, with the origin of each value.
 #[derive(Clone, Debug)]
-pub struct Draft {
+pub struct DesiredConfig {
     pub(crate) config: Value,
     origins: Vec<(String, Origin)>,
 }
 
-impl Draft {
+impl DesiredConfig {
     pub(crate) fn new(template: Value) -> Self {
         Self { config: template, origins: Vec::new() }
     }
@@ -48,7 +48,7 @@ impl Draft {
     /// Overwrites a field. Null removes it.
     pub fn set(&mut self, path: &str, value: impl Into<Value>, origin: Origin) {
         let value = value.into();
-        // A domain's blanks are filled from the template, so a value that is already there is the template's.
+        // A domain's blanks are filled from the template, so an unchanged value keeps the template as its origin.
         if origin != Origin::Domain || *self.config.at(path) != value {
             self.config.put(path, value);
             self.origins.push((path.into(), origin));
@@ -63,30 +63,32 @@ impl Draft {
     }
 
     /// Gives an absent field its default.
-    pub fn fill(&mut self, path: &str, default: impl Into<Value>) {
+    pub fn default_to(&mut self, path: &str, default: impl Into<Value>) {
         if !self.config.has(path) {
             self.set(path, default, Origin::Default);
         }
     }
 
     /// Gives the secrets their defaults. An empty name counts as absent only if `even_if_blank`.
-    pub fn fill_secrets(&mut self, credentials: &str, even_if_blank: bool) {
+    pub fn default_secrets(&mut self, credentials: &str, even_if_blank: bool) {
         for (secret, name) in [("/userDataSecret", "worker-user-data"), ("/credentialsSecret", credentials)] {
             if even_if_blank || !self.config.has(secret) {
-                self.fill(&format!("{secret}/name"), name);
+                self.default_to(&format!("{secret}/name"), name);
             }
         }
     }
 
-    /// Gives the size its default. That follows the control plane's architecture, which only a Machine shows.
-    pub fn fill_size(&mut self, path: &str, [amd64, arm64]: [&str; 2], machine: &Value) {
-        self.fill(path, if machine.text(path) == arm64 { arm64 } else { amd64 });
+    /// Gives a field its default. There is one for each architecture, which only the `actual` config shows.
+    pub fn default_by_architecture(&mut self, path: &str, [amd64, arm64]: [&str; 2], actual: &Value) {
+        self.default_to(path, if actual.text(path) == arm64 { arm64 } else { amd64 });
     }
 
+    /// The origin of the last write to the field or to a parent of it, or else to a child of it.
     pub(crate) fn origin(&self, path: &str) -> Origin {
-        let mut latest_first = self.origins.iter().rev();
-        let found = latest_first.clone().find(|(written, _)| is_within(path, written));
-        let found = found.or_else(|| latest_first.find(|(written, _)| is_within(written, path)));
-        found.map_or(Origin::Template, |(_, origin)| origin.clone())
+        let covering = self.origins.iter().rfind(|(written, _)| is_within(path, written));
+        match covering.or_else(|| self.origins.iter().rfind(|(written, _)| is_within(written, path))) {
+            Some((_, origin)) => origin.clone(),
+            None => Origin::Template,
+        }
     }
 }

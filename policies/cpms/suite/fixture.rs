@@ -1,4 +1,4 @@
-//! A cluster to edit and judge, starting from one of the recorded cases.
+//! A cluster to edit and judge, which starts as one of the recorded cases.
 
 use std::sync::LazyLock;
 
@@ -11,16 +11,16 @@ pub const DOMAINS: &str = "/spec/template/machines_v1beta1_machine_openshift_io/
 pub const CONFIG: &str = "/spec/template/machines_v1beta1_machine_openshift_io/spec/providerSpec/value";
 pub const MACHINE_CONFIG: &str = "/spec/providerSpec/value";
 
-pub static CASES: LazyLock<Vec<Value>> = LazyLock::new(|| lines("cpms.jsonl"));
+pub static CASES: LazyLock<Vec<Value>> = LazyLock::new(|| read_json_lines("cpms.jsonl"));
 
 /// The JSON values in a file of tests/data.
-pub fn lines(file: &str) -> Vec<Value> {
+pub fn read_json_lines(file: &str) -> Vec<Value> {
     let text = std::fs::read_to_string(format!("{}/../../../tests/data/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
     serde_json::Deserializer::from_str(&text).into_iter().map(Result::unwrap).collect()
 }
 
 #[derive(Clone)]
-pub struct World {
+pub struct Fixture {
     pub policy: fn() -> Policy,
     pub set: Value,
     pub infrastructure: Value,
@@ -29,16 +29,19 @@ pub struct World {
     pub parameters: Vec<(&'static str, String)>,
 }
 
-impl World {
+impl Fixture {
     /// The named case, stored in a 4.22 cluster.
-    pub fn of(name: &str) -> Self {
+    pub fn load(name: &str) -> Self {
         Self::from_case(CASES.iter().find(|case| case["name"] == name).unwrap_or_else(|| panic!("no case {name}")))
     }
 
     pub fn from_case(case: &Value) -> Self {
         let of_kind = |kind: &str| -> Vec<Value> {
-            let mut objects: Vec<_> = case.items("/objects").iter().filter(|o| o["kind"] == kind).cloned().collect();
-            objects.iter_mut().for_each(|object| object.put("/metadata/resourceVersion", json!("1")));
+            let mut objects = case.items("/objects").to_vec();
+            objects.retain(|object| object["kind"] == kind);
+            for object in &mut objects {
+                object.put("/metadata/resourceVersion", json!("1"));
+            }
             objects
         };
         let policy = match case.text("/provider") {
@@ -49,66 +52,66 @@ impl World {
             "OpenStack" => policy_cpms_openstack::policy,
             _ => policy_cpms_vsphere::policy,
         };
-        let (set, infrastructure) = (of_kind("ControlPlaneMachineSet").remove(0), of_kind("Infrastructure").remove(0));
+        let set = of_kind("ControlPlaneMachineSet").remove(0);
+        let infrastructure = of_kind("Infrastructure").remove(0);
         Self { policy, set, infrastructure, machines: of_kind("Machine"), others: vec![], parameters: vec![] }
-            .on("4.22")
+            .on_release("4.22")
     }
 
-    pub fn on(self, release: &str) -> Self {
-        self.setting("openshift-version", release)
+    pub fn on_release(self, release: &str) -> Self {
+        self.with_parameter("openshift-version", release)
     }
 
-    pub fn setting(mut self, name: &'static str, value: &str) -> Self {
+    pub fn with_parameter(mut self, name: &'static str, value: &str) -> Self {
         self.parameters.push((name, value.into()));
         self
     }
 
-    /// Edits the set. Null removes, here and below.
-    pub fn set(mut self, path: &str, value: Value) -> Self {
+    /// Edits the set. In every edit, null removes the field.
+    pub fn edit_set(mut self, path: &str, value: Value) -> Self {
         self.set.put(path, value);
         self
     }
 
     pub fn active(self) -> Self {
-        self.set("/spec/state", json!("Active"))
+        self.edit_set("/spec/state", json!("Active"))
     }
 
     pub fn inactive(self) -> Self {
-        self.set("/spec/state", json!("Inactive"))
+        self.edit_set("/spec/state", json!("Inactive"))
     }
 
     /// Edits the template's config.
-    pub fn template(self, path: &str, value: Value) -> Self {
-        self.set(&format!("{CONFIG}{path}"), value)
+    pub fn edit_template(self, path: &str, value: Value) -> Self {
+        self.edit_set(&format!("{CONFIG}{path}"), value)
     }
 
-    /// Edits one Machine.
-    pub fn machine(mut self, index: usize, path: &str, value: Value) -> Self {
+    pub fn edit_machine(mut self, index: usize, path: &str, value: Value) -> Self {
         self.machines[index].put(path, value);
         self
     }
 
     /// Edits one Machine's config.
-    pub fn config(self, index: usize, path: &str, value: Value) -> Self {
-        self.machine(index, &format!("{MACHINE_CONFIG}{path}"), value)
+    pub fn edit_config(self, index: usize, path: &str, value: Value) -> Self {
+        self.edit_machine(index, &format!("{MACHINE_CONFIG}{path}"), value)
     }
 
     /// Edits every Machine's config.
-    pub fn configs(self, path: &str, value: Value) -> Self {
-        (0..self.machines.len()).fold(self, |world, index| world.config(index, path, value.clone()))
+    pub fn edit_configs(self, path: &str, value: Value) -> Self {
+        (0..self.machines.len()).fold(self, |cluster, index| cluster.edit_config(index, path, value.clone()))
     }
 
     /// Edits the template's config and every Machine's.
-    pub fn everywhere(self, path: &str, value: Value) -> Self {
-        self.template(path, value.clone()).configs(path, value)
+    pub fn edit_everywhere(self, path: &str, value: Value) -> Self {
+        self.edit_template(path, value.clone()).edit_configs(path, value)
     }
 
-    pub fn infrastructure(mut self, path: &str, value: Value) -> Self {
+    pub fn edit_infrastructure(mut self, path: &str, value: Value) -> Self {
         self.infrastructure.put(path, value);
         self
     }
 
-    pub fn with(mut self, object: Value) -> Self {
+    pub fn with_object(mut self, object: Value) -> Self {
         self.others.push(object);
         self
     }
@@ -133,17 +136,18 @@ impl World {
 
     /// Judges an edited copy of the set, laid over the stored one. A later call must still know the stored one.
     pub fn propose(&self, edit: impl FnOnce(Self) -> Self) -> Outcome {
-        let proposal = edit(self.clone()).set("/metadata/resourceVersion", Value::Null).set;
+        let proposal = edit(self.clone()).edit_set("/metadata/resourceVersion", Value::Null).set;
         let mut scenario = self.scenario();
-        let (first, later) = (scenario.judge(proposal.clone()), scenario.again(Occasion::DependencyChanged, &proposal));
+        let first = scenario.judge(proposal.clone());
+        let later = scenario.again(Occasion::DependencyChanged, &proposal);
         assert_eq!((&first.findings, &first.undecided, &first.failure), (&later.findings, &later.undecided, &None));
         later
     }
 
     /// Gives the set a current status, in which every Machine is ready.
-    pub fn counted(self, updated: usize) -> Self {
+    pub fn with_status(self, updated: usize) -> Self {
         let all = self.machines.len();
-        self.set(
+        self.edit_set(
             "/status",
             json!({"observedGeneration": 1, "replicas": all, "readyReplicas": all, "updatedReplicas": updated}),
         )
@@ -170,18 +174,18 @@ impl World {
     }
 
     /// The fields that differ on the first Machine that is replaced.
-    pub fn fields(&self) -> Vec<String> {
+    pub fn differing_fields(&self) -> Vec<String> {
         let differences = self.differences();
         let index = differences.first().and_then(|first| first.split_inclusive(' ').next()).unwrap_or_default();
         differences.iter().filter_map(|found| found.strip_prefix(index)).map(Into::into).collect()
     }
 
-    pub fn is_steady(&self) -> bool {
+    pub fn replaces_nothing(&self) -> bool {
         self.differences().is_empty()
     }
 
-    /// Why the operator gives up.
-    pub fn error(&self) -> String {
+    /// The message of `cpms/operator-error`, which rules out a rollout.
+    pub fn operator_error(&self) -> String {
         assert_eq!(self.find("cpms/rollout"), None);
         self.finding("cpms/operator-error").message
     }
@@ -191,10 +195,12 @@ impl World {
     }
 
     /// Applies a fix as strictly as RFC 6902 demands.
-    pub fn fixed(mut self, fix: &Fix) -> Self {
+    pub fn apply(mut self, fix: &Fix) -> Self {
         for (target, patch) in &fix.patches {
             let mut objects = [&mut self.set, &mut self.infrastructure].into_iter().chain(&mut self.machines);
-            let object = objects.find(|o| o["kind"] == *target.kind && o["metadata"]["name"] == *target.name).unwrap();
+            let object = objects
+                .find(|object| object["kind"] == *target.kind && object["metadata"]["name"] == *target.name)
+                .unwrap();
             for operation in patch.items("") {
                 let path = operation.text("/path");
                 assert!(object.pointer(path.rsplit_once('/').unwrap().0).is_some(), "{operation}");

@@ -1,0 +1,88 @@
+//! Why a prediction stops.
+
+use plimsoll_sdk::Reference;
+use serde_json::Value;
+
+use crate::{
+    format::field_name,
+    json::Json,
+    kinds::{
+        Cpms, Editable, Machine,
+        paths::{CONFIG, DOMAINS},
+    },
+};
+
+/// Why there is no prediction.
+#[derive(Clone, Debug)]
+pub enum ProviderError {
+    /// The operator fails too.
+    Invalid(Box<FieldError>),
+    /// The input does not show what the operator does. Holds the reason, and what to do about it.
+    Undecided(String),
+}
+
+impl ProviderError {
+    /// The template names no boot image, and the default changes from build to build.
+    pub fn default_image() -> Self {
+        Self::Undecided(format!(
+            "the template names no boot image, and only the cluster knows the default: name one, or see \
+             `status.updatedReplicas` in `{}`",
+            Cpms::GET_COMMAND
+        ))
+    }
+}
+
+impl From<FieldError> for ProviderError {
+    fn from(error: FieldError) -> Self {
+        Self::Invalid(error.into())
+    }
+}
+
+/// A field that the operator, its webhook or the CRD cannot accept.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FieldError {
+    pub(crate) cause: String,
+    pub(crate) path: String,
+    /// The Machine that holds `path`, when the set does not.
+    pub(crate) machine: Option<Box<Reference>>,
+    pub(crate) help: &'static str,
+}
+
+impl FieldError {
+    pub(crate) fn in_set(path: impl Into<String>, cause: impl Into<String>) -> Self {
+        Self { cause: cause.into(), path: path.into(), machine: None, help: "correct the field" }
+    }
+
+    pub(crate) fn in_machine(machine: &Editable<Machine>, path: &str, cause: String) -> Self {
+        Self { machine: Some(machine.reference.clone().into()), ..Self::in_set(path, cause) }
+    }
+
+    /// An error in a field of the template's config.
+    pub fn in_config(path: &str, cause: impl Into<String>) -> Self {
+        Self::in_set(format!("{CONFIG}{path}"), cause)
+    }
+
+    /// The set lists a failure domain that Infrastructure lacks.
+    pub fn undefined_domain(name: &str) -> Self {
+        Self::in_set(DOMAINS, format!("the failure domain `{name}` is not defined in Infrastructure"))
+            .help("define it in Infrastructure's `spec.platformSpec`, or take it out of the set")
+    }
+
+    /// Sets the advice.
+    pub fn help(self, help: &'static str) -> Self {
+        Self { help, ..self }
+    }
+}
+
+/// Fails for a field of the config unless `is_met`. The `requirement` follows the field's name, as in "is required".
+pub fn require(is_met: bool, path: &str, requirement: &str) -> Result<(), FieldError> {
+    if is_met { Ok(()) } else { Err(FieldError::in_config(path, format!("`{}` {requirement}", field_name(path)))) }
+}
+
+/// Requires a name of both secrets. An empty reference gets no default.
+pub fn require_secrets(config: &Value) -> Result<(), FieldError> {
+    for path in ["/userDataSecret/name", "/credentialsSecret/name"] {
+        require(config.has(path), path, "is required")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,9 @@
+//! What one platform adds to the shared model.
+
+mod context;
+mod error;
+mod platform;
+
+pub use context::ProviderContext;
+pub use error::{FieldError, ProviderError, require, require_secrets};
+pub use platform::{GeneratedDomains, Platform, Provider};
