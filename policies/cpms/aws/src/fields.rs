@@ -25,9 +25,9 @@ const EBS: Fields = &[
     boolean("deleteOnTermination").optional().cloud_default("true"),
     boolean("encrypted").optional(),
     group("kmsKey", REFERENCE),
-    integer("iops").optional(),
-    integer("throughputMib").optional().since(21),
-    integer("volumeSize").optional(),
+    int64("iops").optional(),
+    int32("throughputMib").optional().since(21),
+    int64("volumeSize").optional(),
     text("volumeType").optional(),
 ];
 
@@ -50,7 +50,7 @@ pub const CONFIG: Fields = &[
     group("userDataSecret", NAME).optional(),
     group("credentialsSecret", NAME).optional(),
     text("keyName").optional(),
-    integer("deviceIndex"),
+    int64("deviceIndex"),
     boolean("publicIp").optional(),
     text("networkInterfaceType").cloud_default("ENA"),
     list("securityGroups", REFERENCE),
@@ -61,7 +61,7 @@ pub const CONFIG: Fields = &[
     group("spotMarketOptions", &[text("maxPrice").optional()]).significant(),
     group("metadataServiceOptions", &[text("authentication")]),
     text("placementGroupName").since(14),
-    integer("placementGroupPartition").optional().since(17),
+    int32("placementGroupPartition").optional().since(17),
     text("capacityReservationId").since(18),
     text("marketType").cloud_default("OnDemand").since(19),
 ];

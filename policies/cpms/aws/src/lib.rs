@@ -1,11 +1,11 @@
 //! What a ControlPlaneMachineSet will do on AWS.
 
+mod checks;
 mod fields;
 
 use cpms_model::{
     DesiredConfig, FieldError, GeneratedDomains, Json, Origin, Platform, Provider, ProviderContext, ProviderError,
     release::{self, Release},
-    require,
 };
 use plimsoll_sdk::Policy;
 use serde_json::{Value, json};
@@ -25,6 +25,7 @@ impl Provider for Aws {
             kind: "AWSMachineProviderConfig",
             fields: fields::CONFIG,
             domain_fields: fields::DOMAIN,
+            checks: checks::CHECKS,
             decoded_since: release::FIRST,
             domains_since: release::FIRST,
             generated_since: release::FIRST,
@@ -91,11 +92,12 @@ impl Provider for Aws {
         Some(GeneratedDomains::Listed(domains))
     }
 
-    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) {
+    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) -> Result<(), FieldError> {
         if release.has(release::IMAGES_IGNORED) {
             left.unset("/ami");
             right.unset("/ami");
         }
+        Ok(())
     }
 
     fn apply_defaults(
@@ -105,27 +107,14 @@ impl Provider for Aws {
         context: &ProviderContext,
     ) -> Result<(), ProviderError> {
         desired.default_secrets("aws-cloud-credentials", false);
-        desired.default_to("/userDataSecret/name", "worker-user-data");
+        if context.release.has(release::AWS_SECRET_NAME_DEFAULTED) {
+            desired.default_to("/userDataSecret/name", "worker-user-data");
+        }
         desired.default_by_architecture("/instanceType", ["m5.large", "m6g.large"], actual);
         if !desired.config().has("/placement/region") {
             desired.default_to("/placement/region", context.infrastructure_status("/platformStatus/aws/region")?);
         }
         Ok(())
-    }
-
-    fn validate(&self, config: &Value) -> Result<(), FieldError> {
-        require(config.has("/ami/id"), "/ami/id", "is required")?;
-        for (path, allowed) in [
-            ("/placement/tenancy", &["default", "dedicated", "host"][..]),
-            ("/networkInterfaceType", &["ENA", "EFA"]),
-            ("/metadataServiceOptions/authentication", &["Optional", "Required"]),
-        ] {
-            let holds = !config.has(path) || allowed.contains(&config.text(path));
-            require(holds, path, &format!("must be one of {}", allowed.join(", ")))?;
-        }
-        let partition = "/placementGroupPartition";
-        let is_valid = (1..=7).contains(&config.number(partition)) && config.has("/placementGroupName");
-        require(!config.has(partition) || is_valid, partition, "must be from 1 to 7, in a named placement group")
     }
 
     fn validate_domain(&self, domain: &Value) -> Result<(), &'static str> {

@@ -16,16 +16,16 @@ const OS_MANAGED_DISK: Fields = &[
 const OS_DISK: Fields = &[
     text("osType"),
     group("managedDisk", OS_MANAGED_DISK),
-    integer("diskSizeGB"),
+    int32("diskSizeGB"),
     group("diskSettings", &[text("ephemeralStorageLocation")]),
     text("cachingType"),
 ];
 
 const DATA_DISK: Fields = &[
     text("nameSuffix"),
-    integer("diskSizeGB"),
+    int32("diskSizeGB"),
     group("managedDisk", &[text("storageAccountType"), group("diskEncryptionSet", ID).optional()]),
-    integer("lun"),
+    int32("lun"),
     text("cachingType").cloud_default("None"),
     text("deletionPolicy"),
 ];
@@ -58,7 +58,7 @@ pub const CONFIG: Fields = &[
     text("subnet"),
     text("publicLoadBalancer"),
     text("internalLoadBalancer"),
-    integer("natRule").significant(),
+    int64("natRule").significant(),
     text("managedIdentity"),
     text("vnet"),
     text("zone"),

@@ -1,5 +1,6 @@
 //! What a ControlPlaneMachineSet will do on Azure.
 
+mod checks;
 mod fields;
 
 use cpms_model::{
@@ -23,6 +24,7 @@ impl Provider for Azure {
             kind: "AzureMachineProviderSpec",
             fields: fields::CONFIG,
             domain_fields: fields::DOMAIN,
+            checks: checks::CHECKS,
             decoded_since: release::FIRST,
             domains_since: release::FIRST,
             generated_since: release::AZURE_AND_GCP_GENERATOR,
@@ -76,11 +78,12 @@ impl Provider for Azure {
         Some(if domains.len() > 1 { GeneratedDomains::Listed(domains) } else { GeneratedDomains::Blank })
     }
 
-    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) {
+    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) -> Result<(), FieldError> {
         if release.has(release::IMAGES_IGNORED) {
             left.unset("/image");
             right.unset("/image");
         }
+        Ok(())
     }
 
     fn apply_defaults(
@@ -97,44 +100,11 @@ impl Provider for Azure {
             desired.default_to("/subnet", format!("{}-worker-subnet", context.cluster_id()?));
         }
         if !desired.config().has("/image") && !context.release.has(release::IMAGES_IGNORED) {
-            return Err(ProviderError::default_image());
+            let amd64 = default_image("", context)?;
+            let arm64 = default_image("-gen2", context)?;
+            desired.default_by_architecture("/image/resourceID", [&amd64, &arm64], actual);
         }
         Ok(())
-    }
-
-    fn validate(&self, config: &Value) -> Result<(), FieldError> {
-        require(config.has("/subnet"), "/subnet", "is required with `vnet`")?;
-        require(config.has("/vnet"), "/vnet", "is required with `subnet`")?;
-        let size = "/osDisk/diskSizeGB";
-        require((1..32768).contains(&config.number(size)), size, "must be from 1 to 32767")?;
-        let disks = config.items("/dataDisks");
-        for (index, disk) in disks.iter().enumerate() {
-            let check = |holds, field, demand| require(holds, &format!("/dataDisks/{index}{field}"), demand);
-            let is_unique = |field| disks.iter().take(index).all(|other| other.at(field) != disk.at(field));
-            check(
-                disk.has("/nameSuffix") && is_unique("/nameSuffix"),
-                "/nameSuffix",
-                "is required, and must be unique",
-            )?;
-            check(disk.number("/diskSizeGB") >= 4, "/diskSizeGB", "must be at least 4")?;
-            check(
-                (0..64).contains(&disk.number("/lun")) && is_unique("/lun"),
-                "/lun",
-                "must be unique, and from 0 to 63",
-            )?;
-            check(
-                ["Delete", "Detach"].contains(&disk.text("/deletionPolicy")),
-                "/deletionPolicy",
-                "must be Delete or Detach",
-            )?;
-        }
-        let parts = ["/image/publisher", "/image/offer", "/image/sku", "/image/version"].map(|path| config.has(path));
-        let is_named = parts == [!config.has("/image/resourceID"); 4];
-        require(
-            is_named || !config.has("/image"),
-            "/image",
-            "needs a `resourceID` or all four marketplace fields, not both",
-        )
     }
 
     fn validate_template(
@@ -158,6 +128,18 @@ impl Provider for Azure {
     fn difference_note(&self, path: &str, _: &Origin, _: &Release) -> Option<String> {
         path.starts_with("/image").then(|| format!("from {} the operator ignores `image`", release::IMAGES_IGNORED))
     }
+}
+
+/// The image in the gallery that the installer creates.
+fn default_image(name_suffix: &str, context: &ProviderContext) -> Result<String, ProviderError> {
+    let id = context.cluster_id()?;
+    let group = match context.infrastructure()?.text("/status/platformStatus/azure/resourceGroupName") {
+        name if !name.is_empty() && context.release.has(release::AZURE_IMAGE_IN_CLUSTER_GROUP) => name.into(),
+        _ => format!("{id}-rg"),
+    };
+    let gallery =
+        format!("/resourceGroups/{group}/providers/Microsoft.Compute/galleries/gallery_{}", id.replace('-', "_"));
+    Ok(format!("{gallery}/images/{id}{name_suffix}/versions/latest"))
 }
 
 /// The policy.

@@ -1,14 +1,21 @@
 //! What a ControlPlaneMachineSet will do on GCP.
 
+mod checks;
 mod fields;
 
 use cpms_model::{
     DesiredConfig, FieldError, GeneratedDomains, Json, Origin, Platform, Provider, ProviderContext, ProviderError,
     release::{self, Release},
-    require, require_secrets,
 };
 use plimsoll_sdk::Policy;
 use serde_json::{Value, json};
+
+/// The image that the Machine API gives a disk with none, on amd64 and on arm64.
+const DEFAULT_IMAGES: [&str; 2] = [
+    "projects/rhcos-cloud/global/images/rhcos-414-92-202307070025-0-gcp-x86-64",
+    "projects/rhcos-cloud/global/images/rhcos-414-92-202307070025-0-gcp-aarch64",
+];
+const EARLY_DEFAULT_IMAGE: &str = "projects/rhcos-cloud/global/images/rhcos-48-83-202103221318-0-gcp-x86-64";
 
 #[derive(Default)]
 struct Gcp;
@@ -20,6 +27,7 @@ impl Provider for Gcp {
             kind: "GCPMachineProviderSpec",
             fields: fields::CONFIG,
             domain_fields: fields::DOMAIN,
+            checks: checks::CHECKS,
             decoded_since: release::FIRST,
             domains_since: release::FIRST,
             generated_since: release::AZURE_AND_GCP_GENERATOR,
@@ -59,14 +67,18 @@ impl Provider for Gcp {
         Some(GeneratedDomains::Listed(domains))
     }
 
-    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) {
+    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) -> Result<(), FieldError> {
         if release.has(release::IMAGES_IGNORED) {
             for config in [left, right] {
                 for disk in disk_paths(config) {
+                    if !config.has(&disk) {
+                        return Err(FieldError::in_config(&disk, "a null disk crashes it"));
+                    }
                     config.unset(&format!("{disk}/image"));
                 }
             }
         }
+        Ok(())
     }
 
     fn apply_defaults(
@@ -89,43 +101,37 @@ impl Provider for Gcp {
             desired.default_to("/gpus/0/count", 1);
         }
         desired.default_to("/disks", json!([{"autoDelete": true, "boot": true, "sizeGb": 128}]));
-        for path in disk_paths(desired.config()) {
-            desired.default_to(&format!("{path}/type"), "pd-standard");
-            let disk = desired.config().at(&path);
-            if disk.has("/boot") && !disk.has("/image") && !context.release.has(release::IMAGES_IGNORED) {
-                return Err(ProviderError::default_image());
+        for disk in disk_paths(desired.config()) {
+            if desired.config().has(&disk) {
+                desired.default_to(&format!("{disk}/type"), "pd-standard");
+                default_image(desired, &format!("{disk}/image"), actual, &context.release);
             }
         }
         Ok(())
-    }
-
-    fn validate(&self, config: &Value) -> Result<(), FieldError> {
-        require_secrets(config)?;
-        require(config.has("/region"), "/region", "is required")?;
-        require(config.text("/zone").starts_with(config.text("/region")), "/zone", "must be in the config's region")?;
-        for size in disk_paths(config).map(|disk| format!("{disk}/sizeGb")) {
-            require(
-                !config.has(&size) || (16..=65536).contains(&config.number(&size)),
-                &size,
-                "must be from 16 to 65536",
-            )?;
-        }
-        for (path, allowed) in
-            [("/onHostMaintenance", ["Migrate", "Terminate"]), ("/restartPolicy", ["Always", "Never"])]
-        {
-            let holds = !config.has(path) || allowed.contains(&config.text(path));
-            require(holds, path, &format!("must be {}", allowed.join(" or ")))?;
-        }
-        require(config.items("/serviceAccounts").len() <= 1, "/serviceAccounts", "may hold only one account")
     }
 
     fn validate_domain(&self, domain: &Value) -> Result<(), &'static str> {
         if domain.has("/zone") { Ok(()) } else { Err("a failure domain needs a `zone`") }
     }
 
-    fn difference_note(&self, path: &str, _: &Origin, _: &Release) -> Option<String> {
-        let is_image = path.starts_with("/disks/") && path.ends_with("/image");
-        is_image.then(|| format!("from {} the operator ignores the disks' images", release::IMAGES_IGNORED))
+    fn difference_note(&self, path: &str, origin: &Origin, _: &Release) -> Option<String> {
+        if !path.starts_with("/disks/") || !path.ends_with("/image") {
+            return None;
+        }
+        let note = format!("from {} the operator ignores the disks' images", release::IMAGES_IGNORED);
+        if *origin == Origin::Default {
+            return Some(format!("the Machine API gives a boot image to every disk with none, data disks too; {note}"));
+        }
+        Some(note)
+    }
+}
+
+/// Boot disks and data disks alike get the image. Once images are not compared, it makes no difference.
+fn default_image(desired: &mut DesiredConfig, path: &str, actual: &Value, release: &Release) {
+    if !release.has(release::GCP_IMAGE_BY_ARCHITECTURE) {
+        desired.default_to(path, EARLY_DEFAULT_IMAGE);
+    } else if !release.has(release::IMAGES_IGNORED) {
+        desired.default_by_architecture(path, DEFAULT_IMAGES, actual);
     }
 }
 

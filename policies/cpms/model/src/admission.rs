@@ -94,7 +94,7 @@ fn is_accidental_rollout(old: &Cluster, new: &Cluster, after: &Prediction) -> bo
     for new_info in &after.machines {
         let Some(old_info) = before.info_for(new_info.machine) else { continue };
         let edits = new.compare(old_info.desired.config(), new_info.desired.config());
-        if edits.iter().any(|edit| !edit.is_cosmetic) {
+        if !edits.is_ok_and(|edits| edits.iter().all(|edit| edit.is_cosmetic)) {
             return false;
         }
         starts_rollout |= new_info.is_outdated() && !old_info.is_outdated();

@@ -31,15 +31,13 @@ pub mod rules;
 mod selector;
 
 pub use admission::{OPERATOR_USER, review, spec_writes};
-pub use config::{DesiredConfig, Origin, schema};
+pub use config::{DesiredConfig, Origin, checks, schema};
 pub use json::Json;
 pub use judge::judge;
 pub use kinds::{Cpms, Infrastructure};
 pub use memory::Memory;
 pub use normalize::normalize;
 pub use policy::{declare, policy};
-pub use provider::{
-    FieldError, GeneratedDomains, Platform, Provider, ProviderContext, ProviderError, require, require_secrets,
-};
+pub use provider::{FieldError, GeneratedDomains, Platform, Provider, ProviderContext, ProviderError, require};
 pub use recreations::{Recreations, Streak};
 pub use report::{generator::recreate_loop_help, stuck::report_from_conditions as report_degraded};

@@ -4,10 +4,10 @@ use plimsoll_sdk::{Cause, Context, Object, Result, Stop};
 
 use crate::{
     cluster::Cluster,
-    json::Json,
+    json::{Json, join},
     kinds::{
         ClusterVersion, Cpms, Editable, Infrastructure, Machine, MachineSet,
-        paths::{CONFIG, MACHINE_CONFIG, ROLE_LABEL, TEMPLATE},
+        paths::{CLUSTER_LABEL, CONFIG, MACHINE_CONFIG, ROLE_LABEL, TEMPLATE, TEMPLATE_LABELS},
     },
     masked,
     operator::spec,
@@ -56,8 +56,7 @@ pub(crate) fn add_machines(cluster: &mut Cluster, cx: &Context) -> Result {
         masked::check(machine.at(MACHINE_CONFIG), &description, Machine::GET_COMMAND).map_err(Stop::Undecided)?;
         cluster.machines.push(machine.into());
     }
-    if cluster.selected_machines().is_empty() {
-        let reason = format!("the selector matches no Machine: add the output of `{}`", Machine::GET_COMMAND);
+    if let Some(reason) = unrelated_machines(cluster) {
         return Err(without_machines(cluster, &reason));
     }
     if cluster.generator_reads_machine_sets() && !cluster.set.is_active() {
@@ -68,6 +67,25 @@ pub(crate) fn add_machines(cluster: &mut Cluster, cx: &Context) -> Result {
         };
     }
     Ok(())
+}
+
+/// The reason to be undecided if the selector matches no Machine, unless the set's own control plane is in the input.
+/// Then the selector is at fault, which the rules report.
+fn unrelated_machines(cluster: &Cluster) -> Option<String> {
+    if !cluster.selected_machines().is_empty() {
+        return None;
+    }
+    if cluster.machines.len() < cluster.set.replicas() {
+        return Some(format!("the selector matches no Machine: add the output of `{}`", Machine::GET_COMMAND));
+    }
+    let cluster_id = cluster.set.at(TEMPLATE_LABELS).text(&join("", CLUSTER_LABEL));
+    if cluster.machines.iter().any(|machine| machine.label(CLUSTER_LABEL) == cluster_id) {
+        return None;
+    }
+    Some(format!(
+        "the selector matches no Machine, and the input's control plane is not labelled `{cluster_id}` as the template \
+         is: check that the set and the Machines are from one cluster"
+    ))
 }
 
 /// Asks for Infrastructure in the same message when it is missing too, so that one more run is enough.

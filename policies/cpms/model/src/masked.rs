@@ -1,4 +1,7 @@
-//! Values that an anonymiser or an author has replaced. Two masks may be equal where the values were not.
+//! Placeholders in input that was redacted by hand or not rendered. Two masks may be equal where the values were not.
+//!
+//! The host marks an anonymised archive's objects as excerpts, but cannot tell a redacted paste from a whole one. So
+//! this looks for masks, though only in fields that name cloud resources, where no real value looks like one.
 
 use serde_json::Value;
 
@@ -7,11 +10,26 @@ use crate::{
     json::{segments, visit_leaves},
 };
 
+/// Fields in and below which users may write anything, such as `xxxx`, `<none>` or a script.
+const FREE_TEXT_FIELDS: [&str; 10] = [
+    "annotations",
+    "categories",
+    "description",
+    "gcpMetadata",
+    "labels",
+    "portTags",
+    "profile",
+    "resourceManagerTags",
+    "serverMetadata",
+    "tags",
+];
+
 /// Fails with a reason to be undecided if a field is masked or elided. `command` fetches the unedited `object`.
 pub(crate) fn check(value: &Value, object: &str, command: &str) -> Result<(), String> {
     let mut first_masked = None;
     visit_leaves(value, "", &mut |path, leaf| {
-        if first_masked.is_none() && (leaf.as_str().is_some_and(is_mask) || segments(path).any(|key| is_mask(&key))) {
+        let has_mask = leaf.as_str().is_some_and(is_mask) || segments(path).any(|key| is_mask(&key));
+        if has_mask && first_masked.is_none() && !is_free_text(path) {
             first_masked = Some(field_name(path));
         }
     });
@@ -23,20 +41,23 @@ pub(crate) fn check(value: &Value, object: &str, command: &str) -> Result<(), St
     }
 }
 
+fn is_free_text(path: &str) -> bool {
+    segments(path).any(|key| FREE_TEXT_FIELDS.iter().any(|field| field.eq_ignore_ascii_case(&key)))
+}
+
 pub(crate) fn is_mask(text: &str) -> bool {
-    // A script, as in GCP's metadata, may hold anything.
+    // A script, as in another platform's user data, may hold anything.
     if text.contains('\n') {
         return false;
     }
     // Generated names end in five random letters, so a run within other text must be longer than that.
-    let is_crossed_out = text.contains("xxxxxx") || text.contains("xxx") && text.chars().all(|c| "x-.:".contains(c));
-    let is_placeholder = text
-        .split('<')
-        .skip(1)
-        .filter_map(|rest| rest.split_once('>'))
-        .any(|(name, _)| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_ ".contains(c)));
+    let is_crossed_out = text.contains("xxxxxx") || text.contains("xxxx") && text.chars().all(|c| "x-.:".contains(c));
+    let is_placeholder_name =
+        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_ ".contains(c));
+    let has_placeholder =
+        text.split('<').skip(1).any(|rest| rest.split_once('>').is_some_and(|(name, _)| is_placeholder_name(name)));
     is_crossed_out
-        || is_placeholder
+        || has_placeholder
         || text.contains('…')
         || text.contains("${")
         || text.contains("{{")
@@ -53,7 +74,7 @@ mod tests {
         for mask in ["xxxxx", "xxxxxxxx-xxxxx-rhcos", "<cluster-name>-network", "...", "a…", "${id}", "REDACTED"] {
             assert!(is_mask(mask), "{mask}");
         }
-        for value in ["", "x", "m5.xxlarge", "demo-xxxxx", "a<b", "Ops <ops@example.com>", "x-ipv4-0000000001-x"] {
+        for value in ["", "xxx", "m5.xxlarge", "demo-xxxxx", "a<b", "Ops <ops@example.com>", "x-ipv4-0000000001-x"] {
             assert!(!is_mask(value), "{value}");
         }
     }

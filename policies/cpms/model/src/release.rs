@@ -1,4 +1,4 @@
-//! What changed in the operator, and when. A config field's first release is in its provider's field table.
+//! What changed in the operator and the Machine API, and when. A config field's first release is in its provider's field table.
 
 use std::{fmt, str::FromStr};
 
@@ -13,6 +13,8 @@ pub const FIRST: Change = Change::since(OLDEST);
 pub const AZURE_AND_GCP_GENERATOR: Change = Change::since(13);
 /// Nutanix and OpenStack configs are decoded and generated, and OpenStack has failure domains.
 pub const NUTANIX_AND_OPENSTACK: Change = Change::since(14);
+/// The Machine API has a newer default GCP image, one for each architecture.
+pub const GCP_IMAGE_BY_ARCHITECTURE: Change = Change::since(14);
 /// Nutanix has failure domains.
 pub const NUTANIX_DOMAINS: Change = Change::since(15);
 /// vSphere configs are decoded and generated, and have failure domains.
@@ -27,8 +29,12 @@ pub const VSPHERE_ADDRESSES_IGNORED: Change = Change::since(16).backported(1, "2
 pub const VSPHERE_PATHS_FIXED: Change = Change::since(16).backported(32, "2024-09-09");
 /// The webhook refuses vSphere fields that a failure domain would override.
 pub const VSPHERE_OVERRIDES_REFUSED: Change = Change::since(16);
+/// The Machine API takes the resource group of the default Azure image from Infrastructure.
+pub const AZURE_IMAGE_IN_CLUSTER_GROUP: Change = Change::since(16);
 /// vSphere failure domains may be host groups.
 pub const VSPHERE_HOST_GROUPS: Change = Change::since(19);
+/// The Machine API fills an empty name in an AWS config's `userDataSecret`.
+pub const AWS_SECRET_NAME_DEFAULTED: Change = Change::since(19);
 /// The generator no longer compares `authoritativeAPI`.
 pub const RECREATE_LOOP_FIXED: Change = Change::since(20);
 /// The generator no longer adds the failure domains of MachineSets.

@@ -9,12 +9,12 @@ const STORAGE: Fields =
 
 const DATA_DISK: Fields = &[
     quantity("diskSize"),
-    group("deviceProperties", &[text("deviceType"), text("adapterType"), integer("deviceIndex")]).optional(),
+    group("deviceProperties", &[text("deviceType"), text("adapterType"), int32("deviceIndex")]).optional(),
     group("storageConfig", STORAGE).optional(),
     group("dataSource", IDENTIFIER).optional(),
 ];
 
-const GPU: Fields = &[text("type"), integer("deviceID").significant(), text("name").optional()];
+const GPU: Fields = &[text("type"), int32("deviceID").significant(), text("name").optional()];
 
 pub const CONFIG: Fields = &[
     KIND,
@@ -23,8 +23,8 @@ pub const CONFIG: Fields = &[
     group("cluster", IDENTIFIER),
     group("image", IDENTIFIER),
     list("subnets", IDENTIFIER).keeps_empty(),
-    integer("vcpusPerSocket"),
-    integer("vcpuSockets"),
+    int32("vcpusPerSocket"),
+    int32("vcpuSockets"),
     quantity("memorySize"),
     quantity("systemDiskSize"),
     text("bootType").cloud_default("Legacy"),

@@ -1,10 +1,11 @@
 //! What a ControlPlaneMachineSet will do on Nutanix.
 
+mod checks;
 mod fields;
 
 use cpms_model::{
     DesiredConfig, FieldError, GeneratedDomains, Json, Origin, Platform, Provider, ProviderContext, ProviderError,
-    release, require, require_secrets, schema,
+    release, schema,
 };
 use plimsoll_sdk::Policy;
 use serde_json::{Value, json};
@@ -25,6 +26,7 @@ impl Provider for Nutanix {
             kind: "NutanixMachineProviderConfig",
             fields: fields::CONFIG,
             domain_fields: schema::NAME,
+            checks: checks::CHECKS,
             decoded_since: release::NUTANIX_AND_OPENSTACK,
             domains_since: release::NUTANIX_DOMAINS,
             generated_since: release::NUTANIX_AND_OPENSTACK,
@@ -95,19 +97,6 @@ impl Provider for Nutanix {
 
     fn apply_defaults(&self, desired: &mut DesiredConfig, _: &Value, _: &ProviderContext) -> Result<(), ProviderError> {
         desired.default_secrets("nutanix-credentials", false);
-        Ok(())
-    }
-
-    fn validate(&self, config: &Value) -> Result<(), FieldError> {
-        require_secrets(config)?;
-        let subnets = config.items("/subnets");
-        require(!subnets.is_empty(), "/subnets", "needs at least one subnet")?;
-        let subnets = (0..subnets.len()).map(|index| format!("/subnets/{index}"));
-        for path in ["/cluster".into(), "/image".into()].into_iter().chain(subnets) {
-            let form = config.at(&path).text("/type");
-            let holds = ["uuid", "name"].contains(&form) && !config.text(&format!("{path}/{form}")).is_empty();
-            require(holds, &path, "needs the type `uuid` or `name`, and that field")?;
-        }
         Ok(())
     }
 

@@ -3,8 +3,9 @@
 mod fields;
 
 use cpms_model::{
-    DesiredConfig, FieldError, GeneratedDomains, Json, Platform, Provider, ProviderContext, ProviderError, format,
-    release, require,
+    DesiredConfig, FieldError, GeneratedDomains, Json, Platform, Provider, ProviderContext, ProviderError,
+    release::{self, Release},
+    require,
 };
 use plimsoll_sdk::Policy;
 use serde_json::{Value, json};
@@ -24,6 +25,7 @@ impl Provider for OpenStack {
             kind: "OpenstackProviderSpec",
             fields: fields::CONFIG,
             domain_fields: fields::DOMAIN,
+            checks: &[],
             decoded_since: release::NUTANIX_AND_OPENSTACK,
             domains_since: release::NUTANIX_AND_OPENSTACK,
             generated_since: release::NUTANIX_AND_OPENSTACK,
@@ -115,17 +117,8 @@ impl Provider for OpenStack {
         Ok(())
     }
 
-    /// The operator injects every domain into one shared root volume, where a value outlives its Machine's turn.
-    fn order_dependence(&self, template: &Value, domains: &[&Value]) -> Option<String> {
-        let leaks = |path: &&str| {
-            let set_by = domains.iter().filter(|domain| domain.has(path)).count();
-            template.has("/rootVolume") && (1..domains.len()).contains(&set_by)
-        };
-        let field = format::field_name([VOLUME_ZONE, VOLUME_TYPE].into_iter().find(leaks)?);
-        Some(format!(
-            "only some failure domains set `{field}`, and the operator carries it over to the others in whatever order \
-             it lists the Machines: set it in every failure domain"
-        ))
+    fn shared_fields(&self, template: &Value, _: &Release) -> Vec<String> {
+        if template.has("/rootVolume") { vec![VOLUME_ZONE.into(), VOLUME_TYPE.into()] } else { Vec::new() }
     }
 }
 

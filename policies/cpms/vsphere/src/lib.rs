@@ -1,5 +1,6 @@
 //! What a ControlPlaneMachineSet will do on vSphere.
 
+mod checks;
 mod fields;
 mod inventory;
 mod topology;
@@ -8,13 +9,13 @@ use cpms_model::{
     DesiredConfig, FieldError, GeneratedDomains, Json, Origin, Platform, Provider, ProviderContext, ProviderError,
     format::last_segment,
     release::{self, Release},
-    require, require_secrets, schema,
+    require, schema,
 };
 use plimsoll_sdk::Policy;
 use serde_json::{Value, json};
 
 use inventory::{clean, is_short_for, is_under};
-use topology::Topology;
+use topology::{Topology, keeps_template_devices};
 
 const DEVICES: &str = "/network/devices";
 
@@ -28,6 +29,7 @@ impl Provider for VSphere {
             kind: "VSphereMachineProviderSpec",
             fields: fields::CONFIG,
             domain_fields: schema::NAME,
+            checks: checks::CHECKS,
             decoded_since: release::VSPHERE,
             domains_since: release::VSPHERE,
             generated_since: release::VSPHERE,
@@ -91,40 +93,18 @@ impl Provider for VSphere {
         }
     }
 
-    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) {
+    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) -> Result<(), FieldError> {
         let has_same_name = last_segment(left.text("/template")) == last_segment(right.text("/template"));
         if has_same_name && release.has(release::VSPHERE_PATHS_FIXED) {
             left.unset("/template");
             right.unset("/template");
         }
+        Ok(())
     }
 
     fn apply_defaults(&self, desired: &mut DesiredConfig, _: &Value, _: &ProviderContext) -> Result<(), ProviderError> {
         desired.default_secrets("vsphere-cloud-credentials", false);
         Ok(())
-    }
-
-    fn validate(&self, config: &Value) -> Result<(), FieldError> {
-        require_secrets(config)?;
-        let first_network = format!("{DEVICES}/0/networkName");
-        let networks = (1..config.items(DEVICES).len()).map(|index| format!("{DEVICES}/{index}/networkName"));
-        for path in ["/template".into(), "/workspace/server".into(), first_network].into_iter().chain(networks) {
-            require(config.has(&path), &path, "is required")?;
-        }
-        let (folder, root) = ("/workspace/folder", format!("/{}/vm/", config.text("/workspace/datacenter")));
-        require(
-            !config.has(folder) || config.text(folder).starts_with(&root),
-            folder,
-            &format!("must start with `{root}`"),
-        )?;
-        for disk in 0..config.items("/dataDisks").len() {
-            for path in ["name", "sizeGiB"].map(|field| format!("/dataDisks/{disk}/{field}")) {
-                require(config.has(&path), &path, "is required")?;
-            }
-        }
-        let is_tag = |tag: &Value| tag.text("").starts_with("urn:vmomi:InventoryServiceTag:");
-        require(config.items("/tagIDs").iter().all(is_tag), "/tagIDs", "may hold only tag URNs, not names")?;
-        require(config.items("/tagIDs").len() <= 10, "/tagIDs", "may hold at most 10 tags")
     }
 
     fn validate_template(
@@ -134,19 +114,23 @@ impl Provider for VSphere {
         context: &ProviderContext,
     ) -> Result<Vec<FieldError>, ProviderError> {
         let name = template.text("/template");
-        let mut checks =
+        let mut results =
             vec![require(!name.contains('/') || is_under(name, "vm"), "/template", "must be a name or a full path")];
         if context.release.has(release::VSPHERE_OVERRIDES_REFUSED)
             && !domains.is_empty()
             && !Topology::all(context)?.is_empty()
         {
-            let networks = (0..template.items(DEVICES).len()).map(|index| format!("{DEVICES}/{index}/networkName"));
             let workspace = ["server", "datacenter", "datastore"].map(|field| format!("/workspace/{field}"));
-            for path in networks.chain(workspace) {
-                checks.push(require(!template.has(&path), &path, "must be left to the failure domain"));
+            for path in network_name_paths(template).into_iter().chain(workspace) {
+                results.push(require(!template.has(&path), &path, "must be left to the failure domain"));
             }
         }
-        Ok(checks.into_iter().filter_map(Result::err).collect())
+        Ok(results.into_iter().filter_map(Result::err).collect())
+    }
+
+    /// Injection keeps the template's own devices when the first has address pools, and names their networks in place.
+    fn shared_fields(&self, template: &Value, release: &Release) -> Vec<String> {
+        if keeps_template_devices(template, release) { network_name_paths(template) } else { Vec::new() }
     }
 
     fn is_equivalent(&self, path: &str, left: &str, right: &str) -> bool {
@@ -196,6 +180,10 @@ impl Provider for VSphere {
             None
         }
     }
+}
+
+fn network_name_paths(config: &Value) -> Vec<String> {
+    (0..config.items(DEVICES).len()).map(|index| format!("{DEVICES}/{index}/networkName")).collect()
 }
 
 /// The policy.

@@ -87,9 +87,7 @@ impl<'s> Topology<'s> {
     fn inject_networks(&self, desired: &mut DesiredConfig) {
         let networks = self.entry.items("/topology/networks");
         let origin = self.origin("/topology/networks");
-        let has_pools = !desired.config().items("/network/devices/0/addressesFromPools").is_empty();
-        let keeps_devices = has_pools && self.has_path_fix();
-        if !networks.is_empty() && !keeps_devices {
+        if !networks.is_empty() && !keeps_template_devices(desired.config(), self.release()) {
             desired.set("/network/devices", json!([]), origin.clone());
         }
         let max_networks = if self.has_path_fix() { usize::MAX } else { 1 };
@@ -114,4 +112,9 @@ impl<'s> Topology<'s> {
     fn release(&self) -> &Release {
         &self.context.release
     }
+}
+
+/// Whether injection names the networks of the template's devices, rather than replacing the devices.
+pub fn keeps_template_devices(template: &Value, release: &Release) -> bool {
+    !template.items("/network/devices/0/addressesFromPools").is_empty() && release.has(release::VSPHERE_PATHS_FIXED)
 }

@@ -36,10 +36,10 @@ fn compare_field(left: Option<&Value>, right: Option<&Value>, field: &Field, pat
     if left == right {
         return;
     }
-    // An absent plain field holds its zero value, and an absent optional one holds nothing to compare.
-    let both_have_values = !field.optional || left.is_some() && right.is_some();
     let left = left.unwrap_or(&Value::Null);
     let right = right.unwrap_or(&Value::Null);
+    // An absent plain field holds its zero value, and an absent optional one holds nothing to compare.
+    let both_have_values = !field.optional || !left.is_null() && !right.is_null();
     match (field.field_type, left, right) {
         (_, Value::Array(left_items), Value::Array(right_items)) => {
             let shared_item = if field.is_list { field.element() } else { *field };

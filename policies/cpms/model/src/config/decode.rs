@@ -1,14 +1,15 @@
 //! Decoding as the operator does: strictly with coercion first, and if a key is unknown, leniently without.
 
+use plimsoll_sdk::Time;
 use serde_json::{Map, Value};
 
 use super::{
-    quantity,
-    schema::{Field, FieldType, Fields, group},
+    coerce, quantity,
+    schema::{self, Field, FieldType, Fields},
 };
 use crate::{
     format::field_name,
-    json::{join, sorted_entries},
+    json::{Json, join, sorted_entries},
     release::Release,
 };
 
@@ -36,12 +37,17 @@ pub(crate) struct DecodeError {
 
 pub(crate) fn decode(raw: &Value, fields: Fields, release: &Release) -> Result<Decoded, DecodeError> {
     let mut decoder = Decoder { release, unknown_keys: Vec::new(), first_coercion: None };
-    let value = decoder.decode_value(raw, &group("", fields), "")?;
+    let value = decoder.decode_value(raw, &schema::group("", fields), "", Value::Null)?;
     if let (Some(mut error), Some(key)) = (decoder.first_coercion, decoder.unknown_keys.first()) {
         error.cause += &format!(", and the unknown key `{}` stops the operator converting it", field_name(&key.path));
         return Err(error);
     }
     Ok(Decoded { value, unknown_keys: decoder.unknown_keys })
+}
+
+/// Checks `kind` and `apiVersion`, which the operator reads even from a config that it does not decode.
+pub(crate) fn check_type_meta(raw: &Value, release: &Release) -> Result<(), DecodeError> {
+    decode(raw, &[schema::KIND, schema::API_VERSION], release).map(drop)
 }
 
 /// Removes the empty lists and maps that Go's `omitempty` leaves out when it serialises a decoded config.
@@ -70,44 +76,45 @@ struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
-    fn decode_value(&mut self, raw: &Value, field: &Field, path: &str) -> Result<Value, DecodeError> {
-        let expected = |description: &str| DecodeError {
-            path: path.into(),
-            cause: format!("`{}` must be {description}, not `{raw}`", field_name(path)),
-        };
-        if field.is_list {
-            let Value::Array(items) = raw else { return Err(expected("a list")) };
-            let decode_item = |(index, item)| self.decode_value(item, &field.element(), &format!("{path}/{index}"));
-            return items.iter().enumerate().map(decode_item).collect();
-        }
+    /// `earlier` is the field's value so far. A struct or a map that comes twice, in different letter case, is merged.
+    fn decode_value(&mut self, raw: &Value, field: &Field, path: &str, earlier: Value) -> Result<Value, DecodeError> {
         match (field.field_type, raw) {
-            (FieldType::Raw, _) | (FieldType::Text, Value::String(_)) | (FieldType::Boolean, Value::Bool(_)) => {
-                Ok(raw.clone())
+            (_, Value::Array(items)) if field.is_list => self.decode_list(items, field, path),
+            _ if field.is_list => Err(type_error("a list", raw, path)),
+            (FieldType::Struct(fields), Value::Object(_) | Value::Null) => {
+                self.decode_struct(raw, fields, path, earlier)
             }
-            (FieldType::Text, Value::Null) => Ok("".into()),
-            (FieldType::Text, Value::Number(_) | Value::Bool(_)) => {
-                self.first_coercion.get_or_insert_with(|| expected("a string"));
-                Ok(integer(raw).map_or_else(|| raw.to_string(), |number| number.to_string()).into())
-            }
-            (FieldType::Text, _) => Err(expected("a string")),
-            (FieldType::Boolean, _) => Err(expected("true or false")),
-            (FieldType::Integer, _) => integer(raw).map(Value::from).ok_or_else(|| expected("an integer")),
-            (FieldType::Quantity, _) if quantity::nanos(raw).is_some() => Ok(raw.clone()),
-            (FieldType::Quantity, _) => Err(expected("a quantity")),
             (FieldType::Map, Value::Object(_)) => {
-                let mut values = Map::new();
+                let mut values = into_map(earlier);
                 for (key, value) in sorted_entries(raw) {
-                    values.insert(key.clone(), self.decode_value(value, &field.element(), &join(path, key))?);
+                    values.insert(
+                        key.clone(),
+                        self.decode_value(value, &field.element(), &join(path, key), Value::Null)?,
+                    );
                 }
                 Ok(values.into())
             }
-            (FieldType::Struct(fields), Value::Object(_) | Value::Null) => self.decode_struct(raw, fields, path),
-            (FieldType::Map | FieldType::Struct(_), _) => Err(expected("a mapping")),
+            (FieldType::Text, Value::Number(_) | Value::Bool(_)) => {
+                self.first_coercion.get_or_insert_with(|| type_error("a string", raw, path));
+                Ok(coerce::to_text(raw).into())
+            }
+            (field_type, _) => decode_scalar(raw, field_type).map_err(|expected| type_error(expected, raw, path)),
         }
     }
 
-    fn decode_struct(&mut self, raw: &Value, fields: Fields, path: &str) -> Result<Value, DecodeError> {
-        let mut values = Map::new();
+    fn decode_list(&mut self, items: &[Value], field: &Field, path: &str) -> Result<Value, DecodeError> {
+        let mut values = Vec::new();
+        for (index, item) in items.iter().enumerate() {
+            values.push(match item {
+                Value::Null if field.has_nullable_items => Value::Null,
+                _ => self.decode_value(item, &field.element(), &format!("{path}/{index}"), Value::Null)?,
+            });
+        }
+        Ok(values.into())
+    }
+
+    fn decode_struct(&mut self, raw: &Value, fields: Fields, path: &str, earlier: Value) -> Result<Value, DecodeError> {
+        let mut values = into_map(earlier);
         for (key, raw) in sorted_entries(raw) {
             let path = join(path, key);
             let is_match = |field: &&Field| field.name.eq_ignore_ascii_case(key) && self.release.has(field.since);
@@ -116,12 +123,14 @@ impl Decoder<'_> {
                 continue;
             };
             if raw.is_null() {
+                // A null clears a pointer, a list or a map, and leaves any other field as it is.
+                if field.optional || field.is_list || matches!(field.field_type, FieldType::Map) {
+                    values.remove(field.name);
+                }
                 continue;
             }
-            let value = self.decode_value(raw, field, &path)?;
-            if is_zero_value(&value, field) {
-                values.remove(field.name);
-            } else {
+            let value = self.decode_value(raw, field, &path, values.remove(field.name).unwrap_or_default())?;
+            if !is_zero_value(&value, field) {
                 values.insert(field.name.into(), value);
             }
         }
@@ -129,9 +138,38 @@ impl Decoder<'_> {
     }
 }
 
-/// The API server stores `4.0` as `4`.
-fn integer(raw: &Value) -> Option<i64> {
-    raw.as_i64().or_else(|| raw.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as i64))
+/// Fails with a description of the value that the type needs.
+fn decode_scalar(raw: &Value, field_type: FieldType) -> Result<Value, &'static str> {
+    match (field_type, raw) {
+        (FieldType::Raw, _) | (FieldType::Boolean, Value::Bool(_)) => Ok(raw.clone()),
+        (FieldType::Boolean, _) => Err("true or false"),
+        (FieldType::Text | FieldType::StrictText, Value::String(_) | Value::Null) => Ok(raw.text("").into()),
+        (FieldType::Text | FieldType::StrictText, _) => Err("a string"),
+        (FieldType::Int32, _) => match coerce::to_integer(raw).map(i32::try_from) {
+            Some(Ok(integer)) => Ok(integer.into()),
+            Some(Err(_)) => Err("an integer that fits 32 bits"),
+            None => Err("an integer"),
+        },
+        (FieldType::Int64, _) => coerce::to_integer(raw).map(Value::from).ok_or("an integer"),
+        (FieldType::Quantity, _) if quantity::nanos(raw).is_some() => Ok(raw.clone()),
+        (FieldType::Quantity, _) => Err("a quantity"),
+        (FieldType::Timestamp, _) => match raw.text("").parse::<Time>() {
+            Ok(time) => Ok(time.to_string().into()),
+            Err(_) => Err("an RFC 3339 time"),
+        },
+        (FieldType::Map | FieldType::Struct(_), _) => Err("a mapping"),
+    }
+}
+
+fn type_error(expected: &str, raw: &Value, path: &str) -> DecodeError {
+    DecodeError { path: path.into(), cause: format!("`{}` must be {expected}, not `{raw}`", field_name(path)) }
+}
+
+fn into_map(value: Value) -> Map<String, Value> {
+    match value {
+        Value::Object(fields) => fields,
+        _ => Map::new(),
+    }
 }
 
 /// Whether the Go struct cannot tell this value from an absent one.
@@ -140,11 +178,11 @@ fn is_zero_value(value: &Value, field: &Field) -> bool {
         return false;
     }
     match field.field_type {
-        FieldType::Text => value == "",
-        FieldType::Integer => value == 0,
+        FieldType::Text | FieldType::StrictText => value == "",
+        FieldType::Int32 | FieldType::Int64 => value == 0,
         FieldType::Boolean => value == false,
         FieldType::Quantity => quantity::nanos(value) == Some(0),
         FieldType::Struct(_) => value.as_object().is_some_and(Map::is_empty),
-        FieldType::Map | FieldType::Raw => false,
+        FieldType::Timestamp | FieldType::Map | FieldType::Raw => false,
     }
 }

@@ -14,6 +14,7 @@ pub struct Field {
     pub(crate) optional: bool,
     pub(crate) keeps_empty: bool,
     pub(crate) significant: bool,
+    pub(crate) has_nullable_items: bool,
     pub(crate) cloud_default: Option<&'static str>,
     pub(crate) since: Change,
 }
@@ -21,9 +22,13 @@ pub struct Field {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum FieldType {
     Text,
-    Integer,
+    /// A string that no other scalar is converted to.
+    StrictText,
+    Int32,
+    Int64,
     Boolean,
     Quantity,
+    Timestamp,
     Map,
     Struct(Fields),
     /// Kept and compared as it is.
@@ -39,6 +44,7 @@ const fn field(name: &'static str, field_type: FieldType) -> Field {
         optional: false,
         keeps_empty: false,
         significant: false,
+        has_nullable_items: false,
         cloud_default: None,
         since,
     }
@@ -49,9 +55,14 @@ pub const fn text(name: &'static str) -> Field {
     field(name, FieldType::Text)
 }
 
-/// An integer.
-pub const fn integer(name: &'static str) -> Field {
-    field(name, FieldType::Integer)
+/// A 32-bit integer.
+pub const fn int32(name: &'static str) -> Field {
+    field(name, FieldType::Int32)
+}
+
+/// A 64-bit integer.
+pub const fn int64(name: &'static str) -> Field {
+    field(name, FieldType::Int64)
 }
 
 /// A boolean.
@@ -84,6 +95,10 @@ pub const fn texts(name: &'static str) -> Field {
     Field { is_list: true, ..text(name) }
 }
 
+const fn timestamp(name: &'static str) -> Field {
+    field(name, FieldType::Timestamp)
+}
+
 pub(crate) const fn raw(name: &'static str) -> Field {
     field(name, FieldType::Raw).optional()
 }
@@ -102,6 +117,11 @@ impl Field {
     /// An empty list or map stays empty when serialised, rather than becoming absent.
     pub const fn keeps_empty(self) -> Self {
         Self { keeps_empty: true, ..self }
+    }
+
+    /// A null item of the list stays null, rather than becoming an empty struct: a list of pointers, in Go.
+    pub const fn nullable_items(self) -> Self {
+        Self { has_nullable_items: true, ..self }
     }
 
     /// What the cloud does when the field is absent. Writing it out is cosmetic.
@@ -125,9 +145,9 @@ impl Field {
 }
 
 /// Every config starts with this field, [`API_VERSION`] and [`METADATA`].
-pub const KIND: Field = text("kind");
+pub const KIND: Field = field("kind", FieldType::StrictText);
 /// The operator compares this field, although the machine controllers never read it.
-pub const API_VERSION: Field = text("apiVersion");
+pub const API_VERSION: Field = field("apiVersion", FieldType::StrictText);
 /// The config's own metadata.
 pub const METADATA: Field = group(
     "metadata",
@@ -138,17 +158,36 @@ pub const METADATA: Field = group(
         text("selfLink"),
         text("uid"),
         text("resourceVersion"),
-        integer("generation"),
-        text("creationTimestamp"),
-        text("deletionTimestamp"),
-        integer("deletionGracePeriodSeconds").optional(),
+        int64("generation"),
+        timestamp("creationTimestamp"),
+        timestamp("deletionTimestamp"),
+        int64("deletionGracePeriodSeconds").optional(),
         map("labels"),
         map("annotations"),
-        raw("ownerReferences"),
+        list("ownerReferences", OWNER_REFERENCE),
         texts("finalizers"),
-        raw("managedFields"),
+        list("managedFields", MANAGED_FIELDS_ENTRY),
     ],
 );
+
+const OWNER_REFERENCE: Fields = &[
+    text("apiVersion"),
+    text("kind"),
+    text("name"),
+    text("uid"),
+    boolean("controller").optional(),
+    boolean("blockOwnerDeletion").optional(),
+];
+
+const MANAGED_FIELDS_ENTRY: Fields = &[
+    text("manager"),
+    text("operation"),
+    text("apiVersion"),
+    timestamp("time"),
+    text("fieldsType"),
+    raw("fieldsV1"),
+    text("subresource"),
+];
 
 /// A reference by name alone.
 pub const NAME: Fields = &[text("name")];

@@ -12,6 +12,7 @@ json_kind! {
             "/spec/platformSpec",
             "/status/infrastructureName",
             "/status/platformStatus/aws/region",
+            "/status/platformStatus/azure/resourceGroupName",
             "/status/platformStatus/type",
         ])
 }

@@ -34,6 +34,8 @@ json_kind! {
             "/metadata/creationTimestamp",
             "/metadata/deletionTimestamp",
             "/metadata/generation",
+            "/metadata/labels/machine.openshift.io~1cluster-api-machine-role",
+            "/metadata/labels/machine.openshift.io~1cluster-api-machine-type",
             "/spec",
             "/status",
         ])

@@ -64,6 +64,11 @@ impl Machine {
         self.time("/metadata/creationTimestamp")
     }
 
+    /// The machine controller sets the phase before anything else.
+    pub fn has_status(&self) -> bool {
+        !self.phase().is_empty()
+    }
+
     pub fn phase(&self) -> &str {
         self.text("/status/phase")
     }

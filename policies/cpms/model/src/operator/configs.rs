@@ -27,7 +27,10 @@ impl Cluster<'_> {
         if !raw.is_object() {
             return Err(DecodeError { path: String::new(), cause: "`providerSpec.value` is missing".into() });
         }
-        let Some(provider) = self.provider else { return Ok(Decoded { value: raw.clone(), unknown_keys: Vec::new() }) };
+        let Some(provider) = self.provider else {
+            config::check_type_meta(raw, self.release())?;
+            return Ok(Decoded { value: raw.clone(), unknown_keys: Vec::new() });
+        };
         let mut decoded = config::decode(raw, provider.platform().fields, self.release())?;
         provider.strip_on_parse(&mut decoded.value, self.release());
         Ok(decoded)
@@ -44,10 +47,7 @@ impl Cluster<'_> {
         if raw.is_object() && !self.is_same_platform(raw) {
             return Ok(None);
         }
-        self.parse(raw).map(Some).map_err(|error| {
-            let cause = format!("in {}, {}", machine.short_name(), error.cause);
-            FieldError::in_machine(machine, &format!("{MACHINE_CONFIG}{}", error.path), cause)
-        })
+        self.parse(raw).map(Some).map_err(|error| FieldError::in_config(&error.path, error.cause).moved_to(machine))
     }
 
     /// A config after it has been serialised and parsed again.
@@ -60,17 +60,17 @@ impl Cluster<'_> {
     }
 
     /// The differences that the operator sees between two decoded configs.
-    pub fn compare(&self, left: &Value, right: &Value) -> Vec<Mismatch> {
-        let Some(provider) = self.provider else { return config::compare(left, right, None) };
+    pub fn compare(&self, left: &Value, right: &Value) -> Result<Vec<Mismatch>, FieldError> {
+        let Some(provider) = self.provider else { return Ok(config::compare(left, right, None)) };
         let mut left = left.clone();
         let mut right = right.clone();
-        provider.strip_on_compare(&mut left, &mut right, self.release());
+        provider.strip_on_compare(&mut left, &mut right, self.release())?;
         let mut mismatches = config::compare(&left, &right, Some(provider.platform().fields));
         for mismatch in &mut mismatches {
             if let (Value::String(left), Value::String(right)) = (&mismatch.left, &mismatch.right) {
                 mismatch.is_cosmetic |= provider.is_equivalent(&mismatch.path, left, right);
             }
         }
-        mismatches
+        Ok(mismatches)
     }
 }

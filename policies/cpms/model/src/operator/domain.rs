@@ -8,7 +8,7 @@ use crate::{
     json::{Json, sorted_entries, visit_leaves},
     kinds::{
         Editable, Machine,
-        paths::{DOMAINS, MACHINE_CONFIG, PLATFORM},
+        paths::{DOMAINS, PLATFORM},
     },
     provider::{FieldError, Provider, ProviderError},
     release,
@@ -71,10 +71,7 @@ impl Cluster<'_> {
     pub fn machine_domain(&self, machine: &Editable<Machine>) -> Result<FailureDomain, ProviderError> {
         let Some(config) = self.machine_config(machine)? else { return Ok(FailureDomain::other_platform()) };
         match self.extract_domain(&config.value) {
-            Err(ProviderError::Invalid(error)) => {
-                let cause = format!("in {}, {}", machine.short_name(), error.cause);
-                Err(FieldError::in_machine(machine, MACHINE_CONFIG, cause).help(error.help).into())
-            }
+            Err(ProviderError::Invalid(error)) => Err(error.moved_to(machine).into()),
             result => result,
         }
     }

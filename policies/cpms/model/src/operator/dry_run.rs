@@ -5,8 +5,11 @@ use serde_json::Value;
 use super::domain::FailureDomain;
 use crate::{
     cluster::Cluster,
-    config::{DesiredConfig, Origin},
-    kinds::paths::CONFIG,
+    config::{
+        DesiredConfig, Origin,
+        checks::{Violation, first_violation},
+    },
+    kinds::paths::{ROLE_LABEL, TYPE_LABEL},
     provider::{FieldError, ProviderError},
 };
 
@@ -20,25 +23,38 @@ impl Cluster<'_> {
         Ok(desired)
     }
 
-    /// Sends a config through the Machine API's webhooks. `actual` is the config that it will be compared with.
-    pub fn dry_run(&self, mut desired: DesiredConfig, actual: &Value) -> Result<DesiredConfig, ProviderError> {
+    /// Sends a config through the Machine API's webhooks, in a Machine with these `labels`. `actual` is the config that
+    /// it will be compared with.
+    pub fn dry_run(
+        &self,
+        mut desired: DesiredConfig,
+        actual: &Value,
+        labels: &Value,
+    ) -> Result<DesiredConfig, ProviderError> {
         let Some(provider) = self.provider else { return Ok(desired) };
         desired.config = self.round_trip(&desired.config)?;
-        if self.context.runs_on(provider.platform().name) {
-            provider.apply_defaults(&mut desired, actual, &self.context)?;
-            desired.config = self.round_trip(&desired.config)?;
-            provider.validate(&desired.config).map_err(|error| refusal(error, &desired))?;
+        let platform = provider.platform();
+        if !self.context.runs_on(platform.name) {
+            return Ok(desired);
         }
-        Ok(desired)
+        provider.apply_defaults(&mut desired, actual, &self.context)?;
+        desired.config = self.round_trip(&desired.config)?;
+        let is_control_plane =
+            [ROLE_LABEL, TYPE_LABEL].iter().any(|key| labels.get(key).is_some_and(|value| value == "master"));
+        match first_violation(platform.checks, &desired.config, self.release(), is_control_plane) {
+            Some(violation) => Err(refusal(&violation, &desired).into()),
+            None => Ok(desired),
+        }
     }
 }
 
 /// Points the advice at the object that supplies the refused field.
-fn refusal(error: FieldError, desired: &DesiredConfig) -> FieldError {
-    let help = match desired.origin(error.path.strip_prefix(CONFIG).unwrap_or_default()) {
+fn refusal(violation: &Violation, desired: &DesiredConfig) -> FieldError {
+    let help = match desired.origin(&violation.path) {
         Origin::Domain => "correct the failure domain, which supplies the field",
         Origin::Infrastructure(_) => "correct the failure domain in Infrastructure, which supplies the field",
         Origin::Template | Origin::Default => "correct the field in the template",
     };
-    FieldError { cause: format!("the Machine API refuses the config: {}", error.cause), help, ..error }
+    let cause = format!("the Machine API refuses the config: {}", violation.message);
+    FieldError::in_config(&violation.path, cause).help(help)
 }

@@ -70,6 +70,10 @@ fn build<'c>(cluster: &'c Cluster, provider: &dyn Provider) -> Result<Option<Gen
         configs.push(cluster.machine_config(machine)?.unwrap_or_default().value);
         domains.push(cluster.machine_domain(machine)?);
     }
+    // The generator takes the platform from the domain that sorts first, and idles on one that it does not know.
+    if FailureDomain::sorted_distinct(domains.clone()).first() == Some(&FailureDomain::other_platform()) {
+        return Ok(None);
+    }
     for raw in cluster.machine_set_configs.iter().flatten().filter(|raw| cluster.is_same_platform(raw)) {
         let Ok(config) = cluster.parse(raw) else { return Ok(None) };
         domains.push(cluster.extract_domain(&config.value)?);
@@ -114,7 +118,7 @@ fn differences(cluster: &Cluster, provider: &dyn Provider, generated: &Value) ->
     let existing_spec = comparable_spec(cluster, provider, &cluster.set)?;
     let generated_spec = comparable_spec(cluster, provider, generated)?;
     let mut differences = config::compare(&existing_spec, &generated_spec, Some(spec::FIELDS));
-    for mismatch in cluster.compare(&cluster.template_config()?.value, generated.at(CONFIG)) {
+    for mismatch in cluster.compare(&cluster.template_config()?.value, generated.at(CONFIG))? {
         differences.push(Mismatch { path: format!("{CONFIG}{}", mismatch.path), ..mismatch });
     }
     Ok(differences)

@@ -5,6 +5,7 @@ pub(crate) mod domain;
 mod dry_run;
 pub(crate) mod generator;
 mod layout;
+mod leak;
 mod mapping;
 pub(crate) mod prediction;
 pub(crate) mod progress;

@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::{
     domain::FailureDomain,
-    layout::{Layout, machine_index},
+    layout::{Layout, creation_time_tie, machine_index},
+    leak::Leaks,
 };
 use crate::{
     cluster::Cluster,
@@ -116,21 +117,25 @@ pub(crate) fn predict<'c>(cluster: &'c Cluster) -> Result<Prediction<'c>, Provid
         let cause = format!("the template's kind `{}` is not that of `{}`", set.config_kind(), set.platform());
         return Err(FieldError::in_config("/kind", cause).into());
     }
+    let domains = layout.as_ref().map(Layout::assigned_domains).unwrap_or_default();
+    let leaks = Leaks::new(cluster, &template.value, &domains);
+    let mut undecided = if layout.is_some() { creation_time_tie(cluster) } else { None };
     let mut machines: Vec<MachineInfo> = Vec::new();
-    let mut undecided = None;
     for machine in cluster.selected_machines() {
         let actual = cluster.machine_config(machine)?.ok_or_else(|| platform_mismatch(cluster, machine))?;
         if cluster.release().is_newer() && undecided.is_none() {
             undecided = differing_unknown_key(&template, &actual, machine, cluster.release());
         }
-        let info = machine_info(cluster, machine, &template.value, actual.value, layout.as_ref())?;
+        let index = machine_index(cluster, machine, layout.as_ref())?;
+        let domain = layout.as_ref().and_then(|layout| layout.domain_at(index));
+        let leak = leaks.why_undecided(cluster, domain, &actual.value);
+        let info = match machine_info(cluster, machine, index, &template.value, actual.value, layout.as_ref()) {
+            Ok(info) => info,
+            // In another order the pass may not fail.
+            Err(error) => return Err(leak.map_or(error, ProviderError::Undecided)),
+        };
+        undecided = undecided.or(leak);
         machines.insert(machines.partition_point(|other| other.index <= info.index), info);
-    }
-    if let Some(provider) = cluster.provider
-        && undecided.is_none()
-    {
-        let domains: Vec<_> = machines.iter().filter_map(|info| Some(&info.domain.as_ref()?.entry)).collect();
-        undecided = provider.order_dependence(&template.value, &domains);
     }
     Ok(Prediction { machines, undecided })
 }
@@ -138,22 +143,24 @@ pub(crate) fn predict<'c>(cluster: &'c Cluster) -> Result<Prediction<'c>, Provid
 fn machine_info<'c>(
     cluster: &Cluster,
     machine: &'c Editable<Machine>,
+    index: i32,
     template: &Value,
     actual: Value,
     layout: Option<&Layout>,
 ) -> Result<MachineInfo<'c>, ProviderError> {
-    let index = machine_index(cluster, machine, layout)?;
     let domain = layout.and_then(|layout| layout.domain_at(index));
     let domain_position = layout.zip(domain).and_then(|(layout, domain)| layout.position_of(domain));
     let current_domain = if layout.is_some() { Some(cluster.machine_domain(machine)?) } else { None };
-    let desired = cluster.dry_run(cluster.inject(template, domain)?, &actual)?;
+    // The operator gives this dry run's Machine the set's own labels, not the template's.
+    let desired = cluster.dry_run(cluster.inject(template, domain)?, &actual, cluster.set.at("/metadata/labels"))?;
     // The set and the Machines were checked as they were read, so a mask here came from Infrastructure.
     masked::check(desired.config(), "the config derived from Infrastructure", Infrastructure::GET_COMMAND)
         .map_err(ProviderError::Undecided)?;
 
     let changes_domain = current_domain.as_ref().is_some_and(|current| !current.is_empty() && Some(current) != domain);
+    let mismatches = cluster.compare(desired.config(), &actual).map_err(|error| error.moved_to(machine))?;
     let mut differences = Vec::new();
-    for mismatch in cluster.compare(desired.config(), &actual) {
+    for mismatch in mismatches {
         let origin = desired.origin(&mismatch.path);
         let class = match origin {
             _ if mismatch.is_cosmetic => Class::Cosmetic,

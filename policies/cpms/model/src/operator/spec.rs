@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::{
     config::{
         self,
-        schema::{Fields, group, integer, list, map, raw, text, texts},
+        schema::{Fields, group, int32, list, map, raw, text, texts},
     },
     json::Json,
     kinds::paths::{CONFIG, MACHINE_TYPE},
@@ -42,7 +42,7 @@ pub(super) const FIELDS: Fields = &[group(
     &[
         text("machineNamePrefix").since(19),
         text("state"),
-        integer("replicas").optional(),
+        int32("replicas").optional(),
         group("strategy", &[text("type")]),
         group(
             "selector",

@@ -146,7 +146,7 @@ fn validate_in_webhook(cluster: &Cluster, errors: &mut Vec<FieldError>) -> Resul
         let entries: Vec<_> = listed.iter().map(|domain| domain.entry.clone()).collect();
         errors.extend(provider.validate_template(&template, &entries, &cluster.context)?);
     }
-    cluster.dry_run(cluster.inject(&template, listed.first())?, &Value::Null)?;
+    cluster.dry_run(cluster.inject(&template, listed.first())?, &Value::Null, set.at(TEMPLATE_LABELS))?;
     Ok(())
 }
 

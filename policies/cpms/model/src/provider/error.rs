@@ -1,14 +1,12 @@
 //! Why a prediction stops.
 
 use plimsoll_sdk::Reference;
-use serde_json::Value;
 
 use crate::{
     format::field_name,
-    json::Json,
     kinds::{
-        Cpms, Editable, Machine,
-        paths::{CONFIG, DOMAINS},
+        Editable, Machine,
+        paths::{CONFIG, DOMAINS, MACHINE_CONFIG},
     },
 };
 
@@ -19,17 +17,6 @@ pub enum ProviderError {
     Invalid(Box<FieldError>),
     /// The input does not show what the operator does. Holds the reason, and what to do about it.
     Undecided(String),
-}
-
-impl ProviderError {
-    /// The template names no boot image, and the default changes from build to build.
-    pub fn default_image() -> Self {
-        Self::Undecided(format!(
-            "the template names no boot image, and only the cluster knows the default: name one, or see \
-             `status.updatedReplicas` in `{}`",
-            Cpms::GET_COMMAND
-        ))
-    }
 }
 
 impl From<FieldError> for ProviderError {
@@ -57,6 +44,12 @@ impl FieldError {
         Self { machine: Some(machine.reference.clone().into()), ..Self::in_set(path, cause) }
     }
 
+    /// Moves an error [in a config](Self::in_config) from the template's to a Machine's.
+    pub(crate) fn moved_to(self, machine: &Editable<Machine>) -> Self {
+        let path = format!("{MACHINE_CONFIG}{}", self.path.strip_prefix(CONFIG).unwrap_or_default());
+        Self::in_machine(machine, &path, format!("in {}, {}", machine.short_name(), self.cause)).help(self.help)
+    }
+
     /// An error in a field of the template's config.
     pub fn in_config(path: &str, cause: impl Into<String>) -> Self {
         Self::in_set(format!("{CONFIG}{path}"), cause)
@@ -77,12 +70,4 @@ impl FieldError {
 /// Fails for a field of the config unless `is_met`. The `requirement` follows the field's name, as in "is required".
 pub fn require(is_met: bool, path: &str, requirement: &str) -> Result<(), FieldError> {
     if is_met { Ok(()) } else { Err(FieldError::in_config(path, format!("`{}` {requirement}", field_name(path)))) }
-}
-
-/// Requires a name of both secrets. An empty reference gets no default.
-pub fn require_secrets(config: &Value) -> Result<(), FieldError> {
-    for path in ["/userDataSecret/name", "/credentialsSecret/name"] {
-        require(config.has(path), path, "is required")?;
-    }
-    Ok(())
 }

@@ -5,5 +5,5 @@ mod error;
 mod platform;
 
 pub use context::ProviderContext;
-pub use error::{FieldError, ProviderError, require, require_secrets};
+pub use error::{FieldError, ProviderError, require};
 pub use platform::{GeneratedDomains, Platform, Provider};

@@ -7,7 +7,7 @@ use super::{
     error::{FieldError, ProviderError},
 };
 use crate::{
-    config::{DesiredConfig, Origin, schema::Fields},
+    config::{DesiredConfig, Origin, checks::Check, schema::Fields},
     release::{Change, Release},
 };
 
@@ -22,6 +22,8 @@ pub struct Platform {
     pub fields: Fields,
     /// The fields of one entry in `failureDomains`.
     pub domain_fields: Fields,
+    /// What the Machine API's webhook requires of a defaulted config.
+    pub checks: &'static [Check],
     /// Earlier operators compare its configs byte by byte.
     pub decoded_since: Change,
     /// Earlier operators fail on a set that lists failure domains.
@@ -70,7 +72,9 @@ pub trait Provider {
     fn strip_on_parse(&self, _config: &mut Value, _release: &Release) {}
 
     /// Removes the fields that the operator leaves out when it compares two configs.
-    fn strip_on_compare(&self, _left: &mut Value, _right: &mut Value, _release: &Release) {}
+    fn strip_on_compare(&self, _left: &mut Value, _right: &mut Value, _release: &Release) -> Result<(), FieldError> {
+        Ok(())
+    }
 
     /// Adds the defaults of the Machine API's webhook. `actual` is the config of the Machine to be compared.
     fn apply_defaults(
@@ -79,11 +83,6 @@ pub trait Provider {
         _actual: &Value,
         _context: &ProviderContext,
     ) -> Result<(), ProviderError> {
-        Ok(())
-    }
-
-    /// The checks of the Machine API's webhook on a defaulted config.
-    fn validate(&self, _config: &Value) -> Result<(), FieldError> {
         Ok(())
     }
 
@@ -102,9 +101,10 @@ pub trait Provider {
         Ok(())
     }
 
-    /// Why the outcome depends on the order in which the operator lists the Machines, if it does.
-    fn order_dependence(&self, _template: &Value, _domains: &[&Value]) -> Option<String> {
-        None
+    /// The fields that the operator shares between the template and each copy of it, so that an injected value stays
+    /// for the next Machine.
+    fn shared_fields(&self, _template: &Value, _release: &Release) -> Vec<String> {
+        Vec::new()
     }
 
     /// Whether two different strings in this field name the same thing.

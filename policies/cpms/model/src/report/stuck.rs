@@ -10,7 +10,7 @@ use crate::{
     cluster::Cluster,
     format,
     json::{Json, locate},
-    kinds::{Cpms, Node, find_condition, paths::NAMESPACE},
+    kinds::{Cpms, Machine, Node, find_condition, paths::NAMESPACE},
     operator::{
         prediction::{MachineInfo, Prediction},
         progress::{Blocker, Progress},
@@ -26,8 +26,15 @@ const BLOCKING_REASONS: [&str; 5] =
 
 /// Reports the blocker that the Machines and Nodes show, and returns whether there was one.
 pub(crate) fn report_from_machines(cluster: &Cluster, prediction: &Prediction, cx: &mut Context) -> Result<bool> {
+    if !cluster.set.is_active() {
+        return Ok(false);
+    }
+    if let Some(reason) = missing_status(cluster, cx) {
+        cx.undecided(&STUCK, reason);
+        return Ok(false);
+    }
     // An installer's manifests describe Machines that do not exist yet.
-    if !cluster.set.is_active() || prediction.machines.iter().all(|info| info.machine.phase().is_empty()) {
+    if !cluster.machines.iter().any(|machine| machine.has_status()) {
         return Ok(false);
     }
     let nodes: Vec<_> =
@@ -44,6 +51,22 @@ pub(crate) fn report_from_machines(cluster: &Cluster, prediction: &Prediction, c
         cx.recheck_after(delay);
     }
     Ok(false)
+}
+
+/// The reason to be undecided if stored Machines have lost their status, which alone shows whether they are ready.
+fn missing_status(cluster: &Cluster, cx: &Context) -> Option<String> {
+    let without_status = cluster.machines.iter().filter(|machine| !machine.is_proposal && !machine.has_status());
+    let names: Vec<_> = without_status.map(|machine| machine.short_name()).collect();
+    // A cluster or an archive, which has a time, gives whole objects: a Machine with no status beside others is new.
+    let may_be_new = cx.time().is_some() && names.len() < cluster.machines.len();
+    if names.is_empty() || may_be_new {
+        return None;
+    }
+    Some(format!(
+        "the input has no status for {}: add the whole output of `{}`",
+        format::list(&names),
+        Machine::GET_COMMAND
+    ))
 }
 
 /// Reports a blocker that the set's own conditions name, for when the Machines are missing or do not show it.

@@ -29,6 +29,17 @@ pub(crate) fn report(cluster: &Cluster, prediction: &Prediction, cx: &mut Contex
     let by_index = prediction.by_index();
     let occupied: Vec<_> = by_index.iter().map(|(index, _)| *index).collect();
     let replicas = set.replicas();
+    let unselected =
+        cluster.machines.iter().filter(|machine| !cluster.selects(machine) && !machine.node_name().is_empty());
+    let unselected: Vec<_> = unselected.map(|machine| machine.short_name()).collect();
+    if !unselected.is_empty() {
+        // For an Active set this is `cpms/stuck`.
+        if !set.is_active() {
+            let action = format!("maintains no Machine, because its selector misses {}", format::list(&unselected));
+            report("UnmanagedNodes", action, &[], "the selector must match the labels of every control-plane Machine");
+        }
+        return;
+    }
     if occupied.len() > replicas {
         // For an Active set this is `cpms/stuck`.
         if !set.is_active() {
