@@ -43,7 +43,6 @@ struct Memory {
 /// The policy.
 pub fn policy() -> Policy {
     cpms_model::declare(Policy::new("cpms", env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_DESCRIPTION")), &RULES)
-        .parameter(LOOP_WINDOW)
         .judge(judge)
         .on_delete(on_delete)
         .normalize(normalize)

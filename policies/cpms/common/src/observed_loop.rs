@@ -66,14 +66,20 @@ impl LoopHistory {
         if !set.has("/metadata/uid") {
             return Ok(());
         }
-        if self.stream.observe(set, cx.time(), cx.duration(&LOOP_WINDOW)?) {
+        let window = cx.duration(&LOOP_WINDOW)?;
+        if self.stream.observe(set, cx.time(), window) {
             self.report(Evidence::Stream, None, cx);
         }
-        // A file keeps a loop as evidence. On a cluster, an activation that lasts has ended it.
-        let is_live_change = cx.occasion() == Occasion::Changed && cx.time().is_some();
-        if is_live_change && self.stream.was_activated() && self.reported_ongoing > 0 {
-            cx.withdraw(&RECREATE_LOOP, ONGOING_KEY);
-            self.reported_ongoing = 0;
+        // A file keeps a loop as evidence. On a cluster it ends with an activation, or with a set that lasts.
+        if self.stream.was_activated() && cx.occasion() == Occasion::Changed && cx.time().is_some() {
+            self.withdraw_ongoing(cx);
+            self.withdraw_past(cx);
+            self.stream.streak = Streak::default();
+        } else if self.stream.is_looping() {
+            self.stream.recheck_when_lasted(window, cx);
+        } else if self.stream.has_lasted() && self.stream.streak.count >= Streak::MIN_LOOP_COUNT {
+            self.withdraw_ongoing(cx);
+            self.report(Evidence::Stream, Some("a later set was not deleted".into()), cx);
             self.stream.streak = Streak::default();
         }
         if self.diff.is_empty() {
@@ -141,20 +147,38 @@ impl LoopHistory {
                 cx.report(self.past_finding(evidence, &reason));
             }
             None if count >= self.reported_ongoing => {
-                if self.reported_past > 0 {
-                    cx.withdraw(&RECREATE_LOOP, PAST_KEY);
-                    self.reported_past = 0;
-                }
+                self.withdraw_past(cx);
                 self.reported_ongoing = count;
-                cx.report(self.ongoing_finding(evidence));
+                cx.report(self.ongoing_finding(evidence, cx));
             }
             _ => {}
         }
     }
 
-    fn ongoing_finding(&self, evidence: Evidence) -> Finding {
+    fn withdraw_ongoing(&mut self, cx: &mut Context) {
+        if self.reported_ongoing > 0 {
+            cx.withdraw(&RECREATE_LOOP, ONGOING_KEY);
+            self.reported_ongoing = 0;
+        }
+    }
+
+    fn withdraw_past(&mut self, cx: &mut Context) {
+        if self.reported_past > 0 {
+            cx.withdraw(&RECREATE_LOOP, PAST_KEY);
+            self.reported_past = 0;
+        }
+    }
+
+    fn ongoing_finding(&self, evidence: Evidence, cx: &Context) -> Finding {
         let note = "no edit or activation of the set lasts, and the ClusterOperator stays healthy throughout";
-        let mut finding = self.finding(evidence, note).key(ONGOING_KEY);
+        let streak = self.streak(evidence);
+        // A watch prints an update whenever the message changes, so there it changes only at each power of ten.
+        let how_often = if evidence == Evidence::Stream && cx.time().is_some() && streak.count >= 10 {
+            format!("at least {} times", 10u32.pow(streak.count.ilog10()))
+        } else {
+            describe_streak(&streak)
+        };
+        let mut finding = self.finding(evidence, &how_often, note).key(ONGOING_KEY);
         match self.field.as_deref() {
             Some("authoritativeAPI") => {
                 finding.data.put("/fixedIn", RECREATE_LOOP_FIXED.to_string().into());
@@ -169,29 +193,23 @@ impl LoopHistory {
     }
 
     fn past_finding(&self, evidence: Evidence, why_over: &str) -> Finding {
-        let mut finding = self.finding(evidence, &format!("this is history: {why_over}"));
+        let how_often = describe_streak(&self.streak(evidence));
+        let mut finding = self.finding(evidence, &how_often, &format!("this is history: {why_over}"));
         finding.message.insert_str(0, "in the past, ");
         finding.data.put("/past", true.into());
         finding.key(PAST_KEY).severity(Severity::Warning)
     }
 
-    fn finding(&self, evidence: Evidence, note: &str) -> Finding {
+    fn finding(&self, evidence: Evidence, how_often: &str, note: &str) -> Finding {
         let streak = self.streak(evidence);
         let count = streak.count;
         let per_minute = per_minute(&streak);
-        let pace = match (streak.duration(), per_minute) {
-            (Some(duration), Some(rate)) if duration.as_secs() == 0 => {
-                format!(" within a second (about {rate} a minute)")
-            }
-            (Some(duration), Some(rate)) => format!(" in {} (about {rate} a minute)", spoken(duration)),
-            _ => String::new(),
-        };
         let cause = match &self.field {
             Some(field) => format!(", because `{field}` never matches the generated set"),
             None => String::new(),
         };
         let mut finding = RECREATE_LOOP
-            .finding(format!("the set was deleted and recreated {count} times{pace}{cause}"))
+            .finding(format!("the set was deleted and recreated {how_often}{cause}"))
             .happened()
             .note(note)
             .data(json!({"count": count, "perMinute": per_minute, "field": self.field, "evidence": evidence.name()}));
@@ -203,6 +221,18 @@ impl LoopHistory {
             finding = finding.faulty_step(format_time(last), format!("cycle {count}"));
         }
         finding
+    }
+}
+
+/// `7 times in 3s (about 120 a minute)`.
+fn describe_streak(streak: &Streak) -> String {
+    let count = streak.count;
+    match (streak.duration(), per_minute(streak)) {
+        (Some(duration), Some(rate)) if duration.as_secs() == 0 => {
+            format!("{count} times within a second (about {rate} a minute)")
+        }
+        (Some(duration), Some(rate)) => format!("{count} times in {} (about {rate} a minute)", spoken(duration)),
+        _ => format!("{count} times"),
     }
 }
 

@@ -12,6 +12,7 @@ use crate::{
         prediction::{Prediction, predict},
     },
     provider::{Platform, Provider, ProviderError},
+    recreations::Recreations,
     report,
     rules::ROLLOUT,
 };
@@ -64,7 +65,7 @@ fn review_write(request: &Request<Cpms>, provider: Option<&dyn Provider>, cx: &m
         cx.undecided(&ROLLOUT, reason);
     }
     if let Some(generated) = generator::pending_replacement(&cluster)? {
-        report::generator::report(&cluster, &generated, cx);
+        report::generator::report(&cluster, &generated, &Recreations::default(), cx)?;
     }
     let Some(prediction) = report::operator_error::predict_or_report(&cluster, cx)? else { return Ok(()) };
     let Some(mut finding) = report::rollout::finding(&cluster, &prediction, cx)? else { return Ok(()) };

@@ -40,7 +40,7 @@ fn judge_cluster(
     report::release::report_assumed(&cluster, cx);
     *is_blocked = judge_machines(&cluster, memory, cx)?;
     if let Some(generated) = generator::pending_replacement(&cluster)? {
-        report::generator::report(&cluster, &generated, cx);
+        report::generator::report(&cluster, &generated, &memory.recreations, cx)?;
     }
     Ok(())
 }

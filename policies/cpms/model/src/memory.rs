@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     json::Json,
     kinds::{Cpms, ReplicaCounts, paths::CONFIG},
+    recreations::Recreations,
 };
 
 /// Half of the memory that the host keeps for an object.
@@ -20,6 +21,8 @@ pub struct Memory {
     /// The stored set under a proposal, which the host shows only once.
     #[serde(rename = "v1", deserialize_with = "Option::deserialize")]
     stored_set: Option<Cpms>,
+    #[serde(default)]
+    pub(crate) recreations: Recreations,
 }
 
 impl Memory {

@@ -46,6 +46,7 @@ pub fn declare(mut policy: Policy, rules: &[Rule]) -> Policy {
         .parameter(rules::OPENSHIFT_VERSION)
         .parameter(rules::KEEP_MACHINES)
         .parameter(rules::STUCK_AFTER)
+        .parameter(rules::LOOP_WINDOW)
         .reads::<Machine>()
         .reads::<Infrastructure>()
         .reads::<ClusterVersion>()
@@ -55,6 +56,7 @@ pub fn declare(mut policy: Policy, rules: &[Rule]) -> Policy {
 fn judge_with_memory(set: &Object<Cpms>, provider: &dyn Provider, cx: &mut Context) -> Result {
     let mut memory: Memory = cx.recall().unwrap_or_default();
     memory.observe(set, cx)?;
+    memory.recreations.observe(set, cx.time(), cx.duration(&rules::LOOP_WINDOW)?);
     let result = judge(set, Some(provider), &mut memory, cx);
     cx.remember(&memory)?;
     result

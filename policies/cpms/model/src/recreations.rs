@@ -5,10 +5,14 @@ use std::{
     time::Duration,
 };
 
-use plimsoll_sdk::Time;
+use plimsoll_sdk::{Context, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::{format::flow_yaml, json::Json, kinds::Cpms};
+
+/// How long the clock must have run with one set in view. A set's age alone can mislead: an archive's time is that of
+/// its last file, and a cluster's clock may differ from the host's.
+const MIN_TIME_WATCHED: Duration = Duration::from_secs(5);
 
 /// A run of deletes of the set, each soon after the last and for the same cause.
 #[derive(Clone, Copy, Default, Deserialize, Serialize)]
@@ -61,10 +65,22 @@ pub struct Recreations {
 struct ObservedSet {
     uid: String,
     created: Option<Time>,
+    first_seen: Option<Time>,
     /// A digest of the spec when the set was first seen.
     spec_digest: u64,
     was_activated: bool,
+    /// It has been seen to outlive the window, so no loop is running.
+    has_lasted: bool,
     is_deleted: bool,
+}
+
+impl ObservedSet {
+    /// How much longer the set must exist to show that no loop is running. `None` without a clock.
+    fn time_to_last(&self, now: Option<Time>, window: Duration) -> Option<Duration> {
+        let age = now?.since(self.created?);
+        let watched = now?.since(self.first_seen?);
+        Some(window.saturating_sub(age).max(MIN_TIME_WATCHED.saturating_sub(watched)))
+    }
 }
 
 impl Recreations {
@@ -84,11 +100,14 @@ impl Recreations {
             uid: uid.into(),
             created: set.time("/metadata/creationTimestamp").or(now),
             spec_digest: digest(&flow_yaml(set.at("/spec"))),
+            first_seen: now,
             was_activated: false,
+            has_lasted: false,
             is_deleted: false,
         });
         // An activation of a set that is already being deleted does not interrupt the loop.
         current.was_activated |= set.is_active() && !set.is_deleting();
+        current.has_lasted |= current.time_to_last(now, window) == Some(Duration::ZERO);
         is_longer
     }
 
@@ -96,12 +115,32 @@ impl Recreations {
     pub fn observe_delete(&mut self, window: Duration) -> bool {
         let Some(current) = self.current.as_mut().filter(|current| !current.is_deleted) else { return false };
         current.is_deleted = true;
-        if current.was_activated {
+        if current.was_activated || current.has_lasted {
             self.streak = Streak::default();
             return false;
         }
         self.streak.add_digest(current.created, current.spec_digest, window);
         true
+    }
+
+    /// Whether the streak shows a loop, and the set last observed may be one more cycle of it.
+    pub fn is_looping(&self) -> bool {
+        self.streak.count >= Streak::MIN_LOOP_COUNT && !self.has_lasted() && !self.was_activated()
+    }
+
+    /// Whether the set last observed has outlived the window, as it does while the generator's delete is denied.
+    pub fn has_lasted(&self) -> bool {
+        self.current.as_ref().is_some_and(|current| current.has_lasted)
+    }
+
+    /// Asks to be called again when the set last observed will have [lasted](Self::has_lasted).
+    pub fn recheck_when_lasted(&self, window: Duration, cx: &mut Context) {
+        if let Some(current) = &self.current
+            && !current.has_lasted
+            && let Some(delay) = current.time_to_last(cx.time(), window)
+        {
+            cx.recheck_after(delay);
+        }
     }
 
     /// Whether the set last observed has been Active.

@@ -1,6 +1,8 @@
 //! `cpms/regenerated`, and `cpms/recreate-loop` as a snapshot predicts it.
 
-use plimsoll_sdk::{Context, Finding, Table};
+use std::time::Duration;
+
+use plimsoll_sdk::{Context, Finding, Result, Severity, Table};
 use serde_json::{Value, json};
 
 use crate::{
@@ -13,12 +15,16 @@ use crate::{
         paths::{CONFIG, DOMAINS, TEMPLATE},
     },
     operator::{generator::Generated, validation::refusals},
+    recreations::Recreations,
     release::RECREATE_LOOP_FIXED,
-    rules::{RECREATE_LOOP, REGENERATED},
+    rules::{LOOP_WINDOW, RECREATE_LOOP, REGENERATED},
 };
 
-pub(crate) fn report(cluster: &Cluster, generated: &Generated, cx: &mut Context) {
-    let Some(first_difference) = generated.differences.first() else { return };
+/// A set that is this much older than the input's time has lasted, however long an archive took to gather.
+const MAX_GATHER_TIME: Duration = Duration::from_secs(60 * 60);
+
+pub(crate) fn report(cluster: &Cluster, generated: &Generated, recreations: &Recreations, cx: &mut Context) -> Result {
+    let Some(first_difference) = generated.differences.first() else { return Ok(()) };
     let mut table = Table::new("what the generator changes", &["field", "in this set", "generated"]);
     let mut differences = Vec::new();
     for Mismatch { path, left, right, .. } in &generated.differences {
@@ -30,11 +36,43 @@ pub(crate) fn report(cluster: &Cluster, generated: &Generated, cx: &mut Context)
     let finding = if generated.loops() {
         data.put("/field", "authoritativeAPI".into());
         data.put("/fixedIn", RECREATE_LOOP_FIXED.to_string().into());
-        recreate_loop(cluster)
+        let window = cx.duration(&LOOP_WINDOW)?;
+        if is_loop_held(cluster, recreations, window, cx) {
+            data.put("/held", true.into());
+            held_loop(cluster)
+        } else {
+            recreations.recheck_when_lasted(window, cx);
+            // The `cpms` policy reports a loop that it sees. A watch would raise this finding again for each new set.
+            if recreations.is_looping() && cx.time().is_some() && cx.is_covered(&RECREATE_LOOP) {
+                return Ok(());
+            }
+            recreate_loop(cluster)
+        }
     } else {
         regenerated(cluster, generated, first_difference)
     };
     cx.report(finding.data(data).table(table));
+    Ok(())
+}
+
+/// Whether the stored set has existed for longer than a running loop would let it.
+fn is_loop_held(cluster: &Cluster, recreations: &Recreations, window: Duration, cx: &Context) -> bool {
+    let created = cluster.set.time("/metadata/creationTimestamp");
+    let is_old = cx.time().zip(created).is_some_and(|(now, created)| now.since(created) > window.max(MAX_GATHER_TIME));
+    !cluster.set.is_proposal && (is_old || recreations.has_lasted())
+}
+
+fn held_loop(cluster: &Cluster) -> Finding {
+    RECREATE_LOOP
+        .finding(format!(
+            "on {} the generator would recreate this set in a loop, because the API server adds `authoritativeAPI`, \
+             but something is holding it back",
+            cluster.release()
+        ))
+        .severity(Severity::Warning)
+        .at(Cpms::AUTHORITATIVE_API, "the generator expects none")
+        .note("the set has lasted, so the operator's delete is being denied, or the operator is not running")
+        .help("if `plimsoll serve` is denying the delete, keep it running while the set is Inactive")
 }
 
 fn recreate_loop(cluster: &Cluster) -> Finding {
