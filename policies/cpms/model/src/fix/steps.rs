@@ -19,7 +19,14 @@ use crate::{
 struct Step<'a> {
     edited: EditedObject<'a>,
     reference: &'a Reference,
+    is_proposal: bool,
     operations: Vec<Value>,
+}
+
+impl<'a> Step<'a> {
+    fn new<T>(edited: EditedObject<'a>, object: &'a Editable<T>, operations: Vec<Value>) -> Self {
+        Self { edited, reference: &object.reference, is_proposal: object.is_proposal, operations }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -40,28 +47,28 @@ pub(super) fn safe_fix(cluster: &Cluster, edited: &Cluster) -> Option<Fix> {
     if cluster.before_proposal().is_some_and(|stored| !is_safe(stored, other_steps)) {
         return None;
     }
-    let mut fix = Fix::new(describe(&steps));
+    let mut fix = Fix::new(describe(&steps, &cluster.set));
     for step in steps {
         fix = fix.patch(step.reference, step.operations.into());
     }
     Some(fix)
 }
 
+/// Stored objects come first. A proposed set comes last, because applying it is what starts the rollout.
 fn steps<'a>(old: &Cluster, new: &'a Cluster) -> Vec<Step<'a>> {
     let mut steps = Vec::new();
-    let mut add = |edited, reference, operations: Vec<Value>| {
-        if !operations.is_empty() {
-            steps.push(Step { edited, reference, operations });
-        }
-    };
-    add(EditedObject::Set(&new.set), &new.set.reference, patch::diff(&old.set, &new.set));
     if let (Ok(old), Ok(new)) = (&old.context.infrastructure, &new.context.infrastructure) {
-        add(EditedObject::Infrastructure(new), &new.reference, patch::diff(old, new));
+        steps.push(Step::new(EditedObject::Infrastructure(new), new, patch::diff(old, new)));
     }
     for (old, new) in old.machines.iter().zip(&new.machines) {
-        add(EditedObject::Machine(new), &new.reference, patch::diff(old, new));
+        steps.push(Step::new(EditedObject::Machine(new), new, patch::diff(old, new)));
     }
-    steps
+    let set_position = if new.set.is_proposal { steps.len() } else { 0 };
+    steps.insert(set_position, Step::new(EditedObject::Set(&new.set), &new.set, patch::diff(&old.set, &new.set)));
+    steps.retain(|step| !step.operations.is_empty());
+    let (proposed, mut stored): (Vec<_>, Vec<_>) = steps.into_iter().partition(|step| step.is_proposal);
+    stored.extend(proposed);
+    stored
 }
 
 /// An Active operator acts between the steps of a fix, so no step may add a Machine to those that it replaces.
@@ -97,9 +104,11 @@ fn outdated_names(cluster: &Cluster) -> Option<Vec<String>> {
 }
 
 /// One clause for each run of steps on the same kind.
-fn describe(steps: &[Step]) -> String {
+fn describe(steps: &[Step], set: &Editable<Cpms>) -> String {
     let clauses: Vec<_> = steps.chunk_by(|one, next| one.reference.kind == next.reference.kind).map(clause).collect();
-    clauses.join("; ")
+    let patches_other_object = steps.iter().any(|step| !matches!(step.edited, EditedObject::Set(_)));
+    let when = if patches_other_object && set.is_proposal { "before the set is applied, " } else { "" };
+    format!("{when}{}", clauses.join("; then "))
 }
 
 fn clause(steps: &[Step]) -> String {

@@ -27,6 +27,13 @@ pub(crate) enum Blocker<'a> {
     NotGone(&'a MachineInfo<'a>, Duration),
 }
 
+impl Blocker<'_> {
+    /// Whether the operator acts on no Machine at all, as opposed to waiting in the middle of a replacement.
+    pub fn stops_the_operator(&self) -> bool {
+        !matches!(self, Self::NotReady(..) | Self::NotGone(..))
+    }
+}
+
 pub(crate) struct Progress<'a> {
     pub cluster: &'a Cluster<'a>,
     pub prediction: &'a Prediction<'a>,

@@ -118,10 +118,12 @@ fn validate_transition(cluster: &Cluster, errors: &mut Vec<FieldError>) -> Resul
     let set = &cluster.set;
     let Some(stored) = &cluster.stored_set else { return Ok(()) };
     if stored.is_active() && set.text("/spec/state") == "Inactive" {
-        let help = "delete the set instead: its Machines stay, and the generator creates an Inactive one";
+        let help = "delete the set instead, and the generator creates an Inactive one; its Machines stay, unless you \
+                    delete with `--cascade=foreground`";
         errors.push(FieldError::in_set("/spec/state", "an Active set cannot become Inactive").help(help));
     }
-    let help = "keep the stored value, or delete the set, which keeps its Machines, and create it anew";
+    let help = "keep the stored value, or delete the set and create it anew; its Machines stay, unless you delete with \
+                `--cascade=foreground`";
     if set.has("/spec/replicas") && set.replicas() != stored.replicas() {
         let cause = format!("`replicas` cannot change from {}", stored.replicas());
         errors.push(FieldError::in_set("/spec/replicas", cause).help(help));
@@ -186,7 +188,7 @@ fn validate_creation(cluster: &Cluster, errors: &mut Vec<FieldError>) -> Result<
     let has_shared_domain = FailureDomain::sorted_distinct(occupied.clone()).len() < occupied.len();
     if has_shared_domain && let Some(unused) = listed.iter().find(|domain| !occupied.contains(domain)) {
         let cause = format!("the failure domain `{}` is unused while another holds two Machines", unused.label());
-        let help = "create the set without it, and add it afterwards";
+        let help = "create the set without it; adding it afterwards replaces a Machine";
         errors.push(FieldError::in_set(cluster.domains_path(), cause).help(help));
     }
     Ok(())

@@ -5,6 +5,7 @@ use std::time::Duration;
 use plimsoll_sdk::{Context, Finding, Result, Severity, Table};
 use serde_json::{Value, json};
 
+use super::wording::machine_names;
 use crate::{
     cluster::Cluster,
     config::Mismatch,
@@ -14,7 +15,7 @@ use crate::{
         Cpms,
         paths::{CONFIG, DOMAINS, TEMPLATE},
     },
-    operator::{generator::Generated, validation::refusals},
+    operator::{generator::Generated, prediction::predict, validation::refusals},
     recreations::Recreations,
     release::RECREATE_LOOP_FIXED,
     rules::{LOOP_WINDOW, RECREATE_LOOP, REGENERATED},
@@ -90,8 +91,8 @@ fn recreate_loop(cluster: &Cluster) -> Finding {
 /// What to do about the loop on `authoritativeAPI`.
 pub fn recreate_loop_help() -> String {
     format!(
-        "update to {RECREATE_LOOP_FIXED}, which ignores the field; until then `plimsoll serve` ends the loop by \
-         denying the operator's delete"
+        "`plimsoll serve` ends the loop by denying the operator's delete; {RECREATE_LOOP_FIXED} ignores the field, but \
+         do not force a TechPreviewNoUpgrade cluster to update"
     )
 }
 
@@ -102,7 +103,9 @@ pub(crate) fn delete_denial() -> Finding {
             "the set differs from the generated one only in `authoritativeAPI`, so its successor would be deleted too",
         )
         .at(Cpms::AUTHORITATIVE_API, "added again to every new set")
-        .help(format!("activate the set, or update to {RECREATE_LOOP_FIXED}, which ignores the field"))
+        .help(
+            "nothing need be done; activation cannot be undone, so run `plimsoll check --live` before you consider it",
+        )
         .deny()
 }
 
@@ -117,7 +120,7 @@ fn regenerated(cluster: &Cluster, generated: &Generated, first: &Mismatch) -> Fi
         ))
         .at(locate(&cluster.set, &first.path).existing, format!("`{field}` becomes {new}"))
         .note(format!("it builds the template from the newest Machine, {}", generated.newest.short_name()))
-        .help("to keep an edit, set `state: Active` in the same write");
+        .help(regenerated_help(cluster));
 
     let domains_differ = generated.differences.iter().any(|difference| is_within(&difference.path, DOMAINS));
     if domains_differ && cluster.generator_reads_machine_sets() && cluster.machine_set_configs.is_none() {
@@ -132,6 +135,22 @@ fn regenerated(cluster: &Cluster, generated: &Generated, first: &Mismatch) -> Fi
         finding = finding.note(format!("the new set will be refused, leaving none: {}", refusal.error.cause));
     }
     finding
+}
+
+/// Only activation keeps an edit, so the advice says what else activation would do.
+fn regenerated_help(cluster: &Cluster) -> String {
+    let consequence = match predict(cluster) {
+        Ok(prediction) if prediction.undecided.is_none() => match prediction.outdated().as_slice() {
+            [] => String::new(),
+            outdated if cluster.set.is_on_delete() => format!(" and marks {} for replacement", machine_names(outdated)),
+            outdated => format!(" and replaces {}", machine_names(outdated)),
+        },
+        _ => " and may replace Machines".into(),
+    };
+    format!(
+        "if you made no edit, nothing is lost; an edit lasts only if the same write sets `state: Active`, which cannot \
+         be undone{consequence}"
+    )
 }
 
 /// A field of the set, without the long path to the template.

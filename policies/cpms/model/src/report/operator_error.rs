@@ -3,6 +3,7 @@
 use plimsoll_sdk::{Context, Finding, Result, Stop};
 use serde_json::json;
 
+use super::wording::help_with_safeguard;
 use crate::{
     cluster::Cluster,
     json::locate,
@@ -32,8 +33,8 @@ pub(crate) fn finding(cluster: &Cluster, error: &FieldError) -> Finding {
     let finding = OPERATOR_ERROR
         .finding(format!("the operator gives up on this set, because {}", error.cause))
         .note("until that is corrected it replaces no Machine, not even one that is deleted")
-        .help(error.help)
         .data(json!({"cause": error.cause, "machine": error.machine.as_ref().map(|machine| &machine.name)}));
+    let finding = help_with_safeguard(finding, &cluster.set, error.help);
     let label = "the operator stops here";
     match cluster.machines.iter().find(|machine| Some(&machine.reference) == error.machine.as_deref()) {
         Some(machine) => {

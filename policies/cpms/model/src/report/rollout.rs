@@ -158,21 +158,30 @@ fn notes(cluster: &Cluster, prediction: &Prediction) -> Vec<String> {
     notes
 }
 
-/// The host adds the fix to these lines, if it can verify one.
+/// The step that protects the Machines comes first. The host adds the fix, if it can verify one.
 fn help(cluster: &Cluster, prediction: &Prediction, keep_machines: bool) -> Vec<String> {
     let mut help = Vec::new();
+    if !cluster.set.is_on_delete() {
+        help.push(safeguard(cluster).into());
+    }
     if prediction.is_all_cosmetic() || keep_machines {
-        help.push("`plimsoll normalize` shows each desired config beside its Machine's");
+        help.push("`plimsoll normalize` shows each desired config beside its Machine's".into());
     } else {
-        help.push("if this is not meant, `plimsoll fix --set keep-machines=true` looks for a patch");
+        help.push("if this is not meant, `plimsoll fix --set keep-machines=true` looks for a patch".into());
     }
-    if !cluster.set.is_active() && !cluster.set.is_on_delete() {
-        help.push(
-            "activation cannot be undone; to choose when each Machine goes, set `strategy.type: OnDelete` in the same \
-             edit",
-        );
+    help
+}
+
+/// How to keep a RollingUpdate from replacing Machines unasked. An Inactive set loses any edit that does not activate it.
+fn safeguard(cluster: &Cluster) -> &'static str {
+    if !cluster.set.is_active() {
+        "activation cannot be undone; to choose when each Machine goes, set `strategy.type: OnDelete` in the same edit"
+    } else if cluster.set.is_proposal {
+        "applying this set starts the rollout, which cannot be undone; to choose when each Machine goes, set \
+         `strategy.type: OnDelete` in it"
+    } else {
+        "to keep the operator from replacing Machines by itself, first set `strategy.type: OnDelete` in the stored set"
     }
-    help.into_iter().map(String::from).collect()
 }
 
 fn table(info: &MachineInfo) -> Table {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use plimsoll_sdk::{Context, Finding, Result, meta::quote, spoken};
 use serde_json::json;
 
-use super::wording::{index_names, machine_names};
+use super::wording::{ETCD_CAUTION, index_names, machine_names};
 use crate::{
     cluster::Cluster,
     format,
@@ -42,7 +42,17 @@ pub(crate) fn report_from_machines(cluster: &Cluster, prediction: &Prediction, c
     let timeout = cx.duration(&STUCK_AFTER)?;
     let progress = Progress { cluster, prediction, nodes: &nodes, now: cx.time_reached(), timeout };
     if let Some(blocker) = progress.blocker() {
-        cx.report(finding(cluster, &blocker));
+        let mut finding = finding(cluster, &blocker);
+        let outdated = prediction.outdated();
+        if blocker.stops_the_operator() && !outdated.is_empty() && !cluster.set.is_on_delete() {
+            let names = machine_names(&outdated);
+            let safeguard = format!(
+                "once this is cleared the operator replaces {names}: unless you mean that, first set \
+                 `strategy.type: OnDelete`"
+            );
+            finding.help.insert(0, safeguard);
+        }
+        cx.report(finding);
         return Ok(true);
     }
     if cx.time().is_some()
@@ -101,20 +111,20 @@ fn finding(cluster: &Cluster, blocker: &Blocker) -> Finding {
             let names = format::list(nodes);
             stopped(&format!("the control plane includes {names}, which no Machine of the set refers to"))
                 .at("/spec/selector", "misses part of the control plane")
-                .help("give each such Node a Machine that the selector matches, or delete the Node if its VM is gone")
+                .help("give each such Node a Machine that the selector matches, or delete the Node only if its VM is gone")
                 .data(json!({"reason": "UnmanagedNodes", "nodes": nodes}))
         }
         Blocker::ExcessIndexes(indexes) => {
             let replicas = cluster.set.replicas();
             stopped(&format!("there are Machines at {} and only {replicas} replicas", index_names(indexes)))
                 .at(locate(&cluster.set, "/spec/replicas").existing, "fewer than the indexes")
-                .help("delete the Machines of an index that you do not need, once etcd is healthy without it")
+                .help(format!("delete the Machines of an index that you do not need; {ETCD_CAUTION}"))
                 .data(json!({"reason": "ExcessIndexes", "indexes": indexes}))
         }
         Blocker::ExcessUpdatedReplicas(index, machines) => {
             stopped(&format!("{} share index {index}, and all are up to date", machine_names(machines)))
                 .at("/spec/strategy/type", "never deletes a Machine")
-                .help("delete all but one of them")
+                .help(format!("delete all but one of them; {ETCD_CAUTION}"))
                 .data(json!({"reason": "ExcessUpdatedReplicas", "index": index}))
         }
         Blocker::FailedReplacement(info) => {
@@ -151,8 +161,10 @@ fn not_gone(info: &MachineInfo, age: Duration) -> Finding {
         && drained.text("/status") == "False"
     {
         let cause = format!("{deleting} and does not drain: {}", drained.text("/message"));
-        return waiting_on(info, "DrainFailed", &cause, &path)
-            .help("move the pod that the message names, or relax its disruption budget");
+        return waiting_on(info, "DrainFailed", &cause, &path).help(
+            "a `guard` pod protects the control plane, so leave it and its disruption budget alone and see its \
+             ClusterOperator; move any other pod that the message names, or relax its budget",
+        );
     }
     if let Some(finding) = held_by_hook(info, "preTerminate", &deleting) {
         return finding;

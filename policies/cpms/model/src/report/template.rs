@@ -3,12 +3,13 @@
 use plimsoll_sdk::Context;
 use serde_json::json;
 
+use super::wording::help_with_safeguard;
 use crate::{
     cluster::Cluster,
     config::{Origin, UnknownKey},
     format::{self, field_name, inline_value},
-    json::{Json, locate, visit_leaves},
-    kinds::paths::CONFIG,
+    json::{Json, is_within, locate, visit_leaves},
+    kinds::paths::{CONFIG, DOMAINS},
     operator::{
         prediction::{MachineInfo, Prediction},
         validation::{Refusal, Validator, refusals},
@@ -39,7 +40,10 @@ pub(crate) fn report_unknown_keys(cluster: &Cluster, cx: &mut Context) {
 fn unknown_key_help(key: &UnknownKey, release: &Release) -> String {
     let name = format::last_segment(&key.path);
     if let Some(newer_field) = key.siblings.iter().find(|field| field.name.eq_ignore_ascii_case(name)) {
-        return format!("OpenShift {release} does not know it; {} does", newer_field.since);
+        return format!(
+            "OpenShift {release} does not know it; {} does, so that update may replace Machines",
+            newer_field.since
+        );
     }
     let known: Vec<_> = key.siblings.iter().filter(|field| release.has(field.since)).map(|field| field.name).collect();
     match format::suggest(name, &known) {
@@ -65,13 +69,17 @@ pub(crate) fn report_overridden(cluster: &Cluster, prediction: &Prediction, cx: 
         }
         let field = field_name(path);
         let label = format!("is {} at index {}", inline_value(first.desired.config().at(path)), first.index);
+        let source = match first.desired.origin(path) {
+            Origin::Domain => "the set's `failureDomains`",
+            _ => "the failure domain in Infrastructure",
+        };
         let finding = OVERRIDDEN
             .finding(format!("the edit to `{field}` does nothing, because the failure domains override it"))
             .at(locate(&cluster.set, &format!("{CONFIG}{path}")).existing, label)
-            .help(match first.desired.origin(path) {
-                Origin::Domain => "edit the set's `failureDomains` instead",
-                _ => "edit the failure domain in Infrastructure instead",
-            });
+            .help(format!(
+                "the value comes from {source}; an edit there replaces Machines once the set is Active, so try it first \
+                 with `plimsoll check --live edited.yaml`"
+            ));
         cx.report(finding.data(json!({"field": field})).key(path));
     });
 }
@@ -91,8 +99,12 @@ pub(crate) fn report_refusals(cluster: &Cluster, cx: &mut Context) {
         let finding = REFUSED
             .finding(format!("{claim}, because {}", error.cause))
             .key(format!("{} {}", error.path, error.cause))
-            .at(path, "refused")
-            .help(error.help);
+            .at(path, "refused");
+        // Apart from failure domains, what the CRD refuses has no part in a desired config.
+        let finding = match validator {
+            Validator::Crd if !is_within(&error.path, DOMAINS) => finding.help(error.help),
+            _ => help_with_safeguard(finding, set, error.help),
+        };
         cx.report(finding.data(json!({"by": by, "cause": error.cause})));
     }
 }

@@ -3,7 +3,7 @@
 use plimsoll_sdk::Context;
 use serde_json::json;
 
-use super::wording::{index_names, machine_names};
+use super::wording::{ETCD_CAUTION, index_names, machine_names};
 use crate::{cluster::Cluster, format, json::locate, operator::prediction::Prediction, rules::UNSETTLED};
 
 pub(crate) fn report(cluster: &Cluster, prediction: &Prediction, cx: &mut Context) {
@@ -45,7 +45,8 @@ pub(crate) fn report(cluster: &Cluster, prediction: &Prediction, cx: &mut Contex
         if !set.is_active() {
             let indexes = index_names(&occupied);
             let action = format!("maintains no Machine, because it has {replicas} replicas and Machines at {indexes}");
-            report("ExcessIndexes", action, &occupied, "first remove the Machines of an index that you do not need");
+            let help = format!("first delete the Machines of an index that you do not need; {ETCD_CAUTION}");
+            report("ExcessIndexes", action, &occupied, &help);
         }
         return;
     }
@@ -62,7 +63,8 @@ pub(crate) fn report(cluster: &Cluster, prediction: &Prediction, cx: &mut Contex
             report("DeletingMachine", action, &[index], "if you are replacing it by hand, finish that first");
         } else if remaining.len() > 1 && !set.is_on_delete() {
             let action = format!("deletes all but one of {}, which share index {index}", machine_names(&remaining));
-            report("SharedIndex", action, &[index], "to choose which stays, delete the others first");
+            let help = format!("to choose which stays, delete the others first; {ETCD_CAUTION}");
+            report("SharedIndex", action, &[index], &help);
         }
     }
 }

@@ -1,6 +1,24 @@
 //! Phrases that several rules use.
 
-use crate::{format, operator::prediction::MachineInfo};
+use plimsoll_sdk::Finding;
+
+use crate::{format, kinds::Cpms, operator::prediction::MachineInfo};
+
+/// Follows any advice to delete a control-plane Machine.
+pub(super) const ETCD_CAUTION: &str =
+    "each holds an etcd member: go one at a time, and only while `oc get clusteroperator etcd` is healthy";
+
+/// Adds advice that, once followed, lets the operator act. If it would then replace Machines by itself, the step that
+/// prevents this comes first.
+pub(super) fn help_with_safeguard(mut finding: Finding, set: &Cpms, help: &str) -> Finding {
+    if set.is_active() && !set.is_on_delete() {
+        finding = finding.help(
+            "a correction can start a rollout at once: try it first with `plimsoll check --live edited.yaml`, or set \
+             `strategy.type: OnDelete` in the same edit",
+        );
+    }
+    finding.help(help)
+}
 
 /// `master-0 and master-1`.
 pub(super) fn machine_names(machines: &[&MachineInfo]) -> String {
