@@ -74,7 +74,7 @@ fn an_older_release_drops_a_newer_field() {
     assert!(cluster.clone().on_release("4.20").replaces_nothing());
     assert_eq!(
         cluster.on_release("4.20").finding("cpms/unknown-key").help,
-        ["OpenShift 4.20 does not know it; 4.21 does"]
+        ["OpenShift 4.20 does not know it; 4.21 does, so that update may replace Machines"]
     );
 }
 

@@ -56,17 +56,23 @@ fn some_defaults_come_from_infrastructure() {
 fn gcp_defaults_its_disks_and_first_gpu() {
     let disk = json!({"autoDelete": true, "boot": true, "sizeGb": 128, "type": "pd-standard"});
     assert_eq!(default("gcp/sync/inactive", &["/disks"], "/disks"), json!([disk]));
-    let gpus =
-        Fixture::load("gcp/sync/inactive").edit_everywhere("/gpus", json!([{"type": "a", "count": 0}, {"type": "b"}]));
+    let gpus = Fixture::load("gcp/sync/inactive").edit_everywhere("/gpus", json!([{"type": "a", "count": 0}]));
     assert_eq!(gpus.differing_fields(), ["gpus[0].count"]);
 }
 
 #[test]
 fn a_default_image_matters_only_while_images_are_compared() {
-    for (case, path) in [("azure/sync/active", "/image"), ("gcp/sync/inactive", "/disks/0/image")] {
-        let cluster = Fixture::load(case).edit_template(path, Value::Null);
+    let azure_image = "/resourceGroups/birch-q4m9z-rg/providers/Microsoft.Compute/galleries/gallery_birch_q4m9z\
+                       /images/birch-q4m9z/versions/latest";
+    let gcp_image = "projects/rhcos-cloud/global/images/rhcos-414-92-202307070025-0-gcp-aarch64";
+    for (case, path, default) in [
+        ("azure/sync/active", "/image", json!({"resourceID": azure_image})),
+        ("gcp/sync/inactive", "/disks/0/image", json!(gcp_image)),
+    ] {
+        let cluster = Fixture::load(case).edit_everywhere(path, Value::Null);
         assert!(cluster.replaces_nothing());
-        assert!(cluster.on_release("4.20").undecided().contains("names no boot image"));
+        assert_eq!(cluster.clone().on_release("4.20").differences().len(), 3);
+        assert!(cluster.edit_configs(path, default).on_release("4.20").replaces_nothing());
     }
 }
 

@@ -131,14 +131,26 @@ fn openstack_injects_a_volume_only_into_a_template_that_has_one() {
 }
 
 #[test]
-fn an_openstack_volume_value_that_could_leak_is_undecided() {
-    let cluster =
+fn an_openstack_volume_value_that_could_leak_is_undecided_if_that_matters() {
+    let unset =
         Fixture::load("openstack/sync/inactive").edit_set(&format!("{DOMAINS}/openstack/1/rootVolume"), Value::Null);
-    assert!(cluster.undecided().contains("only some failure domains set `rootVolume.availabilityZone`"));
-    let filled = cluster
+    assert_eq!(unset.differences(), ["1 rootVolume.volumeType", "1 rootVolume.availabilityZone"]);
+    let matches_a_leak = unset.clone().edit_config(1, "/rootVolume/availabilityZone", json!("cinder-a"));
+    assert!(matches_a_leak.undecided().contains("only some failure domains set `rootVolume.availabilityZone`"));
+    let filled = unset
         .edit_template("/rootVolume/availabilityZone", json!("cinder-b"))
         .edit_template("/rootVolume/volumeType", json!("fast"));
     assert!(filled.replaces_nothing());
+}
+
+#[test]
+fn a_vsphere_network_that_could_leak_is_undecided_even_if_one_order_fails() {
+    let pooled = json!({"addressesFromPools": [{"name": "pool"}]});
+    let cluster = Fixture::load("vsphere/sync/address-pools")
+        .edit_template("/network/devices/1", pooled)
+        .edit_infrastructure(&format!("{TOPOLOGY}/networks/1"), json!("second"));
+    assert!(cluster.undecided().contains("only some failure domains set `network.devices[1].networkName`"));
+    assert_eq!(cluster.find("cpms/operator-error"), None);
 }
 
 #[test]

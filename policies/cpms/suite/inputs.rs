@@ -155,3 +155,11 @@ fn a_verdict_that_rests_on_the_assumed_release_is_undecided() {
         assert_eq!(undecided_without_release(settled), "");
     }
 }
+
+#[test]
+fn a_release_may_have_a_suffix() {
+    let looping = Fixture::load("aws/sync/inactive").edit_set(cpms_model::Cpms::AUTHORITATIVE_API, json!("MachineAPI"));
+    for release in ["4.19-rc.1", "4.19.0-rc.1", "v4.19+build", "4.19.0-0.nightly-2025-03-01-010203"] {
+        assert_eq!(looping.clone().on_release(release).judge().rules(), ["cpms/recreate-loop"], "{release}");
+    }
+}

@@ -111,3 +111,24 @@ fn without_machines_the_sets_own_conditions_are_reported() {
     cluster.machines.clear();
     assert_eq!(cluster.finding("cpms/stuck").path.as_deref(), Some("/status/conditions/0"));
 }
+
+#[test]
+fn a_drain_that_fails_does_not_get_advice_to_relax_a_guards_budget() {
+    let undrained = json!([{"type": "Drained", "status": "False", "message": "cannot evict etcd-guard-master-1"}]);
+    let cluster =
+        joined().edit_machine(1, "/spec/lifecycleHooks", Value::Null).edit_machine(1, "/status/conditions", undrained);
+    assert!(after(61, &cluster).findings[0].help[0].starts_with("a `guard` pod protects the control plane"));
+}
+
+#[test]
+fn stored_machines_without_a_status_leave_an_active_set_undecided() {
+    let one_cut = aws().edit_machine(2, "/status", Value::Null);
+    let all_cut = one_cut.clone().edit_machine(0, "/status", Value::Null).edit_machine(1, "/status", json!({}));
+    for outcome in [one_cut.judge(), all_cut.judge(), after(0, &all_cut)] {
+        let [(rule, reason)] = outcome.undecided.as_slice() else { panic!("{outcome:#?}") };
+        assert_eq!((*rule, outcome.rules()), (Some("cpms/stuck"), vec![]));
+        assert!(reason.contains("master-2: add the whole output of `oc get machines"), "{reason}");
+    }
+    assert!(all_cut.inactive().judge().is_clean());
+    assert!(after(0, &replacing(Value::Null)).is_clean());
+}

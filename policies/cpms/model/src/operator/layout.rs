@@ -134,7 +134,7 @@ pub(super) fn machine_index(
         }
     }
     let cause = format!("{name} has no index: its name ends in no number, and no index has its failure domain");
-    let help = "list the Machine's failure domain in the set, or replace it by hand, as an etcd member, with one whose \
-                name ends in `-<index>`";
+    let help = "list the Machine's failure domain in the set, or follow the procedure for replacing an etcd member \
+                and end the new Machine's name in `-<index>`";
     Err(FieldError::in_machine(machine, "/metadata/name", cause).help(help).into())
 }
