@@ -6,6 +6,8 @@ mod change;
 mod digest;
 mod event;
 mod finding;
+#[cfg(any(feature = "report", feature = "service"))]
+mod fingerprint;
 mod input_summary;
 mod kind;
 mod limits;
@@ -26,6 +28,8 @@ pub use event::Event;
 pub(crate) use event::{EventKind, Scope};
 pub(crate) use finding::FindingId;
 pub use finding::{Finding, Fix, Patch, Related, Severity, Table, TimelineStep};
+#[cfg(any(feature = "report", feature = "service"))]
+pub(crate) use fingerprint::Fingerprints;
 pub(crate) use input_summary::InputSummary;
 #[cfg(any(test, feature = "input"))]
 pub(crate) use input_summary::ProposedPath;

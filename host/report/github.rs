@@ -3,23 +3,21 @@
 use std::io::{self, Write};
 
 use super::{
-    Page,
-    escape::{escape_control, escape_lines},
-    verdict::{Standing, Verdict, details, undecided_name},
+    context::ReportContext,
+    details::{finding_lines, join_lines, undecided_name},
+    summary::{Health, accounting_line, result_line},
 };
-use crate::model::{Problem, Severity, Source};
+use crate::{
+    common::text::escape_control,
+    model::{Problem, Severity, Source},
+};
 
-pub(super) fn write(page: &Page, out: &mut dyn Write) -> io::Result<()> {
-    let (report, verdict) = (page.report, Verdict(page.report));
+pub(super) fn write(context: &ReportContext, out: &mut dyn Write) -> io::Result<()> {
+    let report = context.report;
     // GitHub shows only the first few annotations of each level, so the totals and the problems come first.
-    let level = match verdict.standing() {
-        Standing::Bad => "error",
-        Standing::Doubtful => "warning",
-        Standing::Good => "notice",
-    };
-    annotate(level, "plimsoll", None, &format!("{verdict}\n{}", verdict.extent()), out)?;
+    write_summary(context, out)?;
     for error in &report.errors {
-        problem("error", "could not check", error, out)?;
+        write_problem("error", "could not check", error, out)?;
     }
     for finding in &report.findings {
         let level = match finding.severity {
@@ -27,25 +25,41 @@ pub(super) fn write(page: &Page, out: &mut dyn Write) -> io::Result<()> {
             Severity::Warning => "warning",
             Severity::Note => "notice",
         };
-        let message = format!("{}: {}\n{}", finding.object, finding.message, details(finding));
-        annotate(level, &finding.rule, finding.source.as_ref(), &message, out)?;
+        annotate(level, &finding.rule, finding.source.as_ref(), &finding_lines(finding), out)?;
     }
     for undecided in &report.undecided {
-        let object = undecided.object.as_ref().map(|object| format!("{object}: ")).unwrap_or_default();
         let title = format!("undecided: {}", undecided_name(undecided));
-        annotate("warning", &title, None, &(object + &undecided.reason), out)?;
+        let message = match &undecided.object {
+            Some(object) => format!("{object}: {}", undecided.reason),
+            None => undecided.reason.clone(),
+        };
+        annotate("warning", &title, None, &[message], out)?;
     }
-    report.notices.iter().try_for_each(|notice| problem("notice", "plimsoll", notice, out))
+    for notice in &report.notices {
+        write_problem("notice", "plimsoll", notice, out)?;
+    }
+    Ok(())
 }
 
-fn problem(level: &str, title: &str, problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
-    annotate(level, title, problem.source.as_ref(), &problem.to_string(), out)
+fn write_summary(context: &ReportContext, out: &mut dyn Write) -> io::Result<()> {
+    let level = match Health::of(context.report) {
+        Health::Failing => "error",
+        Health::Degraded => "warning",
+        Health::Passing => "notice",
+    };
+    let mut lines = vec![result_line(context), accounting_line(context)];
+    lines.extend(context.listed_skipped_files().iter().map(|file| format!("skipped: {file}")));
+    annotate(level, "plimsoll", None, &lines, out)
 }
 
-fn annotate(level: &str, title: &str, source: Option<&Source>, message: &str, out: &mut dyn Write) -> io::Result<()> {
+fn write_problem(level: &str, title: &str, problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
+    annotate(level, title, problem.source.as_ref(), &[problem.to_string()], out)
+}
+
+fn annotate(level: &str, title: &str, source: Option<&Source>, lines: &[String], out: &mut dyn Write) -> io::Result<()> {
     write!(out, "::{level} ")?;
     if let Some(source) = source {
-        write!(out, "file={},", property(source.file.trim_start_matches("./")))?;
+        write!(out, "file={},", escape_property(source.file.trim_start_matches("./")))?;
         if let Some(line) = &source.line {
             write!(out, "line={line},")?;
         }
@@ -53,13 +67,13 @@ fn annotate(level: &str, title: &str, source: Option<&Source>, message: &str, ou
             write!(out, "col={column},")?;
         }
     }
-    writeln!(out, "title={}::{}", property(title), data(&escape_lines(message.trim_end())))
+    writeln!(out, "title={}::{}", escape_property(title), escape_data(&join_lines(lines)))
 }
 
-fn data(text: &str) -> String {
+fn escape_data(text: &str) -> String {
     text.replace('%', "%25").replace('\n', "%0A")
 }
 
-fn property(text: &str) -> String {
-    data(&escape_control(text)).replace(':', "%3A").replace(',', "%2C")
+fn escape_property(text: &str) -> String {
+    escape_data(&escape_control(text)).replace(':', "%3A").replace(',', "%2C")
 }

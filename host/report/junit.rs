@@ -8,106 +8,138 @@ use std::{
     io::{self, Write},
 };
 
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, Property, TestCase, TestCaseStatus, TestSuite};
 
 use super::{
-    Page,
-    escape::{escape_control, escape_lines},
-    verdict::{NOTHING_CHECKED, Verdict, details, undecided_name, why_unchecked},
+    context::ReportContext,
+    details::{detail_lines, join_lines, undecided_name},
+    summary::{NOTHING_CHECKED, accounting_line, result_line, why_unchecked},
 };
-use crate::model::Finding;
+use crate::{
+    common::text::escape_control,
+    model::{Finding, Report},
+};
 
-const INPUT: &str = "plimsoll";
+const INPUT_SUITE: &str = "plimsoll";
 
-pub(super) fn write(page: &Page, out: &mut dyn Write) -> io::Result<()> {
-    let report = page.report;
-    let error = || TestCaseStatus::non_success(NonSuccessKind::Error);
-    let doubt = || if page.allow_undecided { TestCaseStatus::skipped() } else { error() };
+pub(super) fn write(context: &ReportContext, out: &mut dyn Write) -> io::Result<()> {
     let mut suites = Suites::default();
-    for finding in &report.findings {
-        let status = if page.fail_on.is_some_and(|least| finding.severity >= least) {
+    add_findings(context, &mut suites);
+    add_undecided_and_errors(context, &mut suites);
+    add_coverage(context.report, &mut suites);
+
+    let properties = summary_properties(context);
+    let mut junit = quick_junit::Report::new("plimsoll");
+    for (name, cases) in suites.cases {
+        let mut suite = TestSuite::new(escape_control(&name));
+        // quick-junit updates a suite's totals only in its `add_` methods.
+        suite.add_test_cases(cases);
+        suite.add_properties(properties.clone());
+        junit.add_test_suite(suite);
+    }
+    out.write_all(junit.to_string().map_err(io::Error::other)?.as_bytes())
+}
+
+fn add_findings(context: &ReportContext, suites: &mut Suites) {
+    for finding in &context.report.findings {
+        let status = if context.threshold.is_reached_by(finding.severity) {
             TestCaseStatus::non_success(NonSuccessKind::Failure)
         } else {
             TestCaseStatus::skipped()
         };
         suites.add_finding(finding, status, &finding.severity.to_string(), &finding.message);
     }
-    for waived in &report.waived {
+    for waived in &context.report.waived {
         let message = format!("waived ({}): {}", waived.reason, waived.finding.message);
         suites.add_finding(&waived.finding, TestCaseStatus::skipped(), "waived", &message);
     }
-    for undecided in &report.undecided {
-        let object = undecided.object.as_ref().map(|object| format!(": {object}")).unwrap_or_default();
-        let name = format!("{}{object}", undecided_name(undecided));
-        suites.add(&undecided.policy, &name, described(doubt(), "undecided", &undecided.reason, ""));
-    }
-    for problem in &report.errors {
-        let name = problem.source.as_ref().map_or("run", |source| &source.file);
-        suites.add(INPUT, name, described(error(), "problem", &problem.to_string(), ""));
-    }
-    if Verdict(report).checked_nothing() {
-        suites.add(INPUT, "coverage", described(doubt(), "undecided", NOTHING_CHECKED, ""));
-    }
+}
 
-    // A policy passes only if it had nothing at all to say, and no problem can have hidden something from it.
-    let spoke: HashSet<_> = suites.suites.keys().cloned().collect();
+fn add_undecided_and_errors(context: &ReportContext, suites: &mut Suites) {
+    let error_status = TestCaseStatus::non_success(NonSuccessKind::Error);
+    let undecided_status =
+        if context.threshold.allow_undecided { TestCaseStatus::skipped() } else { error_status.clone() };
+    for undecided in &context.report.undecided {
+        let name = match &undecided.object {
+            Some(object) => format!("{}: {object}", undecided_name(undecided)),
+            None => undecided_name(undecided).into(),
+        };
+        suites.add(&undecided.policy, &name, describe(undecided_status.clone(), "undecided", &undecided.reason, &[]));
+    }
+    for problem in &context.report.errors {
+        let name = problem.source.as_ref().map_or("run", |source| &source.file);
+        suites.add(INPUT_SUITE, name, describe(error_status.clone(), "problem", &problem.to_string(), &[]));
+    }
+    if context.must_say_nothing_checked() {
+        suites.add(INPUT_SUITE, "coverage", describe(undecided_status, "undecided", NOTHING_CHECKED, &[]));
+    }
+}
+
+/// Adds a case for each kind of each policy. It passes only if the policy reported nothing, and no error can have
+/// hidden an object from it.
+fn add_coverage(report: &Report, suites: &mut Suites) {
+    let policies_with_results: HashSet<_> = suites.cases.keys().cloned().collect();
+    let skipped = |why| describe(TestCaseStatus::skipped(), "", why, &[]);
     for coverage in &report.summary.kinds {
         for policy in &coverage.policies {
-            let unchecked = why_unchecked(coverage).map(|(why, _)| why);
-            match unchecked.or((!report.errors.is_empty()).then_some("the check is incomplete")) {
-                Some(why) => suites.add(policy, &coverage.kind, described(TestCaseStatus::skipped(), "", why, "")),
-                None if spoke.contains(policy) => continue,
-                None => suites.add(policy, &coverage.kind, TestCaseStatus::success()),
-            };
+            if let Some((why, _)) = why_unchecked(coverage) {
+                suites.add(policy, &coverage.kind, skipped(why));
+            } else if !report.errors.is_empty() {
+                suites.add(policy, &coverage.kind, skipped("the check is incomplete"));
+            } else if !policies_with_results.contains(policy) {
+                suites.add(policy, &coverage.kind, TestCaseStatus::success());
+            }
         }
     }
+}
 
-    let mut junit = quick_junit::Report::new("plimsoll");
-    // Adding cases one by one is what keeps each suite's totals.
-    junit.add_test_suites(suites.suites.into_iter().map(|(name, cases)| {
-        let mut suite = TestSuite::new(escape_control(&name));
-        suite.add_test_cases(cases);
-        suite
-    }));
-    out.write_all(junit.to_string().map_err(io::Error::other)?.as_bytes())
+/// JUnit has no properties for a whole run, so every suite carries the run's summary.
+fn summary_properties(context: &ReportContext) -> Vec<Property> {
+    let property = |name: &str, value: &str| Property::new(name, escape_control(value));
+    let mut properties = vec![property("result", &result_line(context)), property("input", &accounting_line(context))];
+    properties.extend(context.listed_skipped_files().iter().map(|file| property("skipped-file", file)));
+    properties
 }
 
 #[derive(Default)]
 struct Suites {
-    suites: BTreeMap<String, Vec<TestCase>>,
-    /// CI systems keep only one of the cases that share a name.
-    uses: HashMap<(String, String), usize>,
+    /// By the name of their suite.
+    cases: BTreeMap<String, Vec<TestCase>>,
+    /// How often each name has been used in each suite. CI systems keep only one of the cases that share a name.
+    name_counts: HashMap<(String, String), usize>,
 }
 
 impl Suites {
     fn add(&mut self, suite: &str, name: &str, status: TestCaseStatus) -> &mut TestCase {
-        let name = match *self.uses.entry((suite.into(), name.into())).and_modify(|uses| *uses += 1).or_insert(1) {
-            1 => escape_control(name).into_owned(),
-            uses => format!("{} ({uses})", escape_control(name)),
-        };
-        let cases = self.suites.entry(suite.into()).or_default();
-        cases.push_mut(TestCase::new(name, status)).set_classname(escape_control(suite))
+        let uses = self.name_counts.entry((suite.into(), name.into())).or_default();
+        *uses += 1;
+        let unique_name = if *uses == 1 { name.into() } else { format!("{name} ({uses})") };
+        let cases = self.cases.entry(suite.into()).or_default();
+        cases.push_mut(TestCase::new(escape_control(&unique_name), status)).set_classname(escape_control(suite))
     }
 
     fn add_finding(&mut self, finding: &Finding, status: TestCaseStatus, kind: &str, message: &str) {
         let name = format!("{}: {} {}", finding.rule, finding.object, finding.key);
-        let place = finding.source.as_ref().map(|source| format!("at {source}\n")).unwrap_or_default();
-        let status = described(status, kind, message, &(place + &details(finding)));
-        let case = self.add(&finding.policy, name.trim_end(), status);
+        let mut details = detail_lines(finding);
+        if let Some(source) = &finding.source {
+            details.insert(0, format!("at {source}"));
+        }
+        let case = self.add(&finding.policy, name.trim_end(), describe(status, kind, message, &details));
         if let Some(source) = &finding.source {
             case.extra.insert("file".into(), escape_control(&source.file).into());
-            case.extra.extend(source.line.map(|line| ("line".into(), line.to_string().into())));
+            if let Some(line) = source.line {
+                case.extra.insert("line".into(), line.to_string().into());
+            }
         }
     }
 }
 
-/// Some viewers show only the description, so it repeats the message.
-fn described(mut status: TestCaseStatus, kind: &str, message: &str, details: &str) -> TestCaseStatus {
+/// Gives a status its type and text. Some viewers show only the description, so that repeats the message.
+fn describe(mut status: TestCaseStatus, kind: &str, message: &str, details: &[String]) -> TestCaseStatus {
     if !kind.is_empty() {
         status.set_type(kind);
     }
-    status
-        .set_message(escape_control(message))
-        .set_description(escape_lines(format!("{message}\n{details}").trim_end()));
+    status.set_message(escape_control(message));
+    status.set_description(join_lines(&[&[message.to_owned()], details].concat()));
     status
 }

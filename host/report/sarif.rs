@@ -3,38 +3,26 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use super::{
-    Page,
-    escape::{escape_control, escape_lines},
-    verdict::{NOTHING_CHECKED, Verdict, details, undecided_name},
+    context::ReportContext,
+    details::{finding_lines, join_lines, undecided_name},
+    escape::escape_multiline,
+    summary::{NOTHING_CHECKED, result_line},
 };
-use crate::model::{Finding, Problem, Reference, Source, Undecided};
+use crate::{
+    common::text::escape_control,
+    model::{Finding, Fingerprints, Problem, Reference, Report, Source, Undecided},
+};
 
-const UNDECIDED: &str = "plimsoll/undecided";
+const UNDECIDED_RULE: &str = "plimsoll/undecided";
 
-pub(super) fn log(page: &Page) -> Value {
-    let report = page.report;
-    let mut open = report.undecided.clone();
-    if Verdict(report).checked_nothing() {
-        open.push(Undecided { policy: "plimsoll".into(), rule: None, object: None, reason: NOTHING_CHECKED.into() });
+pub(super) fn log(context: &ReportContext) -> Value {
+    let report = context.report;
+    let mut undecided = report.undecided.clone();
+    if context.must_say_nothing_checked() {
+        undecided.push(Undecided::by_host(NOTHING_CHECKED));
     }
-
-    let found = report.findings.iter().chain(report.waived.iter().map(|waived| &waived.finding));
-    let declared = page.manifests.iter().flat_map(|manifest| &manifest.rules).map(|rule| rule.name.as_str());
-    let rules: BTreeSet<_> = declared.chain(found.map(|finding| finding.rule.as_str())).chain([UNDECIDED]).collect();
-
-    let waived = report.waived.iter().map(|waived| {
-        with(result(&waived.finding), "suppressions", json!([{"kind": "external", "justification": waived.reason}]))
-    });
-    let results = report.findings.iter().map(result).chain(waived).chain(open.iter().map(open_result));
-
-    // Viewers hide results that have no level, so each doubt is a notification too.
-    let notifications = (report.errors.iter().map(|error| notification("error", error)))
-        .chain(open.iter().map(|undecided| json!({"level": "warning", "message": doubt(undecided)})))
-        .chain(report.notices.iter().map(|notice| notification("note", notice)));
-
     json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
@@ -42,118 +30,161 @@ pub(super) fn log(page: &Page) -> Value {
             "tool": {"driver": {
                 "name": "plimsoll",
                 "semanticVersion": env!("CARGO_PKG_VERSION"),
-                "rules": Value::from_iter(rules.into_iter().map(|name| rule(page, name))),
+                "rules": rules(context),
             }},
             "invocations": [{
                 "executionSuccessful": report.errors.is_empty(),
-                "toolExecutionNotifications": Value::from_iter(notifications),
+                "toolExecutionNotifications": notifications(report, &undecided),
             }],
             "columnKind": "unicodeCodePoints",
-            "results": Value::from_iter(results),
-            "properties": {"summary": report.summary},
+            "results": results(report, &undecided),
+            "properties": {"summary": report.summary, "result": result_line(context)},
         }],
     })
 }
 
-fn rule(page: &Page, name: &str) -> Value {
-    match page.rule(name) {
+fn all_findings(report: &Report) -> impl Iterator<Item = &Finding> {
+    report.findings.iter().chain(report.waived.iter().map(|waived| &waived.finding))
+}
+
+fn rules(context: &ReportContext) -> Vec<Value> {
+    let mut names = BTreeSet::from([UNDECIDED_RULE]);
+    names.extend(context.manifests.iter().flat_map(|manifest| &manifest.rules).map(|rule| rule.name.as_str()));
+    names.extend(all_findings(context.report).map(|finding| finding.rule.as_str()));
+    names.into_iter().map(|name| rule(context, name)).collect()
+}
+
+fn rule(context: &ReportContext, name: &str) -> Value {
+    match context.rule(name) {
         Some(rule) => {
             let help = if rule.documentation.is_empty() { &rule.summary } else { &rule.documentation };
             json!({
                 "id": name,
                 "shortDescription": message(&rule.summary),
-                "help": message(help),
+                "help": multiline_message(&escape_multiline(help.trim_end())),
                 "defaultConfiguration": {"level": rule.severity, "enabled": !rule.off_by_default},
             })
         }
-        None if name == UNDECIDED => json!({"id": name, "shortDescription": message("A verdict could not be reached")}),
+        None if name == UNDECIDED_RULE => {
+            json!({"id": name, "shortDescription": message("A verdict could not be reached")})
+        }
         None => json!({"id": name}),
     }
 }
 
-fn result(finding: &Finding) -> Value {
-    let related = finding.related.iter().enumerate().map(|(index, related)| {
-        let place = location(related.source.as_ref(), Some(&related.object));
-        with(with(place, "id", json!(index)), "message", message(&related.label))
-    });
+fn results(report: &Report, undecided: &[Undecided]) -> Vec<Value> {
+    let fingerprints = Fingerprints::new(all_findings(report));
+    let mut results: Vec<_> = report.findings.iter().map(|finding| finding_result(finding, &fingerprints)).collect();
+    for waived in &report.waived {
+        let mut result = finding_result(&waived.finding, &fingerprints);
+        insert(&mut result, "suppressions", json!([{"kind": "external", "justification": waived.reason}]));
+        results.push(result);
+    }
+    results.extend(undecided.iter().map(undecided_result));
+    results
+}
+
+fn finding_result(finding: &Finding, fingerprints: &Fingerprints) -> Value {
+    let mut related_locations = Vec::new();
+    for (index, related) in finding.related.iter().enumerate() {
+        let mut location = location(related.source.as_ref(), Some(&related.object));
+        insert(&mut location, "id", json!(index));
+        insert(&mut location, "message", message(&related.label));
+        related_locations.push(location);
+    }
     json!({
         "ruleId": finding.rule,
         "level": finding.severity,
-        "message": message(&format!("{}: {}\n{}", finding.object, finding.message, details(finding))),
+        "message": multiline_message(&join_lines(&finding_lines(finding))),
         "locations": [location(finding.source.as_ref(), Some(&finding.object))],
-        "relatedLocations": Value::from_iter(related),
-        "partialFingerprints": {"plimsollFinding/v1": fingerprint(finding)},
+        "relatedLocations": related_locations,
+        "partialFingerprints": {"plimsollFinding/v1": format!("{:.32}", fingerprints.of(finding))},
         "properties": {"policy": finding.policy, "path": finding.path, "data": finding.data, "fix": finding.fix},
     })
 }
 
-fn open_result(undecided: &Undecided) -> Value {
+fn undecided_result(undecided: &Undecided) -> Value {
     json!({
-        "ruleId": UNDECIDED,
+        "ruleId": UNDECIDED_RULE,
         "kind": "open",
         "level": "none",
-        "message": doubt(undecided),
+        "message": undecided_message(undecided),
         "locations": [location(None, undecided.object.as_ref())],
         "properties": {"policy": undecided.policy, "rule": undecided.rule},
     })
 }
 
-fn doubt(undecided: &Undecided) -> Value {
+fn undecided_message(undecided: &Undecided) -> Value {
     let object = undecided.object.as_ref().map(|object| format!(" for {object}")).unwrap_or_default();
     message(&format!("{} is undecided{object}: {}", undecided_name(undecided), undecided.reason))
 }
 
+fn notifications(report: &Report, undecided: &[Undecided]) -> Vec<Value> {
+    let mut notifications: Vec<_> = report.errors.iter().map(|error| notification("error", error)).collect();
+    // Viewers hide results that have no level, so each undecided entry is a notification too.
+    for entry in undecided {
+        notifications.push(json!({"level": "warning", "message": undecided_message(entry)}));
+    }
+    notifications.extend(report.notices.iter().map(|notice| notification("note", notice)));
+    notifications
+}
+
 fn notification(level: &str, problem: &Problem) -> Value {
-    let locations = Value::from_iter(problem.source.iter().map(|source| location(Some(source), None)));
+    let locations: Vec<_> = problem.source.iter().map(|source| location(Some(source), None)).collect();
     json!({"level": level, "message": message(&problem.to_string()), "locations": locations})
 }
 
-/// GitHub refuses a result that has no file, so an object from a cluster gets a path made of its name.
 fn location(source: Option<&Source>, object: Option<&Reference>) -> Value {
-    let name = object.map(|it| {
-        let steps = [Some(&it.kind), it.namespace.as_ref(), Some(&it.name)];
-        steps.into_iter().flatten().map(|step| escape_control(step)).collect::<Vec<_>>().join("/")
-    });
-    let file = source.map_or_else(|| format!("cluster/{}", name.as_deref().unwrap_or("")), |it| it.file.clone());
+    let name = object.map(qualified_name);
+    let file = match source {
+        Some(source) => source.file.clone(),
+        // GitHub refuses a result that has no file, so an object from a cluster gets a path made of its name.
+        None => format!("cluster/{}", name.as_deref().unwrap_or_default()),
+    };
     let mut physical = json!({"artifactLocation": {"uri": uri(&file)}});
     if let Some(Source { line: Some(line), column, .. }) = source {
-        physical =
-            with(physical, "region", json!({"startLine": line.max(&1), "startColumn": column.unwrap_or(1).max(1)}));
+        insert(&mut physical, "region", json!({"startLine": line.max(&1), "startColumn": column.unwrap_or(1).max(1)}));
     }
-    let logical = name.map(|name| json!({"fullyQualifiedName": name, "kind": "resource"}));
-    json!({"physicalLocation": physical, "logicalLocations": Value::from_iter(logical)})
+    let logical: Vec<_> = name.iter().map(|name| json!({"fullyQualifiedName": name, "kind": "resource"})).collect();
+    json!({"physicalLocation": physical, "logicalLocations": logical})
+}
+
+fn qualified_name(object: &Reference) -> String {
+    let name = match &object.namespace {
+        Some(namespace) => format!("{}/{namespace}/{}", object.kind, object.name),
+        None => format!("{}/{}", object.kind, object.name),
+    };
+    escape_control(&name).into_owned()
 }
 
 fn uri(file: &str) -> String {
-    let scheme = if file.starts_with('/') { "file://" } else { "" };
-    let encoded = file.trim_start_matches("./").bytes().map(|byte| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    });
-    [scheme.to_owned()].into_iter().chain(encoded).collect()
+    let mut uri = String::from(if file.starts_with('/') { "file://" } else { "" });
+    for byte in file.trim_start_matches("./").bytes() {
+        if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
+            uri.push(byte.into());
+        } else {
+            uri.push_str(&format!("%{byte:02X}"));
+        }
+    }
+    uri
 }
 
-/// In a SARIF message, braces mark a placeholder and `[text](target)` is a link.
 fn message(text: &str) -> Value {
-    let mut text = escape_lines(text.trim_end()).replace('{', "{{").replace('}', "}}");
+    multiline_message(&escape_control(text.trim_end()))
+}
+
+/// A message from text whose control characters are already escaped. In SARIF, braces mark a placeholder and
+/// `[text](target)` is a link.
+fn multiline_message(text: &str) -> Value {
+    let mut text = text.replace('{', "{{").replace('}', "}}");
     if text.contains("](") {
         text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
     }
     json!({"text": text})
 }
 
-/// It stays the same when lines move or the message changes, so that a code scanning alert does too.
-fn fingerprint(finding: &Finding) -> String {
-    let digest = Sha256::digest(
-        json!((&finding.rule, &finding.object.kind, &finding.object.namespace, &finding.object.name, &finding.key))
-            .to_string(),
-    );
-    digest.iter().take(16).map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn with(mut object: Value, key: &str, value: Value) -> Value {
+fn insert(object: &mut Value, key: &str, value: Value) {
     if let Some(members) = object.as_object_mut() {
         members.insert(key.into(), value);
     }
-    object
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{report::json::visible, yaml::is_plain_string};
+use crate::{report::json::escape_hidden, yaml::is_plain_string};
 
 pub(super) fn block(value: &Value) -> String {
     lines(value).join("\n") + "\n"
@@ -40,7 +40,7 @@ fn string(text: &str) -> String {
     if is_plain_string(text) || text.contains(' ') && text.split(' ').all(is_plain_string) {
         text.into()
     } else {
-        visible(&Value::from(text).to_string()).into()
+        escape_hidden(&Value::from(text).to_string()).into()
     }
 }
 

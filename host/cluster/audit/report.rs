@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Digest, Finding, Reference, Report, Severity, Undecided};
+use crate::model::{Finding, Fingerprints, Reference, Report, Severity, Undecided};
 
 /// With these caps the object stays well under etcd's limit of 1.5 MiB. The summary still counts everything.
 const MAX_RESULTS: usize = 500;
@@ -12,6 +12,8 @@ const MAX_TEXT: usize = 1024;
 pub(super) fn cluster_report(report: &Report) -> Value {
     let failing = report.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
     let (errors, lesser) = report.findings.split_at(failing);
+    let fingerprints = Fingerprints::new(&report.findings);
+    let finding = |reported| finding(reported, &fingerprints);
     // What is undecided comes before warnings, so that the cap never makes the audit look cleaner than it is.
     let all =
         errors.iter().map(finding).chain(report.undecided.iter().map(undecided)).chain(lesser.iter().map(finding));
@@ -40,17 +42,9 @@ pub(super) fn says_the_same(stored: &Value, wanted: &Value) -> bool {
     stored.get("summary") == wanted.get("summary") && results(stored) == results(wanted)
 }
 
-/// Stays the same for as long as a finding stands, whatever becomes of its message.
-pub(super) fn fingerprint(finding: &Finding) -> String {
-    let identity = serde_json::to_vec(&(
-        &finding.rule,
-        &finding.object.kind,
-        &finding.object.namespace,
-        &finding.object.name,
-        &finding.key,
-    ))
-    .unwrap_or_default();
-    format!("{:.16}", format!("{:x}", Digest::of(&identity)))
+/// The part of a finding's fingerprint that the report holds.
+pub(super) fn fingerprint(finding: &Finding, fingerprints: &Fingerprints) -> String {
+    format!("{:.16}", fingerprints.of(finding))
 }
 
 pub(super) fn fingerprints(stored: &Value) -> impl Iterator<Item = String> {
@@ -58,7 +52,7 @@ pub(super) fn fingerprints(stored: &Value) -> impl Iterator<Item = String> {
     results.filter_map(|result| Some(result.pointer("/properties/fingerprint")?.as_str()?.to_owned()))
 }
 
-fn finding(finding: &Finding) -> Value {
+fn finding(finding: &Finding, fingerprints: &Fingerprints) -> Value {
     let (result, severity) = match finding.severity {
         Severity::Error => ("fail", "high"),
         Severity::Warning => ("warn", "medium"),
@@ -68,7 +62,7 @@ fn finding(finding: &Finding) -> Value {
         "source": "plimsoll", "policy": finding.policy, "rule": finding.rule, "result": result, "severity": severity,
         "message": cut(&finding.message),
         "resources": [resource(&finding.object)],
-        "properties": {"fingerprint": fingerprint(finding), "help": cut(&finding.help.join("; "))},
+        "properties": {"fingerprint": fingerprint(finding, fingerprints), "help": cut(&finding.help.join("; "))},
     })
 }
 

@@ -1,61 +1,61 @@
-use std::io::{self, Write};
+//! One finding, in full.
 
-use super::{
-    badge,
-    markup::{self, Prose, Text},
-};
+use maud::{Markup, html};
+
+use super::markup::{badge, figure, labelled, prose, tables};
 use crate::{
     model::{Finding, TimelineStep, Waived},
-    report::oc_patch,
+    report::oc::oc_patch,
 };
 
-pub(super) fn write(index: usize, finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, r#"<article id="finding-{index}" class="{}">"#, finding.severity)?;
-    heading(&badge(finding.severity), finding, out)?;
-    for related in &finding.related {
-        markup::place(Some(&related.object), &related.path, &related.label, related.source.as_ref(), out)?;
-    }
-    for note in &finding.notes {
-        markup::remark("Note", note, out)?;
-    }
-    timeline(&finding.timeline, out)?;
-    markup::tables(&finding.tables, out)?;
-    for help in &finding.help {
-        markup::remark("Help", help, out)?;
-    }
-    if let Some(fix) = &finding.fix {
-        markup::remark("Fix", &fix.description, out)?;
-        for patch in &fix.patches {
-            writeln!(out, r#"<pre class="command">{}</pre>"#, Text(oc_patch(patch)))?;
+pub(super) fn article(index: usize, finding: &Finding) -> Markup {
+    let severity = finding.severity.to_string();
+    html! {
+        article id={ "finding-" (index) } class=(severity) {
+            (heading(&severity, finding))
+            @for related in &finding.related {
+                (figure(Some(&related.object), &related.path, &related.label, related.source.as_ref()))
+            }
+            @for note in &finding.notes { (labelled("Note", note)) }
+            @if !finding.timeline.is_empty() { (timeline(&finding.timeline)) }
+            (tables(&finding.tables))
+            @for help in &finding.help { (labelled("Help", help)) }
+            @if let Some(fix) = &finding.fix {
+                (labelled("Fix", &fix.description))
+                @for step in &fix.patches { pre.command { (oc_patch(step)) } }
+            }
         }
     }
-    writeln!(out, "</article>")
 }
 
-pub(super) fn waived(waived: &Waived, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "<article>")?;
-    heading(&badge("waived"), &waived.finding, out)?;
-    markup::remark("Reason", &waived.reason, out)?;
-    if let Some(day) = &waived.expires {
-        markup::remark("Until", day, out)?;
+pub(super) fn waived_article(waived: &Waived) -> Markup {
+    html! {
+        article {
+            (heading("waived", &waived.finding))
+            (labelled("Reason", &waived.reason))
+            @if let Some(day) = &waived.expires { (labelled("Until", day)) }
+        }
     }
-    writeln!(out, "</article>")
 }
 
-fn heading(badge: &str, finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, r#"<p class="rule">{badge} {}</p><h3>{}</h3>"#, Text(&finding.rule), Prose(&finding.message))?;
+fn heading(status: &str, finding: &Finding) -> Markup {
     let path = finding.path.as_deref().unwrap_or_default();
-    markup::place(Some(&finding.object), path, &finding.label, finding.source.as_ref(), out)
+    html! {
+        p.rule { (badge(status)) " " (finding.rule) }
+        h3 { (prose(&finding.message)) }
+        (figure(Some(&finding.object), path, &finding.label, finding.source.as_ref()))
+    }
 }
 
-fn timeline(steps: &[TimelineStep], out: &mut dyn Write) -> io::Result<()> {
-    if steps.is_empty() {
-        return Ok(());
+fn timeline(steps: &[TimelineStep]) -> Markup {
+    html! {
+        ol.timeline {
+            @for step in steps {
+                li.fault[step.at_fault] {
+                    span { (step.when) }
+                    span { (prose(&step.what)) @if step.at_fault { " " b { "at fault" } } }
+                }
+            }
+        }
     }
-    writeln!(out, r#"<ol class="timeline">"#)?;
-    for TimelineStep { when, what, at_fault } in steps {
-        let (class, mark) = if *at_fault { (r#" class="fault""#, " <b>at fault</b>") } else { ("", "") };
-        writeln!(out, "<li{class}><span>{}</span><span>{}{mark}</span></li>", Text(when), Prose(what))?;
-    }
-    writeln!(out, "</ol>")
 }

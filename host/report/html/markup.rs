@@ -1,118 +1,129 @@
-//! The only ways in which other people's text enters the page. None puts it in an attribute.
+//! The small templates that the sections share.
 
-use std::{
-    collections::HashSet,
-    fmt::{self, Display, Write as _},
-    io::{self, Write},
-};
+use std::collections::HashSet;
+
+use maud::{Markup, html};
 
 use crate::{
     model::{Reference, Snippet, Source, Table},
-    report::{count, escape::escape_lines, markdown},
+    report::{
+        escape::escape_multiline,
+        markdown,
+        summary::{Health, count},
+    },
 };
 
-/// Displays a value as text.
-pub(super) struct Text<T>(pub T);
+/// A longer table shows only its marked rows until it is unfolded.
+const MAX_UNFOLDED_ROWS: usize = 12;
 
-impl<T: Display> Display for Text<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        escape_lines(&self.0.to_string()).chars().try_for_each(|c| match c {
-            '&' => f.write_str("&amp;"),
-            '<' => f.write_str("&lt;"),
-            '>' => f.write_str("&gt;"),
-            '"' => f.write_str("&quot;"),
-            c => f.write_char(c),
-        })
+/// Text, with what is in backticks set as code.
+pub(super) fn prose(text: &str) -> Markup {
+    html! {
+        @for (span, is_code) in markdown::spans(text) {
+            @if is_code { code { (span) } } @else { (span) }
+        }
     }
 }
 
-/// As [`Text`], with what is in backticks set as code.
-pub(super) struct Prose<'a>(pub &'a str);
-
-impl Display for Prose<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        markdown::spans(self.0).try_for_each(|(span, is_code)| {
-            if is_code { write!(f, "<code>{}</code>", Text(span)) } else { Text(span).fmt(f) }
-        })
-    }
+pub(super) fn labelled(label: &str, text: &str) -> Markup {
+    html! { p.labelled { b { (label) ":" } " " (prose(text)) } }
 }
 
-pub(super) fn remark(name: &str, text: &str, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, r#"<p class="remark"><b>{name}:</b> {}</p>"#, Prose(text))
+pub(super) fn badge(word: &str) -> Markup {
+    html! { span class={ "badge " (word) } { (word) } }
+}
+
+pub(super) fn health_class(health: Health) -> &'static str {
+    match health {
+        Health::Failing => "failing",
+        Health::Degraded => "degraded",
+        Health::Passing => "passing",
+    }
 }
 
 /// A field, with the lines around it if it came from a file.
-pub(super) fn place(
-    object: Option<&Reference>,
-    path: &str,
-    label: &str,
-    source: Option<&Source>,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    write!(out, "<figure><figcaption>")?;
-    if let Some(object) = &object {
-        write!(out, "<b>{}</b> ", Text(object))?;
+pub(super) fn figure(object: Option<&Reference>, path: &str, label: &str, source: Option<&Source>) -> Markup {
+    let snippet = source.and_then(|source| source.snippet.as_ref()).and_then(snippet);
+    html! {
+        figure {
+            figcaption {
+                @if let Some(object) = object { b { (object) } " " }
+                @if !path.is_empty() { code { (path) } " " }
+                (prose(label))
+                @if let Some(source) = source { " " small { (source) } }
+            }
+            @if let Some(snippet) = snippet { (snippet) }
+        }
     }
-    if !path.is_empty() {
-        write!(out, "<code>{}</code> ", Text(path))?;
-    }
-    write!(out, "{}", Prose(label))?;
-    if let Some(source) = &source {
-        write!(out, " <small>{}</small>", Text(source))?;
-    }
-    write!(out, "</figcaption>")?;
-    if let Some(Snippet { text, first_line, span }) = source.and_then(|source| source.snippet.as_ref())
-        && let (Some(before), Some(inside), Some(after)) =
-            (text.get(..span.start), text.get(span.clone()), text.get(span.end..))
-    {
-        let numbers: String = (*first_line..).zip(text.trim_end().lines()).map(|(it, _)| format!("{it}\n")).collect();
-        let (before, inside, after) = (Text(before), Text(inside), Text(after.trim_end()));
-        // A parser drops the newline that directly follows `<pre>`, and this one is there to be dropped.
-        write!(
-            out,
-            "<div class=\"excerpt\"><pre>{numbers}</pre><pre>\n{before}<mark>{inside}</mark>{after}</pre></div>"
-        )?;
-    }
-    writeln!(out, "</figure>")
 }
 
-/// A long table shows its marked rows, and unfolds to show all.
-pub(super) fn tables(tables: &[Table], out: &mut dyn Write) -> io::Result<()> {
-    const SHORT: usize = 12;
-    for table in tables {
-        let marked: HashSet<_> = table.marked.iter().map(|&index| index as usize).collect();
-        let all = || table.rows.iter().enumerate().map(|(index, row)| (row, marked.contains(&index)));
-        writeln!(out, "<h4>{}</h4>", Prose(&table.title))?;
-        if table.rows.len() <= SHORT || all().all(|(_, marked)| marked) {
-            grid(&table.columns, all(), out)?;
-            continue;
+/// `None` if the snippet's span does not lie within its text.
+fn snippet(Snippet { text, first_line, span }: &Snippet) -> Option<Markup> {
+    let before = text.get(..span.start)?;
+    let marked = text.get(span.clone())?;
+    let after = text.get(span.end..)?.trim_end();
+    let line_numbers = *first_line..first_line + text.trim_end().lines().count();
+    Some(html! {
+        div.snippet {
+            pre { @for number in line_numbers { (number) br; } }
+            pre { (source_lines(before)) mark { (source_lines(marked)) } (source_lines(after)) }
         }
-        if !marked.is_empty() {
-            grid(&table.columns, all().filter(|(_, marked)| *marked), out)?;
-        }
-        writeln!(out, "<details><summary>All {}, {} marked</summary>", count(table.rows.len(), "row"), marked.len())?;
-        grid(&table.columns, all(), out)?;
-        writeln!(out, "</details>")?;
-    }
-    Ok(())
+    })
 }
 
-fn grid<'a>(
-    columns: &[String],
-    rows: impl Iterator<Item = (&'a Vec<String>, bool)>,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    write!(out, r#"<table class="values"><thead><tr>"#)?;
-    for column in columns {
-        write!(out, "<th>{}</th>", Text(column))?;
-    }
-    writeln!(out, "</tr></thead><tbody>")?;
-    for (cells, marked) in rows {
-        write!(out, "<tr{}>", if marked { r#" class="marked""# } else { "" })?;
-        for cell in cells {
-            write!(out, "<td>{}</td>", Text(cell))?;
+fn source_lines(text: &str) -> Markup {
+    let text = escape_multiline(text);
+    html! {
+        @for (index, line) in text.split('\n').enumerate() {
+            @if index > 0 { br; }
+            (line)
         }
-        writeln!(out, "</tr>")?;
     }
-    writeln!(out, "</tbody></table>")
+}
+
+pub(super) fn headings(columns: &[impl AsRef<str>]) -> Markup {
+    html! { thead { tr { @for column in columns { th { (column.as_ref()) } } } } }
+}
+
+pub(super) fn tables(tables: &[Table]) -> Markup {
+    html! { @for table in tables { (titled_table(table)) } }
+}
+
+#[derive(Clone, Copy)]
+struct Row<'a> {
+    cells: &'a [String],
+    is_marked: bool,
+}
+
+fn titled_table(table: &Table) -> Markup {
+    let marks: HashSet<usize> = table.marked.iter().map(|&index| index as usize).collect();
+    let rows = table.rows.iter().enumerate().map(|(index, cells)| Row { cells, is_marked: marks.contains(&index) });
+    let all_rows: Vec<_> = rows.collect();
+    let marked_rows: Vec<_> = all_rows.iter().copied().filter(|row| row.is_marked).collect();
+    let is_folded = all_rows.len() > MAX_UNFOLDED_ROWS && marked_rows.len() < all_rows.len();
+    html! {
+        h4 { (prose(&table.title)) }
+        @if is_folded {
+            @if !marked_rows.is_empty() { (grid(&table.columns, &marked_rows)) }
+            details {
+                summary { "All " (count(all_rows.len(), "row")) ", " (marked_rows.len()) " marked" }
+                (grid(&table.columns, &all_rows))
+            }
+        } @else {
+            (grid(&table.columns, &all_rows))
+        }
+    }
+}
+
+fn grid(columns: &[String], rows: &[Row]) -> Markup {
+    html! {
+        table.values {
+            (headings(columns))
+            tbody {
+                @for row in rows {
+                    tr.marked[row.is_marked] { @for cell in row.cells { td { (cell) } } }
+                }
+            }
+        }
+    }
 }

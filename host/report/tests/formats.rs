@@ -1,9 +1,15 @@
+//! What holds in every format.
+
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::*;
-use crate::{common::text::is_hidden, report::oc_patch};
+use super::fixtures::*;
+use crate::{
+    common::text::is_hidden,
+    model::{Finding, Patch, Problem, Report, Severity, Source, Undecided, Waived},
+    report::{Format, oc::oc_patch},
+};
 
 const PIECES: [&str; 24] = [
     "<script>",
@@ -39,14 +45,14 @@ fn odd_texts() -> impl Iterator<Item = String> {
 }
 
 fn parsed(format: Format, report: &Report) -> Value {
-    serde_json::from_str(&raw(format, report)).unwrap()
+    serde_json::from_str(&styled(format, report)).unwrap()
 }
 
 #[test]
 fn no_format_lets_a_hidden_character_through() {
     for text in odd_texts() {
-        for format in &[Format::Text, Format::Json, Format::Sarif, Format::Junit, Format::Github, Format::Html] {
-            let output = raw(*format, &filled_with(&text));
+        for format in &FORMATS {
+            let output = styled(*format, &filled_with(&text));
             assert!(!output.contains("\x1b[5m"), "{format:?} {text:?}");
             let own = |c| c == '\n' || c == '\x1b' && *format == Format::Text;
             assert_eq!(output.chars().find(|c| is_hidden(*c) && !own(*c)), None, "{format:?} {text:?}");
@@ -57,13 +63,13 @@ fn no_format_lets_a_hidden_character_through() {
 #[test]
 fn input_text_adds_no_markup() {
     let shape = |report: &Report| {
-        let junit = raw(Format::Junit, report);
-        let elements = roxmltree::Document::parse(&junit).unwrap().descendants().filter(|it| it.is_element()).count();
-        let html = raw(Format::Html, report);
+        let junit = styled(Format::Junit, report);
+        let elements = roxmltree::Document::parse(&junit).unwrap().descendants().filter(|node| node.is_element()).count();
+        let html = styled(Format::Html, report);
         let tags = html
             .split('<')
-            .filter(|tag| !["code>", "samp>"].iter().any(|own| tag.trim_start_matches('/').starts_with(own)));
-        let github = raw(Format::Github, report);
+            .filter(|tag| !["code>", "samp>", "br>"].iter().any(|own| tag.trim_start_matches('/').starts_with(own)));
+        let github = styled(Format::Github, report);
         let properties = github.lines().map(|line| line.split("::").nth(1).unwrap().matches(',').count());
         (elements, tags.count(), properties.collect::<Vec<_>>())
     };
@@ -73,6 +79,24 @@ fn input_text_adds_no_markup() {
         assert_eq!(shape(&report), harmless, "{text:?}");
         assert_eq!(parsed(Format::Json, &report)["findings"][0]["message"], text);
     }
+}
+
+#[test]
+fn a_line_break_in_a_name_never_starts_a_line() {
+    let mut report = filled_with("web\nFORGED");
+    // A file's own lines are shown as lines, behind their numbers.
+    for finding in report.findings.iter_mut().chain(report.waived.iter_mut().map(|waived| &mut waived.finding)) {
+        finding.source.as_mut().unwrap().snippet = None;
+        finding.related[0].source.as_mut().unwrap().snippet = None;
+    }
+    for format in [Format::Text, Format::Junit, Format::Html] {
+        let output = written(format, &report);
+        assert!(output.contains(r"web\nFORGED"), "{output}");
+        assert!(!output.lines().any(|line| line.trim_start().starts_with("FORGED")), "{output}");
+    }
+    assert!(!styled(Format::Github, &report).contains("%0AFORGED"));
+    let sarif = parsed(Format::Sarif, &report);
+    assert!(!sarif["runs"][0]["results"][0]["message"]["text"].as_str().unwrap().contains("\nFORGED"));
 }
 
 #[test]
@@ -87,18 +111,21 @@ fn only_a_clean_report_looks_like_a_pass() {
     let passes = |report: &Report| {
         let sarif = &parsed(Format::Sarif, report)["runs"][0];
         [
-            written(Format::Text, report).ends_with("Result  clean\n"),
+            written(Format::Text, report).ends_with("Result  clean; 2 rules applied\n"),
             sarif["results"] == json!([]) && sarif["invocations"][0]["executionSuccessful"] == true,
-            !raw(Format::Junit, report).contains("<error"),
-            raw(Format::Github, report).starts_with("::notice"),
-            raw(Format::Html, report).contains(r#"<header class="good">"#),
+            !styled(Format::Junit, report).contains("<error"),
+            styled(Format::Github, report).starts_with("::notice"),
+            styled(Format::Html, report).contains(r#"<header class="passing">"#),
         ]
     };
-    let (mut undecided, mut unreadable) = (clean(), clean());
+    let mut undecided = clean();
     undecided.undecided.push(Undecided { policy: "apps".into(), rule: None, object: None, reason: "no Nodes".into() });
+    let mut unreadable = clean();
     unreadable.errors.push(Problem::input(Source::file("web.yaml"), "it is cut short"));
+    let mut only_waived = Report::default();
+    only_waived.waived.push(Waived { finding: finding("web"), reason: "planned".into(), expires: None });
     assert_eq!(passes(&clean()), [true; 5]);
-    for report in [undecided, unreadable, Report::default()] {
+    for report in [undecided, unreadable, only_waived, Report::default()] {
         assert_eq!(passes(&report), [false; 5], "{report:?}");
     }
     assert!(written(Format::Text, &Report::default()).contains("nothing was checked"));
@@ -107,10 +134,10 @@ fn only_a_clean_report_looks_like_a_pass() {
 #[test]
 fn junit_fails_what_the_exit_code_fails() {
     let warning = Finding { severity: Severity::Warning, ..finding("cart") };
-    let junit = raw(Format::Junit, &with_findings(vec![finding("web"), finding("web"), warning]));
+    let junit = styled(Format::Junit, &with_findings(vec![finding("web"), finding("web"), warning]));
     let junit = roxmltree::Document::parse(&junit).unwrap();
     let cases = junit.descendants().filter(|node| node.has_tag_name("testcase"));
-    let cases = cases.map(|it| (it.attribute("name").unwrap(), it.first_element_child().unwrap().tag_name().name()));
+    let cases = cases.map(|case| (case.attribute("name").unwrap(), case.first_element_child().unwrap().tag_name().name()));
     let expected = [
         ("apps/lonely: Deployment shop/web", "failure"),
         ("apps/lonely: Deployment shop/web (2)", "failure"),
@@ -123,7 +150,7 @@ fn junit_fails_what_the_exit_code_fails() {
 #[test]
 fn an_annotation_points_at_its_line() {
     let finding = Finding { source: Some(source("./a,b.yaml", 7, "replicas: 1", "1")), ..finding("100%") };
-    let github = raw(Format::Github, &with_findings(vec![finding]));
+    let github = styled(Format::Github, &with_findings(vec![finding]));
     let expected =
         "::error file=a%2Cb.yaml,line=7,col=11,title=apps/lonely::Deployment shop/100%25: `100%25` has one replica";
     assert_eq!(github.lines().nth(1), Some(expected));

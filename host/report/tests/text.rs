@@ -1,4 +1,10 @@
-use super::*;
+//! The layout of the text format.
+
+use super::fixtures::*;
+use crate::{
+    model::{Finding, Fix, Related, Snippet, Source, TimelineStep, Undecided},
+    report::Format,
+};
 
 #[test]
 fn a_finding_shows_all_its_parts() {
@@ -57,7 +63,8 @@ fn many_findings_of_a_rule_take_a_line_each() {
 
 #[test]
 fn long_values_stand_one_above_the_other() {
-    let (wanted, running) = ("a".repeat(70), "b".repeat(70));
+    let wanted = "a".repeat(70);
+    let running = "b".repeat(70);
     let tables = vec![table("web-a", &[["image", &wanted, &running]; 11], &Vec::from_iter(0..11))];
     let text = written(Format::Text, &with_findings(vec![Finding { tables, ..finding("web") }]));
     assert!(text.contains(&format!("wanted   {wanted}\n       running  {running}\n")), "{text}");
@@ -84,7 +91,7 @@ fn one_reason_for_many_objects_is_given_once() {
     report.undecided = (0..40).map(undecided).collect();
     let text = written(Format::Text, &report);
     assert_eq!(text.matches("undecided[apps]: no Nodes").count(), 1);
-    assert!(text.contains("and 35 more") && text.ends_with("40 undecided\n"), "{text}");
+    assert!(text.contains("and 35 more") && text.ends_with("40 undecided; 2 rules applied\n"), "{text}");
 }
 
 #[test]

@@ -1,186 +1,154 @@
-//! One finding, doubt or problem. Each ends with an empty line.
+//! One finding, undecided entry or problem. Each ends with an empty line.
 
-use std::{
-    io::{self, Write},
-    ops::Range,
-};
+use std::io::{self, Write};
 
 use annotate_snippets::{
     AnnotationKind, Element, Group, Level, Origin, Padding, Renderer, renderer::DEFAULT_LINE_NUM_STYLE,
 };
 
-use super::{BOLD, GREEN, RED, YELLOW, escape_control, grid};
+use super::{
+    grid,
+    location::Location,
+    style::{BOLD, GREEN, RED, YELLOW},
+};
 use crate::{
-    model::{Finding, Problem, Reference, Severity, Snippet, Source, Undecided},
-    report::{escape::escape_lines, verdict::undecided_name},
+    common::text::escape_control,
+    model::{Finding, Problem, Severity, Undecided},
+    report::details::undecided_name,
 };
 
-const RELATED_SHOWN: usize = 4;
-const OBJECTS_SHOWN: usize = 5;
+/// The most related fields that are shown with a snippet, and the most that are named without one.
+const MAX_RELATED_FIELDS: usize = 4;
+const MAX_OBJECTS_NAMED: usize = 5;
 
-/// A finding that stands alone, with no summary to follow.
+/// A finding that stands alone, with no footer to follow.
+#[cfg(feature = "cli")]
 pub(crate) fn finding(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
-    full(finding, Some(format!("`plimsoll explain {}` says more", finding.rule)), out)
+    full_finding(finding, Some(&format!("`plimsoll explain {}` says more", finding.rule)), out)
 }
 
-pub(super) fn full(finding: &Finding, last_help: Option<String>, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn full_finding(finding: &Finding, extra_help: Option<&str>, out: &mut dyn Write) -> io::Result<()> {
+    let mut elements = location_elements(finding);
+    elements.extend(finding.notes.iter().map(|note| footnote("note", note)));
+    if !finding.timeline.is_empty() {
+        elements.push(Level::NOTE.with_name("timeline").message(grid::timeline(&finding.timeline)).into());
+    }
+    for table in grid::highlights(&finding.tables) {
+        elements.push(Level::NOTE.no_name().message(table).into());
+    }
+    elements.extend(finding.help.iter().map(|help| footnote("help", help)));
+    if let Some(fix) = &finding.fix {
+        elements.push(footnote("fix", &format!("{} (see `plimsoll fix`)", fix.description)));
+    }
+    if let Some(help) = extra_help {
+        elements.push(footnote("help", help));
+    }
+
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
-    let primary = Place {
-        object: Some(&finding.object),
-        path: finding.path.as_deref().unwrap_or_default(),
-        label: &finding.label,
-        source: finding.source.as_ref(),
-    };
-    let related = finding.related.iter().map(|related| Place {
-        object: Some(&related.object),
-        path: &related.path,
-        label: &related.label,
-        source: related.source.as_ref(),
-    });
-    // The renderer sets footnotes off from excerpts only once, so places that have no excerpt come last.
-    let (mut quoted, mut named): (Vec<_>, Vec<_>) = related.partition(|place| place.snippet().is_some());
-    named.extend(quoted.split_off(quoted.len().min(RELATED_SHOWN)));
-    let unnamed = named.len().saturating_sub(RELATED_SHOWN);
+    let title = level.primary_title(escape_control(&finding.message)).id(escape_control(&finding.rule));
+    render(title.elements(elements), out)
+}
 
-    let group = Group::with_title(level.primary_title(own(&finding.message)).id(own(&finding.rule)))
-        .elements(primary.elements(AnnotationKind::Primary))
-        .elements(
-            quoted.iter().flat_map(|place| [Padding.into()].into_iter().chain(place.elements(AnnotationKind::Context))),
-        )
-        .elements(primary.snippet().is_none().then(|| primary.field()).flatten())
-        .elements(named.iter().take(RELATED_SHOWN).map(Place::mention))
-        .elements((unnamed > 0).then(|| footnote("see", &format!("and {unnamed} more"))))
-        .elements(finding.notes.iter().map(|note| footnote("note", note)))
-        .elements(grid::timeline(&finding.timeline).map(|timeline| styled_footnote("timeline", timeline)))
-        .elements(grid::highlights(&finding.tables).into_iter().map(|table| Level::NOTE.no_name().message(table)))
-        .elements(finding.help.iter().map(|help| footnote("help", help)))
-        .elements(finding.fix.iter().map(|fix| footnote("fix", &format!("{} (see `plimsoll fix`)", fix.description))))
-        .elements(last_help.map(|help| footnote("help", &help)));
-    render(group, out)
+/// The field at fault and the related ones. The renderer sets footnotes off from snippets only once, so the fields
+/// that have no snippet come last.
+fn location_elements(finding: &Finding) -> Vec<Element<'static>> {
+    let primary = Location::of_finding(finding);
+    let mut elements = primary.elements(AnnotationKind::Primary);
+
+    let related = finding.related.iter().map(Location::of_related);
+    let (mut with_snippet, mut by_name): (Vec<_>, Vec<_>) = related.partition(|location| location.snippet().is_some());
+    if with_snippet.len() > MAX_RELATED_FIELDS {
+        by_name.extend(with_snippet.split_off(MAX_RELATED_FIELDS));
+    }
+    for location in &with_snippet {
+        elements.push(Padding.into());
+        elements.extend(location.elements(AnnotationKind::Context));
+    }
+
+    let field = primary.labelled_path();
+    if primary.snippet().is_none() && !field.is_empty() {
+        elements.push(footnote("field", &field));
+    }
+    for location in by_name.iter().take(MAX_RELATED_FIELDS) {
+        elements.push(footnote("see", format!("{} {}", location.name(), location.labelled_path()).trim_end()));
+    }
+    if by_name.len() > MAX_RELATED_FIELDS {
+        elements.push(footnote("see", &format!("and {} more", by_name.len() - MAX_RELATED_FIELDS)));
+    }
+    elements
 }
 
 /// A finding on one line, with no empty line after it.
-pub(super) fn brief(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn brief_finding(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
     let style = match finding.severity {
         Severity::Error => RED,
         Severity::Warning => YELLOW,
         Severity::Note => GREEN,
     };
-    let place = Place { object: Some(&finding.object), path: "", label: "", source: finding.source.as_ref() };
-    let (severity, rule, message) = (finding.severity, escape_control(&finding.rule), escape_control(&finding.message));
-    writeln!(out, "{style}{severity}[{rule}]{style:#}: {}: {BOLD}{message}{BOLD:#}", place.name())
+    let rule = escape_control(&finding.rule);
+    let location = Location::of_finding(finding).name();
+    let message = escape_control(&finding.message);
+    writeln!(out, "{style}{}[{rule}]{style:#}: {location}: {BOLD}{message}{BOLD:#}", finding.severity)
 }
 
+#[cfg(feature = "cli")]
 pub(crate) fn undecided(undecided: &Undecided, out: &mut dyn Write) -> io::Result<()> {
-    undecided_alike(&[undecided], out)
+    undecided_group(&[undecided], out)
 }
 
-/// Verdicts that differ only in their object.
-pub(super) fn undecided_alike(alike: &[&Undecided], out: &mut dyn Write) -> io::Result<()> {
-    let Some(first) = alike.first() else { return Ok(()) };
+/// Undecided entries that differ only in their object.
+pub(super) fn undecided_group(entries: &[&Undecided], out: &mut dyn Write) -> io::Result<()> {
+    let Some(first) = entries.first() else { return Ok(()) };
+    let objects: Vec<_> = entries.iter().filter_map(|entry| entry.object.as_ref()).collect();
+    let mut names: Vec<_> = objects.iter().take(MAX_OBJECTS_NAMED).map(ToString::to_string).collect();
+    if objects.len() > MAX_OBJECTS_NAMED {
+        names.push(format!("and {} more", objects.len() - MAX_OBJECTS_NAMED));
+    }
     let title = Level::WARNING.with_name("undecided").primary_title(escape_control(&first.reason));
-    let objects: Vec<_> = alike.iter().filter_map(|undecided| undecided.object.as_ref()).collect();
-    let mut names: Vec<_> = objects.iter().take(OBJECTS_SHOWN).map(ToString::to_string).collect();
-    names.extend((objects.len() > OBJECTS_SHOWN).then(|| format!("and {} more", objects.len() - OBJECTS_SHOWN)));
-    let origin = (!names.is_empty()).then(|| Origin::path(own(&names.join(", "))));
-    render(title.id(escape_control(undecided_name(first))).elements(origin), out)
+    let mut group = Group::with_title(title.id(escape_control(undecided_name(first))));
+    if !names.is_empty() {
+        group = group.element(Origin::path(escape_control(&names.join(", ")).into_owned()));
+    }
+    render(group, out)
 }
 
 /// Something that kept part of the job from being done.
 pub(crate) fn problem(problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
-    problem_at(Level::ERROR, problem, out)
+    problem_at_level(Level::ERROR, problem, out)
 }
 
 /// An oddity that stopped nothing.
 pub(crate) fn notice(notice: &Problem, out: &mut dyn Write) -> io::Result<()> {
-    problem_at(Level::WARNING.with_name("notice"), notice, out)
+    problem_at_level(Level::WARNING.with_name("notice"), notice, out)
 }
 
-fn problem_at(level: Level<'static>, problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
-    let place = Place { object: None, path: "", label: "", source: problem.source.as_ref() };
-    let group = Group::with_title(level.primary_title(own(&problem.message)))
-        .elements(problem.source.iter().flat_map(|_| place.elements(AnnotationKind::Primary)))
-        .elements(problem.help.iter().map(|help| footnote("help", help)));
+fn problem_at_level(level: Level<'static>, problem: &Problem, out: &mut dyn Write) -> io::Result<()> {
+    let mut group = Group::with_title(level.primary_title(escape_control(&problem.message)));
+    if let Some(source) = &problem.source {
+        group = group.elements(Location::of_source(source).elements(AnnotationKind::Primary));
+    }
+    if let Some(help) = &problem.help {
+        group = group.element(footnote("help", help));
+    }
     render(group, out)
 }
 
-fn own(text: &str) -> String {
-    escape_control(text).into_owned()
+/// A line such as `= help: run two`. The renderer escapes nothing in these.
+fn footnote(name: &'static str, text: &str) -> Element<'static> {
+    Level::NOTE.with_name(name).message(escape_control(text).into_owned()).into()
 }
 
 fn render(group: Group, out: &mut dyn Write) -> io::Result<()> {
-    // The renderer heads an excerpt that has no path of its own with a bare marker.
-    let marker = format!("{DEFAULT_LINE_NUM_STYLE}::: {DEFAULT_LINE_NUM_STYLE:#}");
-    let text = Renderer::styled().render(&[group]);
-    text.lines().filter(|line| line.trim_start() != marker).chain([""]).try_for_each(|line| writeln!(out, "{line}"))
-}
-
-fn footnote(name: &'static str, text: &str) -> Element<'static> {
-    styled_footnote(name, escape_lines(text))
-}
-
-/// The renderer passes this text through as it is.
-fn styled_footnote(name: &'static str, text: String) -> Element<'static> {
-    Level::NOTE.with_name(name).message(text).into()
-}
-
-/// A field, and as much as is known of where it is written.
-struct Place<'a> {
-    object: Option<&'a Reference>,
-    path: &'a str,
-    label: &'a str,
-    source: Option<&'a Source>,
-}
-
-impl Place<'_> {
-    fn name(&self) -> String {
-        let name = match (self.source, self.object) {
-            (Some(source), Some(object)) => format!("{source} ({object})"),
-            (Some(source), None) => source.to_string(),
-            (None, object) => object.map(ToString::to_string).unwrap_or_default(),
-        };
-        own(&name)
+    // The renderer heads a snippet that has no path of its own with a bare marker.
+    let bare_marker = format!("{DEFAULT_LINE_NUM_STYLE}::: {DEFAULT_LINE_NUM_STYLE:#}");
+    for line in Renderer::styled().render(&[group]).lines() {
+        if line.trim_start() != bare_marker {
+            writeln!(out, "{line}")?;
+        }
     }
-
-    fn snippet(&self) -> Option<&Snippet> {
-        self.source?.snippet.as_ref().filter(|snippet| snippet.text.get(snippet.span.clone()).is_some())
-    }
-
-    /// The position is written out, since the renderer would count columns in an excerpt that may have been clipped.
-    fn elements(&self, kind: AnnotationKind) -> impl Iterator<Item = Element<'static>> + use<> {
-        let excerpt = self.snippet().map(|snippet| {
-            let (text, span) = visible(snippet);
-            let label = (!self.label.is_empty()).then(|| own(self.label));
-            let excerpt = annotate_snippets::Snippet::source(text).line_start(snippet.first_line).fold(false);
-            excerpt.annotation(kind.span(span).label(label)).into()
-        });
-        [Origin::path(self.name()).into()].into_iter().chain(excerpt)
-    }
-
-    /// Stands in for the underline where there is no text to show.
-    fn field(&self) -> Option<Element<'static>> {
-        Some(self.labelled_path()).filter(|field| !field.is_empty()).map(|field| footnote("field", &field))
-    }
-
-    fn mention(&self) -> Element<'static> {
-        footnote("see", format!("{} {}", self.name(), self.labelled_path()).trim_end())
-    }
-
-    fn labelled_path(&self) -> String {
-        let parts: Vec<_> =
-            [self.path, self.label].into_iter().filter(|part| !part.is_empty()).map(escape_control).collect();
-        parts.join(": ")
-    }
-}
-
-/// An excerpt with its hidden characters spelled out, and where that leaves its span.
-fn visible(Snippet { text, span, .. }: &Snippet) -> (String, Range<usize>) {
-    let part = |range: Range<usize>| escape_lines(text.get(range).unwrap_or_default().trim_end_matches('\r'));
-    let [before, inside, after] = [0..span.start, span.clone(), span.end..text.len()].map(part);
-    let span = before.len()..before.len() + inside.len();
-    (before + &inside + after.trim_end(), span)
+    writeln!(out)
 }

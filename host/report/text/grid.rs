@@ -1,135 +1,166 @@
 //! Tables and timelines, in columns.
 
-use std::{
-    borrow::Cow,
-    collections::HashSet,
-    io::{self, Write},
-};
+use std::collections::HashSet;
 
-use anstyle::Style;
-
-use super::{BOLD, DIM, RED, YELLOW, escape_control};
+use super::style::{BOLD, DIM, RED, paint};
 use crate::{
+    common::text::escape_control,
     model::{Table, TimelineStep},
-    report::count,
+    report::summary::count,
 };
 
 /// A longer cell pushes its own row along, so that it does not widen all the others. No cell is ever cut.
-const WIDEST_COLUMN: usize = 64;
-/// Under a finding, a table wider than this is written a cell to a line.
-const WIDEST_TABLE: usize = 110;
-const TABLES_SHOWN: usize = 3;
-const ROWS_SHOWN: usize = 8;
-const STEPS_SHOWN: usize = 12;
+const MAX_COLUMN_WIDTH: usize = 64;
+/// Under a finding, a wider table is written with one cell on each line.
+const MAX_TABLE_WIDTH: usize = 110;
+const MAX_TABLES: usize = 3;
+const MAX_ROWS: usize = 8;
+/// A long timeline shows its first steps, and a window that ends just after the last fault.
+const LEADING_STEPS: usize = 2;
+const WINDOW_STEPS: usize = 10;
+const STEPS_AFTER_FAULT: usize = 2;
 
 /// A whole table, with a `*` before each marked row and an empty line after it.
-pub(crate) fn table(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+#[cfg(feature = "cli")]
+pub(crate) fn table(table: &Table, out: &mut dyn std::io::Write) -> std::io::Result<()> {
     if !table.title.is_empty() {
-        writeln!(out, "{BOLD}{}{BOLD:#}", escape_control(&table.title))?;
+        writeln!(out, "{}", paint(BOLD, &escape_control(&table.title)))?;
     }
-    let marked = marks(table);
-    let mut lines = aligned([&table.columns].into_iter().chain(&table.rows).map(|row| cells(row))).into_iter();
+    let marked = marked_rows(table);
+    let mut lines = align([&table.columns].into_iter().chain(&table.rows)).into_iter();
     if let Some(heading) = lines.next().filter(|heading| !heading.is_empty()) {
-        writeln!(out, "  {DIM}{heading}{DIM:#}")?;
+        writeln!(out, "  {}", paint(DIM, &heading))?;
     }
-    lines.enumerate().try_for_each(|(index, line)| {
-        if marked.contains(&index) { writeln!(out, "{YELLOW}* {line}{YELLOW:#}") } else { writeln!(out, "  {line}") }
-    })?;
+    for (index, line) in lines.enumerate() {
+        if marked.contains(&index) {
+            writeln!(out, "{}", paint(super::style::YELLOW, &format!("* {line}")))?;
+        } else {
+            writeln!(out, "  {line}")?;
+        }
+    }
     writeln!(out)
 }
 
 /// The rows of a finding's tables that matter: the marked ones, if any is. Tables that agree on them are shown as one.
 pub(super) fn highlights(tables: &[Table]) -> Vec<String> {
-    let any_marked = tables.iter().any(|table| !table.marked.is_empty());
-    let mut distinct: Vec<Highlight> = Vec::new();
-    let mut left_out = 0;
+    let is_any_marked = tables.iter().any(|table| !table.marked.is_empty());
+    let mut highlights: Vec<Highlight> = Vec::new();
+    let mut omitted = 0;
     for table in tables {
-        let marked = marks(table);
-        let rows = table.rows.iter().enumerate().filter(|(index, _)| !any_marked || marked.contains(index));
-        let own =
-            Highlight { titles: vec![&table.title], columns: &table.columns, rows: rows.map(|it| it.1).collect() };
-        if let Some(same) = distinct.iter_mut().find(|it| (it.columns, &it.rows) == (own.columns, &own.rows)) {
+        let marked = marked_rows(table);
+        let shown = table.rows.iter().enumerate().filter(|(index, _)| !is_any_marked || marked.contains(index));
+        let rows: Vec<_> = shown.map(|(_, row)| row).collect();
+        if rows.is_empty() {
+            continue;
+        }
+        if let Some(same) = highlights.iter_mut().find(|other| *other.columns == table.columns && other.rows == rows) {
             same.titles.push(&table.title);
-        } else if !own.rows.is_empty() {
-            if distinct.len() < TABLES_SHOWN { distinct.push(own) } else { left_out += 1 }
+        } else if highlights.len() < MAX_TABLES {
+            highlights.push(Highlight { titles: vec![&table.title], columns: &table.columns, rows });
+        } else {
+            omitted += 1;
         }
     }
-    let rest =
-        (left_out > 0).then(|| format!("{DIM}and {}; `-o html` shows all{DIM:#}", count(left_out, "more table")));
-    distinct.iter().map(Highlight::render).chain(rest).collect()
+    let mut rendered: Vec<_> = highlights.iter().map(Highlight::render).collect();
+    if omitted > 0 {
+        rendered.push(omission(omitted, "more table"));
+    }
+    rendered
 }
 
+/// The rows that one or more tables have in common.
 struct Highlight<'a> {
     titles: Vec<&'a str>,
-    columns: &'a [String],
+    columns: &'a Vec<String>,
     rows: Vec<&'a Vec<String>>,
 }
 
 impl Highlight<'_> {
     fn render(&self) -> String {
-        let rows = self.rows.iter().take(ROWS_SHOWN).map(|row| row.as_slice());
-        let mut lines = aligned([self.columns].into_iter().chain(rows.clone()).map(cells));
-        if lines.iter().any(|line| line.chars().count() > WIDEST_TABLE) {
-            lines = rows.flat_map(|row| self.stacked(row)).collect();
+        let rows = self.rows.iter().copied().take(MAX_ROWS);
+        let mut lines = align([self.columns].into_iter().chain(rows.clone()));
+        if lines.iter().any(|line| line.chars().count() > MAX_TABLE_WIDTH) {
+            lines = rows.flat_map(|row| self.stack(row)).collect();
         } else if let Some(heading) = lines.first_mut() {
             *heading = paint(DIM, heading);
         }
-        if self.rows.len() > ROWS_SHOWN {
-            let rest = count(self.rows.len() - ROWS_SHOWN, "more row");
-            lines.push(paint(DIM, &format!("and {rest}; `-o html` shows all")));
+        if self.rows.len() > MAX_ROWS {
+            lines.push(omission(self.rows.len() - MAX_ROWS, "more row"));
         }
         let titles: Vec<_> = self.titles.iter().map(|title| escape_control(title)).collect();
-        let fit = titles.iter().map(|title| title.len() + 2).sum::<usize>() <= WIDEST_TABLE;
-        format!("{}:\n  {}", paint(BOLD, &titles.join(if fit { "; " } else { ";\n" })), lines.join("\n  "))
+        let mut title = titles.join("; ");
+        if title.len() > MAX_TABLE_WIDTH {
+            title = titles.join(";\n");
+        }
+        format!("{}:\n  {}", paint(BOLD, &title), lines.join("\n  "))
     }
 
-    /// The first cell, and under it each other one beside its heading, so that two long values can be compared.
-    fn stacked(&self, row: &[String]) -> Vec<String> {
-        let heading = |index: usize| self.columns.get(index).map_or("", String::as_str);
-        let rest = row.iter().enumerate().skip(1).filter(|(_, cell)| !cell.is_empty());
-        let rest = aligned(rest.map(|(index, cell)| vec![escape_control(heading(index)), escape_control(cell)]));
-        let first = row.first().map(|cell| escape_control(cell).into_owned());
-        first.into_iter().chain(rest.iter().map(|line| format!("  {line}"))).collect()
+    /// A row's first cell, and under it each other one beside its heading, so that two long values can be compared.
+    fn stack(&self, row: &[String]) -> Vec<String> {
+        let Some(first) = row.first() else { return Vec::new() };
+        let mut pairs = Vec::new();
+        for (index, cell) in row.iter().enumerate().skip(1) {
+            if !cell.is_empty() {
+                pairs.push(vec![self.columns.get(index).cloned().unwrap_or_default(), cell.clone()]);
+            }
+        }
+        let mut lines = vec![escape_control(first).into_owned()];
+        lines.extend(align(&pairs).iter().map(|line| format!("  {line}")));
+        lines
     }
 }
 
-/// A long timeline keeps its start and the steps that lead up to the last fault.
-pub(super) fn timeline(steps: &[TimelineStep]) -> Option<String> {
-    let end = steps.iter().rposition(|step| step.at_fault).map_or(steps.len(), |fault| fault + 3).max(STEPS_SHOWN);
-    let shown = |index: usize| index < 2 || (end + 2 - STEPS_SHOWN..end).contains(&index);
-    let kept: Vec<_> = steps.iter().enumerate().filter(|(index, _)| shown(*index)).collect();
-    let rows = aligned(kept.iter().map(|(_, step)| vec![escape_control(&step.when), escape_control(&step.what)]));
-    let gap = |steps: usize| (steps > 0).then(|| paint(DIM, &format!("... {}", count(steps, "more step"))));
-    let (mut lines, mut next) = (Vec::new(), 0);
-    for ((index, step), row) in kept.into_iter().zip(rows) {
-        lines.extend(gap(index - next));
+fn omission(number: usize, noun: &str) -> String {
+    paint(DIM, &format!("and {}; `-o html` shows all", count(number, noun)))
+}
+
+pub(super) fn timeline(steps: &[TimelineStep]) -> String {
+    let window_end = match steps.iter().rposition(|step| step.at_fault) {
+        Some(last_fault) => last_fault + 1 + STEPS_AFTER_FAULT,
+        None => steps.len(),
+    };
+    let window_end = window_end.max(LEADING_STEPS + WINDOW_STEPS);
+    let window = window_end - WINDOW_STEPS..window_end;
+    let shown: Vec<_> =
+        steps.iter().enumerate().filter(|(index, _)| *index < LEADING_STEPS || window.contains(index)).collect();
+    let rows: Vec<_> = shown.iter().map(|(_, step)| vec![step.when.clone(), step.what.clone()]).collect();
+
+    let ellipsis = |omitted: usize| paint(DIM, &format!("... {}", count(omitted, "more step")));
+    let mut lines = Vec::new();
+    let mut next_index = 0;
+    for ((index, step), row) in shown.into_iter().zip(align(&rows)) {
+        if index > next_index {
+            lines.push(ellipsis(index - next_index));
+        }
         lines.push(if step.at_fault { paint(RED, &format!("{row}  <- at fault")) } else { row });
-        next = index + 1;
+        next_index = index + 1;
     }
-    lines.extend(gap(steps.len() - next));
-    (!lines.is_empty()).then(|| lines.join("\n"))
+    if steps.len() > next_index {
+        lines.push(ellipsis(steps.len() - next_index));
+    }
+    lines.join("\n")
 }
 
-fn marks(table: &Table) -> HashSet<usize> {
+fn marked_rows(table: &Table) -> HashSet<usize> {
     table.marked.iter().map(|&index| index as usize).collect()
 }
 
-fn cells(row: &[String]) -> Vec<Cow<'_, str>> {
-    row.iter().map(|cell| escape_control(cell)).collect()
-}
-
-fn aligned<'a>(rows: impl Iterator<Item = Vec<Cow<'a, str>>>) -> Vec<String> {
-    let rows: Vec<_> = rows.collect();
+/// A line for each row, with control characters escaped and the cells padded into columns.
+fn align<'a>(rows: impl IntoIterator<Item = &'a Vec<String>>) -> Vec<String> {
+    let rows: Vec<Vec<_>> = rows.into_iter().map(|row| row.iter().map(|cell| escape_control(cell)).collect()).collect();
     let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
-    for (column, cell) in rows.iter().flat_map(|row| row.iter().enumerate()) {
-        if let (Some(width), own @ ..=WIDEST_COLUMN) = (widths.get_mut(column), cell.chars().count()) {
-            *width = own.max(*width);
+    for row in &rows {
+        for (cell, width) in row.iter().zip(&mut widths) {
+            let cell_width = cell.chars().count();
+            if cell_width <= MAX_COLUMN_WIDTH {
+                *width = cell_width.max(*width);
+            }
         }
     }
-    let line = |row: &Vec<Cow<str>>| row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
-    rows.iter().map(line).map(|line: String| line.trim_end().into()).collect()
-}
-
-fn paint(style: Style, text: &str) -> String {
-    format!("{style}{text}{style:#}")
+    let mut lines = Vec::new();
+    for row in &rows {
+        let line: String = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        lines.push(line.trim_end().into());
+    }
+    lines
 }
