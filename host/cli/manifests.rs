@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Exit, output, settings::PolicyArgs};
 use crate::{
-    deploy::{Needs, Site},
+    deploy::{Endpoint, InstallRequirements},
     model::{Problem, Source},
     policy::config::today,
     report::{json, text},
@@ -52,9 +52,9 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         // Applying the rest would silently unregister the policy that failed.
         return Ok(Exit::Failed);
     }
-    let needs = Needs::of(loaded.checker.policies());
+    let needs = InstallRequirements::of(loaded.checker.policies());
     let ca_bundle = args.ca_bundle.map(ca_bundle).transpose()?;
-    let objects = needs.objects(&Site { namespace: args.namespace, url: args.url, ca_bundle });
+    let objects = needs.objects(&Endpoint { namespace: args.namespace, url: args.url, ca_bundle });
     let yaml = match args.output {
         Format::Yaml => serde_saphyr::to_string_multiple(&objects)?,
         Format::Helm => serde_saphyr::to_string(&json!({"needs": needs}))?,
@@ -78,7 +78,7 @@ fn ca_bundle(path: PathBuf) -> Result<String, Problem> {
         let lines: Vec<_> = certificate.chunks(48).map(|line| BASE64_STANDARD.encode(line)).collect();
         bundle += &format!("-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n", lines.join("\n"));
     }
-    Ok(BASE64_STANDARD.encode(bundle))
+    Ok(bundle)
 }
 
 fn namespace(text: &str) -> Result<String, &'static str> {

@@ -1,95 +1,97 @@
 //! The least that `serve` must be allowed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use k8s_openapi::{
+    Resource,
+    api::rbac::v1::{ClusterRole, ClusterRoleBinding, PolicyRule, Role, RoleBinding, RoleRef, Subject},
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::NAME;
-use crate::policy::{Requirements, manifest::Usage};
-
-const GROUP: &str = "rbac.authorization.k8s.io";
-
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Rule {
-    api_groups: [String; 1],
-    resources: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    resource_names: Option<[&'static str; 1]>,
-    verbs: &'static [&'static str],
-}
+use super::endpoint::{NAME, metadata};
+use crate::policy::PolicySet;
 
 #[derive(Debug, Serialize)]
-pub(super) struct Namespaced {
+pub(super) struct NamespaceRules {
     namespace: String,
-    rules: Vec<Rule>,
-}
-
-impl Rule {
-    fn new(group: &str, resource: &str, verbs: &'static [&'static str]) -> Self {
-        Self { api_groups: [group.into()], resources: vec![resource.into()], resource_names: None, verbs }
-    }
-
-    fn only_ours(self) -> Self {
-        Self { resource_names: Some([NAME]), ..self }
-    }
+    rules: Vec<PolicyRule>,
 }
 
 /// What the policies read, across the cluster and in single namespaces.
-pub(super) fn reads<'a>(
-    wanted: &Requirements,
-    usages: impl Iterator<Item = &'a Usage>,
-) -> (Vec<Rule>, Vec<Namespaced>) {
-    let fresh: BTreeSet<_> = usages.filter(|usage| usage.read_fresh).map(|usage| &usage.api.kind).collect();
-    let mut places = BTreeMap::<_, Vec<Rule>>::new();
-    for (kind, wanted) in &wanted.kinds {
-        let verbs: &[_] = match (fresh.contains(kind), wanted.needs_list) {
+pub(super) fn read_rules(policies: &PolicySet) -> (Vec<PolicyRule>, Vec<NamespaceRules>) {
+    let mut cluster = Vec::new();
+    let mut by_namespace = BTreeMap::<&str, Vec<PolicyRule>>::new();
+    for (kind, spec) in &policies.requirements.kinds {
+        let mut views = policies.enabled.iter().filter_map(|policy| policy.view(kind));
+        let verbs: &[&str] = match (views.any(|view| view.usage.read_fresh), spec.needs_list) {
             (true, true) => &["get", "list", "watch"],
             (true, false) => &["get", "list"],
             (false, _) => &["list", "watch"],
         };
-        let rule = Rule::new(&kind.group, &wanted.api.plural, verbs);
-        let rules = places.entry(wanted.namespace.as_deref().filter(|_| wanted.api.namespaced)).or_default();
-        match rules.iter_mut().find(|like| (&like.api_groups, like.verbs) == (&rule.api_groups, verbs)) {
-            Some(like) => like.resources.extend(rule.resources),
-            None => rules.push(rule),
+        let rules = match spec.namespace() {
+            Some(namespace) => by_namespace.entry(namespace).or_default(),
+            None => &mut cluster,
+        };
+        let new = rule(&kind.group, &spec.api.plural, verbs);
+        match rules.iter_mut().find(|rule| rule.api_groups == new.api_groups && rule.verbs == new.verbs) {
+            Some(rule) => rule.resources.get_or_insert_default().push(spec.api.plural.clone()),
+            None => rules.push(new),
         }
     }
-    let cluster = places.remove(&None).unwrap_or_default();
-    let namespaced = |(namespace, rules): (Option<&str>, _)| Some(Namespaced { namespace: namespace?.into(), rules });
-    (cluster, places.into_iter().filter_map(namespaced).collect())
+    let namespaces = by_namespace.into_iter().map(|(name, rules)| NamespaceRules { namespace: name.into(), rules });
+    (cluster, namespaces.collect())
 }
 
-/// The roles and bindings for those reads and for the audit's own writes.
-pub(super) fn objects(cluster: &[Rule], namespaces: &[Namespaced], home: &str) -> Vec<Value> {
-    let own = [
-        Rule::new("admissionregistration.k8s.io", "validatingwebhookconfigurations", &["get"]).only_ours(),
-        // Server-side apply creates by name, so unlike the Lease's this `create` can be held to one.
-        Rule::new("openreports.io", "clusterreports", &["get", "create", "patch"]).only_ours(),
+/// The roles and bindings for those reads, and for the audit's own writes.
+pub(super) fn objects(cluster: &[PolicyRule], namespaces: &[NamespaceRules], own_namespace: &str) -> Vec<Value> {
+    let account = Subject {
+        kind: "ServiceAccount".into(),
+        name: NAME.into(),
+        namespace: Some(own_namespace.into()),
+        api_group: None,
+    };
+    let subjects = Some(vec![account]);
+
+    let mut cluster_rules = cluster.to_vec();
+    cluster_rules.push(own_object(rule("admissionregistration.k8s.io", "validatingwebhookconfigurations", &["get"])));
+    // Server-side apply creates by name, so unlike the Lease's this `create` can be held to one object.
+    cluster_rules.push(own_object(rule("openreports.io", "clusterreports", &["get", "create", "patch"])));
+    let mut objects = vec![
+        json!(ClusterRole { metadata: metadata(None), rules: Some(cluster_rules), aggregation_rule: None }),
+        json!(ClusterRoleBinding { metadata: metadata(None), role_ref: role_ref::<ClusterRole>(), subjects: subjects.clone() }),
     ];
-    let lease = |verbs| Rule::new("coordination.k8s.io", "leases", verbs);
+
     // Events about cluster-scoped objects belong in `default`.
-    let mut roles = BTreeMap::from([("default", Vec::new())]);
-    roles.insert(home, vec![lease(&["create"]), lease(&["get", "update"]).only_ours()]);
-    for Namespaced { namespace, rules } in namespaces {
-        roles.entry(namespace).or_default().extend_from_slice(rules);
+    let mut by_namespace = BTreeMap::from([("default", Vec::new())]);
+    let lease = |verbs| rule("coordination.k8s.io", "leases", verbs);
+    by_namespace.insert(own_namespace, vec![lease(&["create"]), own_object(lease(&["get", "update"]))]);
+    for NamespaceRules { namespace, rules } in namespaces {
+        by_namespace.entry(namespace).or_default().extend_from_slice(rules);
     }
-    let roles = roles.into_iter().flat_map(|(namespace, mut rules)| {
-        rules.push(Rule::new("", "events", &["create"]));
-        grant("Role", &json!({"name": NAME, "namespace": namespace}), &rules, home)
-    });
-    grant("ClusterRole", &json!({"name": NAME}), &[cluster, &own].concat(), home).into_iter().chain(roles).collect()
+    for (namespace, mut rules) in by_namespace {
+        rules.push(rule("", "events", &["create"]));
+        let metadata = metadata(Some(namespace));
+        objects.push(json!(Role { metadata: metadata.clone(), rules: Some(rules) }));
+        objects.push(json!(RoleBinding { metadata, role_ref: role_ref::<Role>(), subjects: subjects.clone() }));
+    }
+    objects
 }
 
-fn grant(kind: &str, metadata: &Value, rules: &[Rule], home: &str) -> [Value; 2] {
-    let version = format!("{GROUP}/v1");
-    let binding = json!({
-        "apiVersion": version,
-        "kind": format!("{kind}Binding"),
-        "metadata": metadata,
-        "roleRef": {"apiGroup": GROUP, "kind": kind, "name": NAME},
-        "subjects": [{"kind": "ServiceAccount", "name": NAME, "namespace": home}],
-    });
-    [json!({"apiVersion": version, "kind": kind, "metadata": metadata, "rules": rules}), binding]
+fn rule(group: &str, resource: &str, verbs: &[&str]) -> PolicyRule {
+    PolicyRule {
+        api_groups: Some(vec![group.into()]),
+        resources: Some(vec![resource.into()]),
+        verbs: verbs.iter().map(|&verb| verb.into()).collect(),
+        ..PolicyRule::default()
+    }
+}
+
+/// Narrows a rule to the installation's own object.
+fn own_object(rule: PolicyRule) -> PolicyRule {
+    PolicyRule { resource_names: Some(vec![NAME.into()]), ..rule }
+}
+
+fn role_ref<R: Resource>() -> RoleRef {
+    RoleRef { api_group: R::GROUP.into(), kind: R::KIND.into(), name: NAME.into() }
 }

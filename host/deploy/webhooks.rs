@@ -1,142 +1,182 @@
 //! One webhook for each resource or subresource that a policy reviews.
 //!
-//! The gate filters requests again, so a webhook may match too much, and must never match too little.
+//! The host filters requests again, so a webhook may match too much, and must never match too little.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
-
-use super::{NAME, Site, cel, clauses};
-use crate::{
-    common::filter::Filter,
-    model::Operation,
-    policy::{
-        WatchSpec,
-        manifest::{Admit, Usage},
+use k8s_openapi::{
+    api::admissionregistration::v1::{
+        MatchCondition, MutatingWebhook, MutatingWebhookConfiguration, RuleWithOperations, ValidatingWebhook,
+        ValidatingWebhookConfiguration,
     },
+    apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement},
+};
+use serde::Serialize;
+
+use super::{
+    cel,
+    endpoint::{Endpoint, NAME},
+    simplify::simplify,
+};
+use crate::{
+    common::{filter::Filter, selector::Selector},
+    model::{Operation, Phase},
+    policy::{KindView, PolicySet, WatchSpec},
 };
 
-const TIMEOUT_SECONDS: u32 = 3;
+const TIMEOUT_SECONDS: i32 = 3;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Phase {
-    Validate,
-    Mutate,
+/// The fields of a webhook that choose its requests.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct WebhookMatch {
+    name: String,
+    rules: Vec<RuleWithOperations>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    namespace_selector: Option<LabelSelector>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    object_selector: Option<LabelSelector>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    match_conditions: Option<Vec<MatchCondition>>,
 }
 
-/// What the policies want of one resource or subresource.
-#[derive(Default)]
-struct Interest<'a> {
-    usages: Vec<&'a Usage>,
+/// All that the policies review of one resource or subresource.
+struct Reviewed<'a> {
+    spec: WatchSpec,
+    /// Unlike a watch, a webhook must match every version that any policy names.
+    versions: BTreeSet<&'a str>,
     filters: BTreeMap<Operation, Vec<Filter>>,
 }
 
-/// The fields of each webhook that choose its requests.
-pub(super) fn matching<'a>(usages: impl Iterator<Item = &'a Usage>, phase: Phase) -> Vec<Value> {
-    let mut interests = BTreeMap::<_, Interest>::new();
-    for usage in usages {
-        for Admit { subresource, operations, filter } in &usage.admit {
-            // A delete has no object to mutate.
-            for operation in operations.iter().filter(|it| phase == Phase::Validate || **it != Operation::Delete) {
-                let interest = interests.entry((usage.api.qualified_name(), subresource)).or_default();
-                interest.usages.push(usage);
-                interest.filters.entry(*operation).or_default().push(filter.clone());
+pub(super) fn matches(policies: &PolicySet, phase: Phase) -> Vec<WebhookMatch> {
+    let mut by_resource = BTreeMap::<(String, &str), Reviewed>::new();
+    let policies = policies.enabled.iter().filter(|policy| phase == Phase::Validate || policy.mutates);
+    for view in policies.flat_map(|policy| policy.views()) {
+        for admit in &view.usage.admit {
+            for &operation in &admit.operations {
+                // A delete has no object to mutate.
+                if phase == Phase::Validate || operation != Operation::Delete {
+                    let key = (view.usage.api.qualified_name(), admit.subresource.as_str());
+                    by_resource.entry(key).or_insert_with(|| Reviewed::new(view)).add(view, operation, &admit.filter);
+                }
             }
         }
     }
-    interests.into_iter().filter_map(|((_, subresource), interest)| interest.webhook(subresource)).collect()
+    by_resource.into_iter().map(|((_, subresource), reviewed)| reviewed.webhook_match(subresource)).collect()
 }
 
-impl Interest<'_> {
-    fn webhook(self, subresource: &str) -> Option<Value> {
-        let scopes = self.usages.iter().map(|usage| WatchSpec::of(usage));
-        let WatchSpec { api, namespace, labels, .. } = scopes.reduce(|mut all, one| {
-            all.merge(&one);
-            all
-        })?;
-        let versions: BTreeSet<_> = if self.usages.iter().any(|usage| usage.api.versions.is_empty()) {
-            ["*"].into()
-        } else {
-            self.usages.iter().flat_map(|usage| &usage.api.versions).map(String::as_str).collect()
-        };
-        let joined =
-            |parts: &[&str], by| parts.iter().filter(|it| !it.is_empty()).copied().collect::<Vec<_>>().join(by);
-        let in_namespace = namespace
-            .filter(|_| api.namespaced)
-            .map(|name| json!({"matchLabels": {"kubernetes.io/metadata.name": name}}));
-        let requirements = labels.0.iter().map(|it| match (&it.values, it.negated) {
-            (None, false) => json!({"key": it.key, "operator": "Exists"}),
-            (None, true) => json!({"key": it.key, "operator": "DoesNotExist"}),
-            (Some(values), false) => json!({"key": it.key, "operator": "In", "values": values}),
-            (Some(values), true) => json!({"key": it.key, "operator": "NotIn", "values": values}),
-        });
-        let with_labels = (!labels.0.is_empty()).then(|| json!({"matchExpressions": requirements.collect::<Value>()}));
-        let conditions = self.filters.iter().filter_map(|(operation, filters)| {
-            let name = json!(operation).as_str()?.to_owned();
-            let wanted = cel::any_of(&clauses::simplified(filters), *operation)?;
-            let expression = match self.filters.len() {
-                1 => wanted,
-                _ => format!("request.operation != '{name}' || {wanted}"),
-            };
-            Some(json!({"name": name.to_lowercase(), "expression": expression}))
-        });
-        let conditions: Vec<_> = conditions.collect();
+impl<'a> Reviewed<'a> {
+    fn new(view: &KindView) -> Self {
+        Self { spec: view.spec.clone(), versions: BTreeSet::new(), filters: BTreeMap::new() }
+    }
+
+    fn add(&mut self, view: &'a KindView, operation: Operation, filter: &Filter) {
+        self.spec.merge(&view.spec);
+        match view.usage.api.versions.as_slice() {
+            [] => self.versions.extend(["*"]),
+            versions => self.versions.extend(versions.iter().map(String::as_str)),
+        }
+        self.filters.entry(operation).or_default().push(filter.clone());
+    }
+
+    fn webhook_match(&self, subresource: &str) -> WebhookMatch {
+        let api = &self.spec.api;
         // A webhook's name needs three parts.
         let group = if api.kind.group.is_empty() { "core" } else { &api.kind.group };
-        Some(without_nulls(json!({
-            "name": joined(&[subresource, &api.plural, group, NAME], "."),
-            "rules": [{
-                "apiGroups": [api.kind.group],
-                "apiVersions": versions,
-                "resources": [joined(&[&api.plural, subresource], "/")],
-                "operations": self.filters.keys().collect::<Vec<_>>(),
-                "scope": if api.namespaced { "Namespaced" } else { "Cluster" },
-            }],
-            "namespaceSelector": in_namespace,
-            "objectSelector": with_labels,
-            "matchConditions": (!conditions.is_empty()).then_some(conditions),
-        })))
+        let mut name = format!("{}.{group}.{NAME}", api.plural);
+        let mut resource = api.plural.clone();
+        if !subresource.is_empty() {
+            name = format!("{subresource}.{name}");
+            resource = format!("{resource}/{subresource}");
+        }
+        // The API server allows `*` only by itself.
+        let versions = self.versions.iter().filter(|&&version| version == "*" || !self.versions.contains("*"));
+        let rule = RuleWithOperations {
+            api_groups: Some(vec![api.kind.group.to_string()]),
+            api_versions: Some(versions.map(|&version| version.into()).collect()),
+            resources: Some(vec![resource]),
+            operations: Some(self.filters.keys().map(ToString::to_string).collect()),
+            scope: Some(if api.namespaced { "Namespaced" } else { "Cluster" }.into()),
+        };
+        let conditions = self.match_conditions();
+        WebhookMatch {
+            name,
+            rules: vec![rule],
+            namespace_selector: self.spec.namespace().map(namespace_selector),
+            object_selector: object_selector(&self.spec.labels),
+            match_conditions: (!conditions.is_empty()).then_some(conditions),
+        }
+    }
+
+    fn match_conditions(&self) -> Vec<MatchCondition> {
+        let mut conditions = Vec::new();
+        for (operation, filters) in &self.filters {
+            let Some(mut expression) = cel::any_of(&simplify(filters), *operation) else { continue };
+            if self.filters.len() > 1 {
+                expression = format!("request.operation != '{operation}' || {expression}");
+            }
+            conditions.push(MatchCondition { name: operation.to_string().to_lowercase(), expression });
+        }
+        conditions
     }
 }
 
-/// Completes the webhooks with how to call the gate. There is no configuration if there are none.
-pub(super) fn configuration(matching: &[Value], phase: Phase, site: &Site) -> Option<Value> {
-    let (kind, path) = match phase {
-        Phase::Validate => ("ValidatingWebhookConfiguration", "/validate"),
-        Phase::Mutate => ("MutatingWebhookConfiguration", "/mutate"),
-    };
-    let client = without_nulls(json!({
-        "url": site.url.as_ref().map(|url| format!("{url}{path}")),
-        "service": site.url.is_none().then(|| json!({"name": NAME, "namespace": site.namespace, "path": path})),
-        "caBundle": site.ca_bundle,
-    }));
-    let calling = json!({
-        "clientConfig": client,
-        "admissionReviewVersions": ["v1"],
-        "sideEffects": "None",
-        "failurePolicy": "Ignore",
-        "timeoutSeconds": TIMEOUT_SECONDS,
+fn namespace_selector(name: &str) -> LabelSelector {
+    let labels = [("kubernetes.io/metadata.name".into(), name.into())];
+    LabelSelector { match_labels: Some(labels.into()), match_expressions: None }
+}
+
+fn object_selector(selector: &Selector) -> Option<LabelSelector> {
+    let expressions = selector.0.iter().map(|requirement| {
+        let operator = match (&requirement.values, requirement.negated) {
+            (None, false) => "Exists",
+            (None, true) => "DoesNotExist",
+            (Some(_), false) => "In",
+            (Some(_), true) => "NotIn",
+        };
+        LabelSelectorRequirement { key: requirement.key.clone(), operator: operator.into(), values: requirement.values.clone() }
     });
-    let complete = |webhook: &Value| {
-        let mut webhook = webhook.clone();
-        json_patch::merge(&mut webhook, &calling);
-        webhook
-    };
-    let injected = site.url.is_none() && site.ca_bundle.is_none();
-    let annotations = injected.then(|| json!({"service.beta.openshift.io/inject-cabundle": "true"}));
-    (!matching.is_empty()).then(|| {
-        json!({
-            "apiVersion": "admissionregistration.k8s.io/v1",
-            "kind": kind,
-            "metadata": without_nulls(json!({"name": NAME, "annotations": annotations})),
-            "webhooks": matching.iter().map(complete).collect::<Value>(),
-        })
-    })
+    (!selector.0.is_empty()).then(|| LabelSelector { match_expressions: Some(expressions.collect()), match_labels: None })
 }
 
-fn without_nulls(mut value: Value) -> Value {
-    if let Value::Object(fields) = &mut value {
-        fields.retain(|_, field| !field.is_null());
+pub(super) fn validating(matches: &[WebhookMatch], endpoint: &Endpoint) -> ValidatingWebhookConfiguration {
+    let webhooks = matches.iter().cloned().map(|matched| webhook(matched, endpoint, "/validate"));
+    ValidatingWebhookConfiguration { metadata: endpoint.configuration_metadata(), webhooks: Some(webhooks.collect()) }
+}
+
+pub(super) fn mutating(matches: &[WebhookMatch], endpoint: &Endpoint) -> MutatingWebhookConfiguration {
+    let webhooks = matches.iter().cloned().map(|matched| {
+        let webhook = webhook(matched, endpoint, "/mutate");
+        MutatingWebhook {
+            name: webhook.name,
+            rules: webhook.rules,
+            namespace_selector: webhook.namespace_selector,
+            object_selector: webhook.object_selector,
+            match_conditions: webhook.match_conditions,
+            match_policy: webhook.match_policy,
+            client_config: webhook.client_config,
+            admission_review_versions: webhook.admission_review_versions,
+            side_effects: webhook.side_effects,
+            failure_policy: webhook.failure_policy,
+            timeout_seconds: webhook.timeout_seconds,
+            reinvocation_policy: None,
+        }
+    });
+    MutatingWebhookConfiguration { metadata: endpoint.configuration_metadata(), webhooks: Some(webhooks.collect()) }
+}
+
+fn webhook(matched: WebhookMatch, endpoint: &Endpoint, path: &str) -> ValidatingWebhook {
+    ValidatingWebhook {
+        name: matched.name,
+        rules: Some(matched.rules),
+        namespace_selector: matched.namespace_selector,
+        object_selector: matched.object_selector,
+        match_conditions: matched.match_conditions,
+        match_policy: None,
+        client_config: endpoint.client_config(path),
+        admission_review_versions: vec!["v1".into()],
+        side_effects: "None".into(),
+        failure_policy: Some("Ignore".into()),
+        timeout_seconds: Some(TIMEOUT_SECONDS),
     }
-    value
 }

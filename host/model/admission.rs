@@ -1,5 +1,7 @@
 //! What an admission request says besides its objects.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// Which of the API server's two admission phases a request belongs to.
@@ -17,6 +19,17 @@ pub(crate) enum Operation {
     Create,
     Update,
     Delete,
+}
+
+/// As the API server spells it.
+impl fmt::Display for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Create => "CREATE",
+            Self::Update => "UPDATE",
+            Self::Delete => "DELETE",
+        })
+    }
 }
 
 /// Who is writing, and how.

@@ -1,4 +1,5 @@
-use super::*;
+use super::{source_text::{Passage, Syntax}, writer::Converted, *};
+use crate::model::Limits;
 
 fn read(text: &str) -> Result<String, String> {
     let documents = documents("f", text, &Limits::default()).map_err(|problem| problem.to_string())?;
@@ -56,9 +57,9 @@ fn faults_name_the_place_and_the_limit() {
         ("a: &a [*a]", "itself"),
         ("a: .inf", "f:1:4: `.inf`"),
         ("a: 1\0\nb: 2", "f:1:5: there is a NUL"),
-        (&"- ".repeat(257), "--max-nesting"),
-        (&"[".repeat(100_000), "--max-nesting"),
-        (&bomb, "--max-alias-expansion"),
+        (&"- ".repeat(257), "`Limits::nesting`"),
+        (&"[".repeat(100_000), "`Limits::nesting`"),
+        (&bomb, "`Limits::alias_expansion`"),
     ] {
         let message = read(text).unwrap_err();
         assert!(message.contains(expected), "{message}");
@@ -103,6 +104,7 @@ fn a_long_line_is_shown_through_a_window() {
 }
 
 /// Runs a case for each of the first seeds, and for more until `PLIMSOLL_FUZZ_SECONDS` have passed.
+#[expect(clippy::disallowed_macros, clippy::disallowed_methods, reason = "it drives tests")]
 pub(crate) fn fuzz(least: u64, mut case: impl FnMut(&mut fastrand::Rng)) {
     let seconds = std::env::var("PLIMSOLL_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
     let start = std::time::Instant::now();
@@ -163,13 +165,13 @@ last: http://a/b
 "#;
 
 #[test]
-fn the_short_cut_agrees_with_the_parser() {
+fn the_fast_path_agrees_with_the_parser() {
     let (limits, sample) = (Limits::default(), PRINTED.replace("-   wide", "- wide"));
-    assert!(block::convert(&sample, &limits).is_some() && block::convert(PRINTED, &limits).is_none());
+    assert!(fast_path::convert(&sample, &limits).is_some() && fast_path::convert(PRINTED, &limits).is_none());
     fuzz(5000, |rng| {
         let text = String::from_utf8_lossy(&mutate(sample.as_bytes(), rng)).into_owned();
-        if let Some(quick) = block::convert(&text, &limits) {
-            assert_eq!(Ok(quick), events::convert(&text, &limits).map_err(|fault| fault.message), "{text}");
+        if let Some(quick) = fast_path::convert(&text, &limits) {
+            assert_eq!(Ok(quick), parser::convert(&text, &limits).map_err(|fault| fault.message), "{text}");
         }
     });
 }

@@ -6,15 +6,15 @@ use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visi
 
 use super::{
     scalar,
-    writer::{Converted, Fault, Writer},
+    writer::{Converted, Fault, JsonWriter},
 };
 use crate::{common::json, model::Limits};
 
 pub(super) fn convert(text: &str, limits: &Limits) -> Result<Converted, Fault> {
-    let mut writer = Writer::new(text.len(), limits);
+    let mut writer = JsonWriter::new(text.len(), limits);
     let mut parser = serde_json::Deserializer::from_str(text);
     parser.disable_recursion_limit();
-    match Copier::Value(&mut writer).deserialize(&mut parser).and_then(|()| parser.end()) {
+    match Transcoder::Value(&mut writer).deserialize(&mut parser).and_then(|()| parser.end()) {
         Ok(()) => Ok(writer.finish()),
         Err(error) if error.is_eof() => {
             Err(Fault { at: text.trim_end().len(), message: "invalid JSON: it ends in the middle of a value".into() })
@@ -28,23 +28,23 @@ pub(super) fn convert(text: &str, limits: &Limits) -> Result<Converted, Fault> {
     }
 }
 
-enum Copier<'a> {
-    Key(&'a mut Writer),
-    Value(&'a mut Writer),
+enum Transcoder<'a> {
+    Key(&'a mut JsonWriter),
+    Value(&'a mut JsonWriter),
 }
 
-impl<'a> Copier<'a> {
-    fn writer(self) -> &'a mut Writer {
+impl<'a> Transcoder<'a> {
+    fn writer(self) -> &'a mut JsonWriter {
         let (Self::Key(writer) | Self::Value(writer)) = self;
         writer
     }
 
     fn literal<E: Error>(self, value: impl fmt::Display) -> Result<(), E> {
-        write!(self.writer().value(), "{value}").map_err(E::custom)
+        write!(self.writer().start_value(), "{value}").map_err(E::custom)
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Copier<'_> {
+impl<'de> DeserializeSeed<'de> for Transcoder<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
@@ -52,7 +52,7 @@ impl<'de> DeserializeSeed<'de> for Copier<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Copier<'_> {
+impl<'de> Visitor<'de> for Transcoder<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -82,7 +82,7 @@ impl<'de> Visitor<'de> for Copier<'_> {
     fn visit_str<E: Error>(self, text: &str) -> Result<(), E> {
         match self {
             Self::Key(writer) => writer.key(text),
-            Self::Value(writer) => scalar::quote(text, writer.value()),
+            Self::Value(writer) => scalar::quote(text, writer.start_value()),
         }
         Ok(())
     }
@@ -90,7 +90,7 @@ impl<'de> Visitor<'de> for Copier<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
         let writer = self.writer();
         writer.begin(false).map_err(Error::custom)?;
-        while items.next_element_seed(Copier::Value(writer))?.is_some() {}
+        while items.next_element_seed(Transcoder::Value(writer))?.is_some() {}
         writer.end();
         Ok(())
     }
@@ -98,8 +98,8 @@ impl<'de> Visitor<'de> for Copier<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
         let writer = self.writer();
         writer.begin(true).map_err(Error::custom)?;
-        while members.next_key_seed(Copier::Key(writer))?.is_some() {
-            members.next_value_seed(Copier::Value(writer))?;
+        while members.next_key_seed(Transcoder::Key(writer))?.is_some() {
+            members.next_value_seed(Transcoder::Value(writer))?;
         }
         writer.end();
         Ok(())

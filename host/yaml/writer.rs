@@ -1,12 +1,12 @@
-//! Writes compact JSON as a parser goes, settling repeated keys and merges without building a tree.
+//! Writes compact JSON as a parser goes, resolving repeated keys and merges without building a tree.
 
 use std::{collections::HashMap, ops::Range};
 
 use super::scalar;
-use crate::{common::json, model::Limits};
+use crate::{common::json, model::{Limit, Limits}};
 
-/// Whatever `--max-nesting` says, because some readers of JSON recurse.
-const DEEPEST: usize = 500;
+/// It applies however high the nesting limit is set, because some readers of JSON recurse.
+const HARD_MAX_DEPTH: usize = 500;
 const MAX_REPEATS_NAMED: usize = 16;
 
 /// A document as compact JSON.
@@ -25,13 +25,13 @@ pub(crate) struct Fault {
     pub message: String,
 }
 
-pub(super) struct Writer {
+pub(super) struct JsonWriter {
     out: String,
     open: Vec<Collection>,
     /// The keys of all the open maps.
     keys: Vec<Key>,
     repeated: Vec<String>,
-    deepest: usize,
+    limits: Limits,
 }
 
 struct Collection {
@@ -48,10 +48,19 @@ struct Key {
     merged: bool,
 }
 
-impl Writer {
+impl JsonWriter {
     pub fn new(size: usize, limits: &Limits) -> Self {
-        let (out, deepest) = (String::with_capacity(size), limits.nesting.min(DEEPEST));
-        Self { out, open: Vec::with_capacity(16), keys: Vec::with_capacity(64), repeated: Vec::new(), deepest }
+        Self {
+            out: String::with_capacity(size),
+            open: Vec::with_capacity(16),
+            keys: Vec::with_capacity(64),
+            repeated: Vec::new(),
+            limits: *limits,
+        }
+    }
+
+    fn max_depth(&self) -> usize {
+        self.limits.nesting.min(HARD_MAX_DEPTH)
     }
 
     pub fn len(&self) -> usize {
@@ -63,7 +72,7 @@ impl Writer {
     }
 
     /// Makes room for the next value, which the caller appends.
-    pub fn value(&mut self) -> &mut String {
+    pub fn start_value(&mut self) -> &mut String {
         if let Some(list) = self.open.last_mut().filter(|open| !open.is_map) {
             self.out.push_str(if list.len == 0 { "" } else { "," });
             list.len += 1;
@@ -73,19 +82,20 @@ impl Writer {
 
     /// Opens a map or a list, and says where it starts.
     pub fn begin(&mut self, is_map: bool) -> Result<usize, String> {
-        self.allow_depth(1)?;
-        let start = self.value().len();
+        self.check_depth(1)?;
+        let start = self.start_value().len();
         self.out.push(if is_map { '{' } else { '[' });
         self.open.push(Collection { start, first_key: self.keys.len(), is_map, len: 0, ascending: true });
         Ok(start)
     }
 
-    pub fn allow_depth(&self, more: usize) -> Result<(), String> {
-        if self.open.len() + more > self.deepest { Err(self.too_deep()) } else { Ok(()) }
+    pub fn check_depth(&self, more: usize) -> Result<(), String> {
+        if self.open.len() + more > self.max_depth() { Err(self.depth_error()) } else { Ok(()) }
     }
 
-    pub fn too_deep(&self) -> String {
-        format!("it is nested more than {} levels deep, the limit that `--max-nesting` sets", self.deepest)
+    pub fn depth_error(&self) -> String {
+        let name = self.limits.name(Limit::Nesting);
+        format!("it is nested more than {} levels deep, the limit that {name} sets", self.max_depth())
     }
 
     pub fn key(&mut self, key: &str) {
@@ -145,7 +155,10 @@ impl Writer {
     fn keep_last_values(&mut self, map: &Collection) {
         let keys = self.keys.split_off(map.first_key);
         let ends = keys.iter().skip(1).map(|next| next.quoted.start - 1).chain([self.out.len()]);
-        let (mut members, mut seen, mut repeated) = (Vec::new(), HashMap::new(), Vec::new());
+        let mut members = Vec::new();
+        // For each key, its index in `members`, and whether it was written out rather than merged in.
+        let mut seen = HashMap::new();
+        let mut repeated = Vec::new();
         for (key, end) in keys.iter().zip(ends) {
             let (index, written) = seen.entry(self.quoted(key)).or_insert((members.len(), false));
             if *written && !key.merged && self.repeated.len() + repeated.len() < MAX_REPEATS_NAMED {
@@ -163,7 +176,7 @@ impl Writer {
         self.repeated.append(&mut repeated);
     }
 
-    /// For a key of the map that has just been closed.
+    /// The JSON Pointer of a key of the map that has just been closed.
     fn pointer_to(&self, key: &Key) -> String {
         let escaped = |key| json::text(self.quoted(key)).replace('~', "~0").replace('/', "~1");
         let parents = self.open.iter().map(|parent| {

@@ -103,7 +103,7 @@ fn powers(usage: &Usage) -> Vec<String> {
     let flags = [(usage.survey, "judges all together"), (usage.read, "looks up"), (usage.read_fresh, "reads uncached")];
     powers.extend(flags.into_iter().filter(|(set, _)| *set).map(|(_, power)| power.into()));
     powers.extend(usage.admit.iter().map(|admit| {
-        let operations: Vec<_> = admit.operations.iter().map(|it| format!("{it:?}").to_uppercase()).collect();
+        let operations: Vec<_> = admit.operations.iter().map(ToString::to_string).collect();
         let of = if admit.subresource.is_empty() { String::new() } else { format!(" of /{}", admit.subresource) };
         format!("reviews {}{of}{}", operations.join(", "), conditions(&admit.filter))
     }));

@@ -14,30 +14,10 @@ use crate::{
 };
 
 /// The API server refuses a much longer expression.
-const LONGEST: usize = 32 << 10;
-const RESERVED: [&str; 21] = [
-    "as",
-    "break",
-    "const",
-    "continue",
-    "else",
-    "false",
-    "for",
-    "function",
-    "if",
-    "import",
-    "in",
-    "let",
-    "loop",
-    "namespace",
-    "null",
-    "package",
-    "return",
-    "true",
-    "var",
-    "void",
-    "while",
-];
+const MAX_EXPRESSION_BYTES: usize = 32 << 10;
+/// CEL's keywords, which cannot follow a dot.
+const RESERVED: &str =
+    "as break const continue else false for function if import in let loop namespace null package return true var void while";
 
 /// An expression that holds if any of the filters may pass, or `None` if every request must be sent.
 pub(super) fn any_of(filters: &[Filter], operation: Operation) -> Option<String> {
@@ -46,7 +26,7 @@ pub(super) fn any_of(filters: &[Filter], operation: Operation) -> Option<String>
         (!terms.is_empty()).then(|| terms.join(" && "))
     };
     let expression = filters.iter().map(all_of).collect::<Option<Vec<_>>>()?.join(" || ");
-    (expression.len() <= LONGEST).then_some(expression)
+    (expression.len() <= MAX_EXPRESSION_BYTES).then_some(expression)
 }
 
 fn term(Condition { path, test }: &Condition, operation: Operation) -> Option<String> {
@@ -60,6 +40,7 @@ fn term(Condition { path, test }: &Condition, operation: Operation) -> Option<St
     }
 }
 
+/// CEL for one field: a test that it exists, and its value if it does.
 struct Field {
     is_present: String,
     value: String,
@@ -67,21 +48,22 @@ struct Field {
 
 impl Field {
     fn at(root: &str, pointer: &str) -> Option<Self> {
-        let (mut guards, mut value) = (Vec::new(), root.to_owned());
-        for step in json::segments(pointer) {
-            if step.parse::<usize>().is_ok() {
-                // It may be a key or an index.
+        let mut guards = Vec::new();
+        let mut value = root.to_owned();
+        for segment in json::segments(pointer) {
+            if segment.parse::<usize>().is_ok() {
+                // A number may be a key or an index, and CEL must know which.
                 return None;
             }
             if value != root {
                 guards.push(format!("type({value}) == map"));
             }
-            if is_identifier(&step) {
-                value = format!("{value}.{step}");
+            if is_identifier(&segment) {
+                value = format!("{value}.{segment}");
                 guards.push(format!("has({value})"));
             } else {
-                guards.push(format!("{} in {value}", quoted(&step)));
-                value = format!("{value}[{}]", quoted(&step));
+                guards.push(format!("{} in {value}", quoted(&segment)));
+                value = format!("{value}[{}]", quoted(&segment));
             }
         }
         Some(Self { is_present: guards.join(" && "), value })
@@ -116,7 +98,7 @@ impl Field {
 fn is_identifier(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_alphabetic())
         && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        && !RESERVED.contains(&word)
+        && !RESERVED.split(' ').any(|reserved| reserved == word)
 }
 
 /// A string literal in printable ASCII.

@@ -65,9 +65,9 @@ fn the_api_server_sends_what_a_filter_passes_and_no_more_where_cel_can_tell() {
     let cases: Vec<_> = (0..CASES).map(|case| (some_filter(&mut random), operations[case % 3])).collect();
 
     // A call shows as a failure, since this port hangs up on everybody.
-    let rude = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("https://{}", rude.local_addr().unwrap());
-    std::thread::spawn(move || rude.incoming().for_each(drop));
+    let hangs_up = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("https://{}", hangs_up.local_addr().unwrap());
+    std::thread::spawn(move || hangs_up.incoming().for_each(drop));
     let webhook = |case: usize, operation: Operation, expression: Option<String>| {
         json!({
             "name": format!("case-{case}.example.com"), "clientConfig": {"url": url}, "failurePolicy": "Fail",
@@ -90,25 +90,25 @@ fn the_api_server_sends_what_a_filter_passes_and_no_more_where_cel_can_tell() {
         let metadata = json!({"name": name, "labels": {"case": case.to_string()}});
         json!({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": metadata, "spec": spec})
     };
-    let rehearse_create = |widget: &Value| api.post(&format!("{WIDGETS}?dryRun=All"), widget);
-    eventually("the webhooks are called", || !rehearse_create(&widget(CASES, "probe", json!({}))).is_ok());
+    let dry_run_create = |widget: &Value| api.post(&format!("{WIDGETS}?dryRun=All"), widget);
+    eventually("the webhooks are called", || !dry_run_create(&widget(CASES, "probe", json!({}))).is_ok());
 
-    let mut spared = 0;
+    let mut not_sent = 0;
     for (round, (case, (filter, operation))) in cases.iter().enumerate().cycle().take(6 * CASES).enumerate() {
         let name = format!("widget-{round}");
-        let rehearsal = format!("{WIDGETS}/{name}?dryRun=All");
+        let dry_run = format!("{WIDGETS}/{name}?dryRun=All");
         let mut new = widget(case, &name, some_value(&mut random, 2));
         let old = widget(case, &name, some_value(&mut random, 2));
         let old = (*operation != Operation::Create).then(|| api.post(WIDGETS, &old).ok());
         let reply = match &old {
-            None => rehearse_create(&new),
+            None => dry_run_create(&new),
             Some(old) if *operation == Operation::Update => {
                 new["metadata"] = old["metadata"].clone();
-                api.put(&rehearsal, &new)
+                api.put(&dry_run, &new)
             }
             Some(old) => {
                 new = old.clone();
-                api.delete(&rehearsal)
+                api.delete(&dry_run)
             }
         };
         let context = format!("{operation:?} {filter:?}\n{new}\n{old:?}\n{}", reply.text);
@@ -117,7 +117,7 @@ fn the_api_server_sends_what_a_filter_passes_and_no_more_where_cel_can_tell() {
         let passes = filter.passes(&new.to_string(), old.as_ref().map(Value::to_string).as_deref());
         let is_exact = filter.0.iter().all(|condition| term(condition, *operation).is_some());
         assert!(sent == passes || sent && !is_exact, "{context}");
-        spared += usize::from(!sent);
+        not_sent += usize::from(!sent);
     }
-    assert!(spared > CASES, "{spared}");
+    assert!(not_sent > CASES, "{not_sent}");
 }

@@ -1,13 +1,13 @@
-//! A short cut for the plain block style that kubectl prints, which is nearly all YAML by volume.
+//! A fast path for the plain block style that kubectl prints, which is nearly all YAML by volume.
 //!
-//! It works a line at a time, and declines whatever it is not sure of: the full parser then reads the text, and
-//! words any error. A property test holds the two to the same answers.
+//! It works a line at a time, and declines whatever it is not sure of: the full parser then reads the text, and reports
+//! any error. A property test holds the two to the same answers. `docs/performance.md` has what it saves.
 
 use std::borrow::Cow;
 
 use super::{
     scalar,
-    writer::{Converted, Writer},
+    writer::{Converted, JsonWriter},
 };
 use crate::model::Limits;
 
@@ -16,10 +16,11 @@ const MAX_KEY: usize = 1000;
 
 pub(super) fn convert(text: &str, limits: &Limits) -> Option<Converted> {
     // With no early exit, this compiles to vector instructions.
-    if text.bytes().fold(false, |found, byte| found | ((byte < b' ') & (byte != b'\n'))) || text.contains('\u{feff}') {
+    let has_control = text.bytes().fold(false, |found, byte| found | ((byte < b' ') & (byte != b'\n')));
+    if has_control || text.contains('\u{feff}') {
         return None;
     }
-    let mut reader = Reader { rest: text, indent: 0, body: "", writer: Writer::new(text.len(), limits) };
+    let mut reader = Reader { rest: text, indent: 0, body: "", writer: JsonWriter::new(text.len(), limits) };
     reader.advance();
     reader.collection()?;
     reader.body.is_empty().then(|| reader.writer.finish())
@@ -31,7 +32,7 @@ struct Reader<'a> {
     indent: usize,
     /// What is unread of the current line. It is empty only at the end.
     body: &'a str,
-    writer: Writer,
+    writer: JsonWriter,
 }
 
 impl<'a> Reader<'a> {
@@ -44,18 +45,23 @@ impl<'a> Reader<'a> {
         Some((indent, body.strip_suffix('\n').unwrap_or(body), rest))
     }
 
+    /// Moves to the next line that is neither blank nor a comment.
     fn advance(&mut self) {
         while let Some((indent, body, rest)) = self.peek() {
-            (self.indent, self.body, self.rest) = (indent, body, rest);
+            self.indent = indent;
+            self.body = body;
+            self.rest = rest;
             if !body.is_empty() && !body.starts_with('#') {
                 return;
             }
         }
-        (self.indent, self.body) = (0, "");
+        self.indent = 0;
+        self.body = "";
     }
 
     fn collection(&mut self) -> Option<()> {
-        let (column, is_map) = (self.indent, !self.body.starts_with("- "));
+        let column = self.indent;
+        let is_map = !self.body.starts_with("- ");
         self.writer.begin(is_map).ok()?;
         loop {
             if is_map { self.member(column) } else { self.item(column) }?;
@@ -67,7 +73,8 @@ impl<'a> Reader<'a> {
     }
 
     fn item(&mut self, column: usize) -> Option<()> {
-        (self.indent, self.body) = (column + 2, self.body.strip_prefix("- ")?);
+        self.body = self.body.strip_prefix("- ")?;
+        self.indent = column + 2;
         if self.body.starts_with("- ") || split_key(self.body).is_some() {
             self.collection()
         } else {
@@ -85,24 +92,24 @@ impl<'a> Reader<'a> {
         if self.indent > column || self.indent == column && self.body.starts_with("- ") {
             return self.collection();
         }
-        self.writer.value().push_str("null");
+        self.writer.start_value().push_str("null");
         Some(())
     }
 
     /// A value that starts as `first`, under a key or a dash at `column`.
     fn scalar(&mut self, first: &'a str, column: usize) -> Option<()> {
         if first == "{}" || first == "[]" {
-            self.writer.allow_depth(1).ok()?;
-            self.writer.value().push_str(first);
+            self.writer.check_depth(1).ok()?;
+            self.writer.start_value().push_str(first);
         } else if first == "|" || first == "|-" {
             let text = self.literal(column)?;
-            scalar::quote(if first == "|" { &text } else { text.trim_end_matches('\n') }, self.writer.value());
+            scalar::quote(if first == "|" { &text } else { text.trim_end_matches('\n') }, self.writer.start_value());
         } else {
             let text = self.folded(first, column)?;
             match first.as_bytes().first()? {
-                b'"' => scalar::quote(&double_quoted(&text)?, self.writer.value()),
-                b'\'' => scalar::quote(&single_quoted(&text)?, self.writer.value()),
-                _ if is_plain(&text) => scalar::write_plain(&text, self.writer.value()).ok()?,
+                b'"' => scalar::quote(&double_quoted(&text)?, self.writer.start_value()),
+                b'\'' => scalar::quote(&single_quoted(&text)?, self.writer.start_value()),
+                _ if is_plain(&text) => scalar::write_plain(&text, self.writer.start_value()).ok()?,
                 _ => return None,
             }
         }
@@ -114,7 +121,7 @@ impl<'a> Reader<'a> {
     fn folded(&mut self, first: &'a str, column: usize) -> Option<Cow<'a, str>> {
         let mut text = Cow::from(first);
         let is_deeper =
-            |rest: &str| rest.as_bytes().get(..=column).is_some_and(|it| it.iter().all(|&byte| byte == b' '));
+            |rest: &str| rest.as_bytes().get(..=column).is_some_and(|margin| margin.iter().all(|&byte| byte == b' '));
         while is_deeper(self.rest)
             && let Some((_, body, rest)) = self.peek()
         {
@@ -148,8 +155,10 @@ impl<'a> Reader<'a> {
 fn split_key(line: &str) -> Option<(Cow<'_, str>, &str)> {
     let bytes = line.as_bytes();
     let colon = memchr::memchr_iter(b':', bytes).find(|at| bytes.get(at + 1).is_none_or(|&next| next == b' '))?;
-    let (key, value) = (line.get(..colon).filter(|_| colon < MAX_KEY)?, line.get(colon + 1..)?.trim_ascii_start());
+    let key = line.get(..colon)?;
+    let value = line.get(colon + 1..)?.trim_ascii_start();
     match key {
+        _ if key.len() >= MAX_KEY => None,
         "<<" => None,
         _ if key.starts_with('"') => Some((double_quoted(key)?, value)),
         _ if is_plain(key) && !key.starts_with("---") && !key.starts_with("...") => {
@@ -159,6 +168,7 @@ fn split_key(line: &str) -> Option<(Cow<'_, str>, &str)> {
     }
 }
 
+/// Whether text is a plain scalar: no indicator starts it, and it holds no `: ` and no ` #`.
 fn is_plain(text: &str) -> bool {
     let bytes = text.as_bytes();
     let starts_well = match bytes {
@@ -172,7 +182,7 @@ fn is_plain(text: &str) -> bool {
     starts_well && !text.ends_with(' ') && memchr::memchr2_iter(b':', b'#', bytes).all(is_harmless)
 }
 
-/// YAML has every escape of JSON, but for the pairs of `\u`.
+/// JSON's escapes mean the same in YAML, except for surrogate pairs, so text with `\u` is declined.
 fn double_quoted(text: &str) -> Option<Cow<'_, str>> {
     let inner = text.strip_prefix('"')?.strip_suffix('"')?;
     match memchr::memchr2(b'"', b'\\', inner.as_bytes()) {

@@ -3,25 +3,29 @@
 use crate::common::filter::{Condition, Filter, Test};
 
 /// Fewer filters that pass the same requests.
-pub(super) fn simplified(filters: &[Filter]) -> Vec<Filter> {
+pub(super) fn simplify(filters: &[Filter]) -> Vec<Filter> {
     let mut kept: Vec<Filter> = Vec::new();
     for filter in filters {
         let mut filter = filter.clone();
-        while let Some((index, both)) = kept.iter().enumerate().find_map(|(at, it)| Some((at, union(it, &filter)?))) {
+        // A union may in turn merge with a filter that neither of its parts did.
+        while let Some((index, merged)) =
+            kept.iter().enumerate().find_map(|(index, earlier)| Some((index, union(earlier, &filter)?)))
+        {
             kept.remove(index);
-            filter = both;
+            filter = merged;
         }
         kept.push(filter);
     }
     kept
 }
 
-/// One filter that passes just what either does, where that is plain to see.
+/// One filter that passes exactly what either does: where one implies the other, or they differ only in the values
+/// that one field may hold.
 fn union(a: &Filter, b: &Filter) -> Option<Filter> {
-    let beyond = |own: &Filter, other: &Filter| -> Vec<Condition> {
+    let extra = |own: &Filter, other: &Filter| -> Vec<Condition> {
         own.0.iter().filter(|condition| !other.0.contains(condition)).cloned().collect()
     };
-    match (beyond(a, b).as_slice(), beyond(b, a).as_slice()) {
+    match (extra(a, b).as_slice(), extra(b, a).as_slice()) {
         ([], _) => Some(a.clone()),
         (_, []) => Some(b.clone()),
         ([own @ Condition { path, test: Test::Is(some) }], [Condition { path: same, test: Test::Is(others) }])
@@ -29,7 +33,7 @@ fn union(a: &Filter, b: &Filter) -> Option<Filter> {
         {
             let values = some.iter().chain(others.iter().filter(|value| !some.contains(value))).cloned().collect();
             let either = Condition { path: path.clone(), test: Test::Is(values) };
-            Some(Filter(a.0.iter().map(|it| if it == own { &either } else { it }).cloned().collect()))
+            Some(Filter(a.0.iter().map(|condition| if condition == own { &either } else { condition }).cloned().collect()))
         }
         _ => None,
     }
@@ -50,7 +54,7 @@ mod tests {
                 Condition { path: if random.bool() { "/a" } else { "/b" }.into(), test }
             };
             let filters = [2, 1, 2, 2, 1].map(|size| Filter((0..size).map(|_| condition()).collect()));
-            let fewer = simplified(&filters);
+            let fewer = simplify(&filters);
             saved += filters.len() - fewer.len();
             for object in (0..16).map(|n| format!(r#"{{"a":{},"b":{}}}"#, n / 4, n % 4)) {
                 let pass = |filters: &[Filter]| filters.iter().any(|filter| filter.passes(&object, None));

@@ -1,11 +1,11 @@
-//! Where each value of a document is written. Only text that has been converted is outlined, so its depth is bounded.
+//! Where each value of a document is written. Only text that has converted gets here, so the recursion is bounded.
 
 use std::ops::Range;
 
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use super::{
-    events::{Offsets, is_typed},
+    parser::{Offsets, is_typed},
     scalar,
 };
 use crate::common::json;
@@ -40,6 +40,7 @@ pub(crate) struct Entry {
 impl Node {
     pub(super) fn of_yaml(text: &str) -> Option<Self> {
         let mut reader = YamlReader { text, parser: Parser::new_from_str(text), offsets: Offsets::of(text) };
+        // The stream and the document each start with an event of their own.
         reader.next()?;
         reader.next()?;
         let (event, span) = reader.next()?;
@@ -74,7 +75,7 @@ struct YamlReader<'a> {
 impl<'a> YamlReader<'a> {
     fn next(&mut self) -> Option<(Event<'a>, Range<usize>)> {
         let (event, span) = self.parser.next()?.ok()?;
-        Some((event, self.offsets.at(span.start)..self.offsets.at(span.end)))
+        Some((event, self.offsets.offset(span.start)..self.offsets.offset(span.end)))
     }
 
     /// `after` is the end of what came before: the parser places dashes, headers and empty values loosely.
@@ -112,7 +113,8 @@ impl<'a> YamlReader<'a> {
 
     fn collection(&mut self, shape: Shape, start: usize, after: usize) -> Option<Node> {
         let flow = matches!(shape, Shape::Map { flow: true } | Shape::List { flow: true });
-        let (mut entries, mut end) = (Vec::<Entry>::new(), if flow { start } else { after });
+        let mut entries = Vec::<Entry>::new();
+        let mut end = if flow { start } else { after };
         loop {
             let (event, span) = self.next()?;
             let (step, lead, value) = match (event, shape) {
@@ -178,7 +180,8 @@ fn json_node(text: &str, from: usize) -> Option<Node> {
             return (len > 0).then(|| Node::leaf(start..start + len, Shape::Scalar));
         }
     };
-    let (mut entries, mut at) = (Vec::new(), token(start + 1)?);
+    let mut entries = Vec::new();
+    let mut at = token(start + 1)?;
     while !text.get(at..)?.starts_with(['}', ']']) {
         let (step, lead) = match shape {
             Shape::Map { .. } => {

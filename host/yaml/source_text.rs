@@ -7,7 +7,7 @@ use std::{
 
 use memchr::memmem::Finder;
 
-use super::{Converted, Fault, Node, Shape, block, events, transcode};
+use super::{fast_path, parser, spans::{Node, Shape}, transcode, writer::{Converted, Fault}};
 use crate::model::{Limits, Problem, Snippet, Source};
 
 const LINES_BEFORE: usize = 2;
@@ -36,7 +36,10 @@ pub(crate) enum Syntax {
 impl Passage {
     pub fn convert(&self, limits: &Limits) -> Result<Converted, Fault> {
         match self.syntax {
-            Syntax::Yaml => block::convert(&self.text, limits).map_or_else(|| events::convert(&self.text, limits), Ok),
+            Syntax::Yaml => match fast_path::convert(&self.text, limits) {
+                Some(converted) => Ok(converted),
+                None => parser::convert(&self.text, limits),
+            },
             Syntax::Json => transcode::convert(&self.text, limits),
         }
     }
@@ -68,7 +71,7 @@ impl Passage {
             None => &object.span,
         };
         let own = self.text.get(object.span.clone()).unwrap_or_default();
-        if names_a_secret(own) && has_data(own) {
+        if mentions_secret_kind(own) && mentions_data_key(own) {
             self.place(span.start)
         } else {
             self.show(span.clone(), object.span.clone())
@@ -78,7 +81,7 @@ impl Passage {
     /// Text that does not parse may be any part of a Secret, so it is shown only if nothing suggests one.
     pub fn problem(&self, fault: Fault) -> Problem {
         let at = self.text.floor_char_boundary(fault.at.min(self.text.trim_end().len()));
-        let source = if names_a_secret(&self.text) || has_data(&self.text) {
+        let source = if mentions_secret_kind(&self.text) || mentions_data_key(&self.text) {
             self.place(at)
         } else {
             self.show(at..self.text.ceil_char_boundary(at + 1), 0..self.text.len())
@@ -110,7 +113,9 @@ impl Passage {
         let first = if margin.is_empty() || margin.ends_with('\n') { margin.len() } else { within.start };
         let mut before = self.text.get(first..span.start)?.rsplit('\n');
         let mut after = self.text.get(span.start..within.end)?.split('\n');
-        let (head, tail) = (before.next()?, after.next()?.trim_end_matches('\r'));
+        // The span's own line, before and from its start.
+        let head = before.next()?;
+        let tail = after.next()?.trim_end_matches('\r');
         let marked = span.len().min(tail.len());
         if head.len() + tail.len() > MAX_LINE {
             let head = head.get(head.ceil_char_boundary(head.len().saturating_sub(WINDOW_MARGIN))..)?;
@@ -140,16 +145,12 @@ pub(crate) fn kinds_named(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-fn names_a_secret(text: &str) -> bool {
-    kinds_named(text.as_bytes()).any(|kind| kind.starts_with(b"Secret"))
+fn mentions_secret_kind(text: &str) -> bool {
+    kinds_named(text.as_bytes()).any(|kind| kind.get(..6).is_some_and(|start| start.eq_ignore_ascii_case(b"Secret")))
 }
 
 /// Whether `data` or `stringData` stands in the text as a word of its own.
-fn has_data(text: &str) -> bool {
+fn mentions_data_key(text: &str) -> bool {
     let in_word = |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c);
-    text.contains("stringData")
-        || text.match_indices("data").any(|(at, word)| {
-            let (before, after) = (text.get(..at).unwrap_or_default(), text.get(at + word.len()..).unwrap_or_default());
-            !before.ends_with(in_word) && !after.starts_with(in_word)
-        })
+    text.contains("stringData") || text.split(|c| !in_word(c)).any(|word| word == "data")
 }

@@ -6,53 +6,56 @@ use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
 
 use super::{
     scalar,
-    writer::{Converted, Fault, Writer},
+    writer::{Converted, Fault, JsonWriter},
 };
-use crate::{common::json, model::Limits};
+use crate::{common::json, model::{Limit, Limits}};
 
 pub(super) fn convert(text: &str, limits: &Limits) -> Result<Converted, Fault> {
-    let mut state = State {
-        writer: Writer::new(text.len(), limits),
+    let mut converter = Converter {
+        writer: JsonWriter::new(text.len(), limits),
         open: Vec::new(),
         anchors: HashMap::new(),
         copied: 0,
         size: text.len(),
         limits,
     };
-    let fault = |marker: Marker, message| Fault { at: Offsets::of(text).at(marker), message };
+    let fault = |marker: Marker, message| Fault { at: Offsets::of(text).offset(marker), message };
     if let Some(at) = memchr::memchr(0, text.as_bytes()) {
         // The parser would take it for the end of the text.
         return Err(Fault { at, message: "there is a NUL byte in the text".into() });
     }
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| {
-            let too_deep = error.info().contains("recursion limit");
-            fault(
-                *error.marker(),
-                if too_deep { state.writer.too_deep() } else { format!("invalid YAML: {}", error.info()) },
-            )
+            let message = if error.info().contains("recursion limit") {
+                converter.writer.depth_error()
+            } else {
+                format!("invalid YAML: {}", error.info())
+            };
+            fault(*error.marker(), message)
         })?;
-        state.take(event).map_err(|message| fault(span.start, message))?;
+        converter.accept(event).map_err(|message| fault(span.start, message))?;
     }
-    Ok(state.writer.finish())
+    Ok(converter.writer.finish())
 }
 
-struct State<'a> {
-    writer: Writer,
-    open: Vec<Open>,
+struct Converter<'a> {
+    writer: JsonWriter,
+    open: Vec<OpenCollection>,
     anchors: HashMap<usize, String>,
     /// The bytes that anchors and aliases have copied.
     copied: usize,
+    /// The length of the YAML text.
     size: usize,
     limits: &'a Limits,
 }
 
-struct Open {
+struct OpenCollection {
     start: usize,
     anchor: usize,
     next: Next,
 }
 
+/// What an open collection expects.
 #[derive(Clone, Copy, PartialEq)]
 enum Next {
     Item,
@@ -62,8 +65,8 @@ enum Next {
     Merge,
 }
 
-impl State<'_> {
-    fn take(&mut self, event: Event) -> Result<(), String> {
+impl Converter<'_> {
+    fn accept(&mut self, event: Event) -> Result<(), String> {
         let at_key = self.open.last().is_some_and(|open| open.next == Next::Key);
         match event {
             Event::DocumentStart(_) if self.writer.len() > 0 => {
@@ -73,14 +76,14 @@ impl State<'_> {
                 self.key(&text, is_typed(style, tag.as_deref()), anchor)
             }
             Event::Scalar(text, style, anchor, tag) => {
-                let out = self.writer.value();
+                let out = self.writer.start_value();
                 let start = out.len();
                 if is_typed(style, tag.as_deref()) {
                     scalar::write_plain(&text, out)?
                 } else {
                     scalar::quote(&text, out)
                 }
-                self.completed(start, anchor)
+                self.end_value(start, anchor)
             }
             Event::Alias(anchor) => self.alias(anchor, at_key),
             Event::MappingStart(..) | Event::SequenceStart(..) if at_key => Err("a key is a map or a list".into()),
@@ -88,7 +91,7 @@ impl State<'_> {
             Event::SequenceStart(anchor, _) => self.begin(anchor, Next::Item),
             Event::MappingEnd | Event::SequenceEnd => {
                 self.writer.end();
-                self.open.pop().map_or(Ok(()), |closed| self.completed(closed.start, closed.anchor))
+                self.open.pop().map_or(Ok(()), |closed| self.end_value(closed.start, closed.anchor))
             }
             _ => Ok(()),
         }
@@ -96,7 +99,7 @@ impl State<'_> {
 
     fn begin(&mut self, anchor: usize, next: Next) -> Result<(), String> {
         let start = self.writer.begin(next == Next::Key)?;
-        self.open.push(Open { start, anchor, next });
+        self.open.push(OpenCollection { start, anchor, next });
         Ok(())
     }
 
@@ -116,32 +119,35 @@ impl State<'_> {
 
     fn alias(&mut self, anchor: usize, at_key: bool) -> Result<(), String> {
         let value = self.anchors.get(&anchor).ok_or("an anchor holds an alias to itself")?.clone();
-        self.count_copy(value.len())?;
+        self.charge_copy(value.len())?;
         match json::depth(&value) {
             0 if at_key => return self.key(&json::text(&value), false, 0),
             _ if at_key => return Err("a key is a map or a list".into()),
-            depth => self.writer.allow_depth(depth)?,
+            depth => self.writer.check_depth(depth)?,
         }
-        self.writer.value().push_str(&value);
-        self.completed(self.writer.len() - value.len(), 0)
+        self.writer.start_value().push_str(&value);
+        self.end_value(self.writer.len() - value.len(), 0)
     }
 
-    fn completed(&mut self, start: usize, anchor: usize) -> Result<(), String> {
+    /// Keeps the value written since `start` if it has an anchor, and merges it if its key was `<<`.
+    fn end_value(&mut self, start: usize, anchor: usize) -> Result<(), String> {
         if anchor != 0 {
-            self.count_copy(self.writer.len() - start)?;
+            self.charge_copy(self.writer.len() - start)?;
             self.anchors.insert(anchor, self.writer.since(start).into());
         }
         let Some(map) = self.open.last_mut().filter(|open| open.next != Next::Item) else { return Ok(()) };
         if std::mem::replace(&mut map.next, Next::Key) == Next::Merge { self.writer.merge(start) } else { Ok(()) }
     }
 
-    fn count_copy(&mut self, bytes: usize) -> Result<(), String> {
+    fn charge_copy(&mut self, bytes: usize) -> Result<(), String> {
         self.copied += bytes;
         let Limits { alias_expansion: times, object_size, .. } = self.limits;
         if self.copied > self.size.saturating_mul(*times) {
-            Err(format!("its aliases make it over {times} times as large, the limit that `--max-alias-expansion` sets"))
+            let name = self.limits.name(Limit::AliasExpansion);
+            Err(format!("its aliases make it over {times} times as large, the limit that {name} sets"))
         } else if self.copied > object_size.bytes() {
-            Err(format!("its aliases make it larger than {object_size}, the limit that `--max-object-size` sets"))
+            let name = self.limits.name(Limit::ObjectSize);
+            Err(format!("its aliases make it larger than {object_size}, the limit that {name} sets"))
         } else {
             Ok(())
         }
@@ -170,7 +176,7 @@ impl<'a> Offsets<'a> {
         Self { text, line_starts: [0].into_iter().chain(breaks.map(|at| at + 1)).collect(), last: (0, 0, 0) }
     }
 
-    pub fn at(&mut self, marker: Marker) -> usize {
+    pub fn offset(&mut self, marker: Marker) -> usize {
         let (column, from) = match self.last {
             (line, column, offset) if line == marker.line() && column <= marker.col() => (column, offset),
             _ => (0, self.line_starts.get(marker.line().saturating_sub(1)).copied().unwrap_or(self.text.len())),
