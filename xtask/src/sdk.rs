@@ -9,10 +9,15 @@ use serde_json::Value;
 use crate::bundle::{FOLDER, workspace};
 
 const FILE: &str = "sdk.json";
+/// The SDK's module that mounts the files of host/common by `#[path]`.
+const COMMON_MODULE: &str = "src/common.rs";
 
 pub fn write(root: &Path) -> Result<()> {
     // An untouched file does not make cargo rebuild the host.
-    check(root).or_else(|_| Ok(fs::write(root.join(FOLDER).join(FILE), pack(root)?)?))
+    if check(root).is_err() {
+        fs::write(root.join(FOLDER).join(FILE), pack(root)?)?;
+    }
+    Ok(())
 }
 
 pub fn check(root: &Path) -> Result<()> {
@@ -24,18 +29,26 @@ pub fn check(root: &Path) -> Result<()> {
 /// A JSON object of each file's text by its path.
 fn pack(root: &Path) -> Result<String> {
     let packages = workspace(root)?;
-    let package = packages.iter().find(|it| it["name"] == "plimsoll-sdk").context("the workspace has no SDK")?;
-    let mut files = BTreeMap::from([("Cargo.toml".to_owned(), manifest(package)?)]);
-    gather(&root.join("policies/sdk"), "src", &mut files)?;
+    let package = packages.iter().find(|package| package["name"] == "plimsoll-sdk");
+    let mut files =
+        BTreeMap::from([("Cargo.toml".to_owned(), manifest(package.context("the workspace has no SDK")?)?)]);
+    add_sources(&root.join("policies/sdk/src"), "src", &mut files)?;
+
+    // A vendored SDK has no host beside it, so the shared files move to where plain `mod` lines find them.
+    add_sources(&root.join("host/common"), "src/common", &mut files)?;
+    files.remove("src/common/mod.rs");
+    let common = files.get_mut(COMMON_MODULE).with_context(|| format!("the SDK has no {COMMON_MODULE}"))?;
+    *common = common.split_inclusive('\n').filter(|line| !line.starts_with("#[path")).collect();
     Ok(serde_json::to_string_pretty(&files)? + "\n")
 }
 
-fn gather(sdk: &Path, folder: &str, files: &mut BTreeMap<String, String>) -> Result<()> {
-    for entry in fs::read_dir(sdk.join(folder))? {
+/// Adds the Rust files below `folder`, under the path `prefix`.
+fn add_sources(folder: &Path, prefix: &str, files: &mut BTreeMap<String, String>) -> Result<()> {
+    for entry in fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))? {
         let entry = entry?;
-        let path = format!("{folder}/{}", entry.file_name().display());
+        let path = format!("{prefix}/{}", entry.file_name().display());
         if entry.file_type()?.is_dir() {
-            gather(sdk, &path, files)?;
+            add_sources(&entry.path(), &path, files)?;
         } else if path.ends_with(".rs") {
             files.insert(path, fs::read_to_string(entry.path())?);
         }
@@ -49,11 +62,23 @@ fn manifest(package: &Value) -> Result<String> {
     for key in ["name", "description", "version", "edition", "rust_version", "license"] {
         writeln!(toml, "{} = {}", key.replace('_', "-"), package[key])?;
     }
-    toml += "\n[dependencies]\n";
-    for it in package["dependencies"].as_array().into_iter().flatten().filter(|it| it["kind"].is_null()) {
-        let name = it["name"].as_str().context("a dependency has no name")?;
-        let (version, defaults, features) = (&it["req"], &it["uses_default_features"], &it["features"]);
-        writeln!(toml, "{name} = {{ version = {version}, default-features = {defaults}, features = {features} }}")?;
+    toml += "\n[features]\n";
+    for (feature, enables) in package["features"].as_object().into_iter().flatten() {
+        writeln!(toml, "{feature} = {enables}")?;
+    }
+    for (table, kind) in [("dependencies", Value::Null), ("dev-dependencies", "dev".into())] {
+        writeln!(toml, "\n[{table}]")?;
+        let dependencies = package["dependencies"].as_array().into_iter().flatten();
+        for dependency in dependencies.filter(|dependency| dependency["kind"] == kind) {
+            writeln!(
+                toml,
+                "{} = {{ version = {}, default-features = {}, features = {} }}",
+                dependency["name"].as_str().context("a dependency has no name")?,
+                dependency["req"],
+                dependency["uses_default_features"],
+                dependency["features"]
+            )?;
+        }
     }
     Ok(toml)
 }

@@ -4,26 +4,18 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
-    Api, Cause, Finding, Object, Occasion, Outcome, Parameter, Reference, Resource, Result, Rule, Stop, Table, Time,
-    Unknown, event::Event, object::Raw, time::parse_duration,
+    event::{Event, Occasion},
+    finding::{Finding, Table},
+    host::Host,
+    object::{Object, RawObject, Reference},
+    outcome::Outcome,
+    resource::Resource,
+    rule::{Parameter, Rule},
+    stop::{Cause, Result, Stop, Unknown},
+    time::{Time, parse_duration},
 };
 
-/// The host, or a test that plays it.
-pub(crate) trait Host {
-    fn get(&self, api: &Api, namespace: Option<&str>, name: &str, fresh: bool) -> Result<Option<Raw>, Unknown>;
-    fn select(&self, api: &Api, namespace: Option<&str>, labels: &str, fresh: bool) -> Result<Vec<Raw>, Unknown>;
-    fn select_by_condition(
-        &self,
-        api: &Api,
-        namespace: Option<&str>,
-        any: &[(&str, &str)],
-    ) -> Result<Vec<Raw>, Unknown>;
-    fn parameter(&self, name: &str) -> Option<String>;
-    fn is_covered(&self, rule: &str) -> bool;
-    fn log(&self, line: &str);
-}
-
-/// One evaluation: what the policy can ask, and where it answers.
+/// One evaluation: its event, the policy's lookups and memory, and its outcome.
 pub struct Context<'host> {
     host: &'host dyn Host,
     pub(crate) event: Event,
@@ -100,7 +92,7 @@ impl<'host> Context<'host> {
 }
 
 /// Lookups. The policy is called again when an answer changes. A namespace of `None` means the one in the kind's
-/// [`Api`] if it has one, and otherwise all.
+/// [`Api`](crate::Api) if it has one. Otherwise it means all namespaces in a `select`, and `default` in a `get`.
 impl Context<'_> {
     /// One object by name; `None` if it does not exist.
     pub fn get<T: Resource>(&self, namespace: Option<&str>, name: &str) -> Result<Option<Object<T>>, Unknown> {
@@ -133,11 +125,11 @@ impl Context<'_> {
     }
 }
 
-fn typed<T: Resource>(raw: Raw) -> Result<Object<T>, Unknown> {
+fn typed<T: Resource>(raw: RawObject) -> Result<Object<T>, Unknown> {
     Object::parse(raw).map_err(|message| Unknown { cause: Cause::Failed, message })
 }
 
-/// Memory: one value for each kind, namespace and name, which outlives a delete.
+/// Memory: per-object state, kept by kind, namespace and name. It outlives a delete, and a hot swap of the policy.
 impl Context<'_> {
     /// What was last remembered. Memory that another version of the policy wrote and this one cannot read is
     /// dropped, and counts as a [gap](Self::follows_gap).
@@ -163,14 +155,14 @@ impl Context<'_> {
     }
 }
 
-/// Answers.
+/// The outcome.
 impl Context<'_> {
     /// Reports a finding.
     pub fn report(&mut self, finding: Finding) {
         self.outcome.findings.push(finding);
     }
 
-    /// Takes back a finding that had [happened](Finding::happened).
+    /// Withdraws a [historical finding](Finding::happened).
     pub fn withdraw(&mut self, rule: &Rule, key: impl Into<String>) {
         self.outcome.withdrawn.push((rule.name, key.into()));
     }

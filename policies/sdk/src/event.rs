@@ -3,9 +3,12 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Object, Reference, Time, object::Raw};
+use crate::{
+    object::{Object, RawObject, Reference},
+    time::Time,
+};
 
-/// Why a policy is being called.
+/// What triggered an evaluation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Occasion {
     /// The object is new to the host.
@@ -46,7 +49,7 @@ pub enum Operation {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Request<T> {
-    /// What it does.
+    /// What the request does.
     pub operation: Operation,
     /// The object as it would be stored or, for a delete, as it is.
     pub object: Object<T>,
@@ -110,9 +113,9 @@ impl From<Value> for AuditEntry {
     }
 }
 
-/// The parts of an admission request beside its objects.
+/// The parts of an admission request other than its objects.
 #[derive(Clone, Debug)]
-pub(crate) struct Caller {
+pub(crate) struct AdmissionInfo {
     pub operation: Operation,
     pub subresource: String,
     pub user: String,
@@ -125,9 +128,9 @@ pub(crate) struct Caller {
 pub(crate) struct Event {
     pub occasion: Occasion,
     pub subject: Option<Reference>,
-    pub object: Option<Raw>,
-    pub old: Option<Raw>,
-    pub caller: Option<Caller>,
+    pub object: Option<RawObject>,
+    pub old: Option<RawObject>,
+    pub admission: Option<AdmissionInfo>,
     pub entry: Option<String>,
     pub memory: Option<Vec<u8>>,
     pub time: Option<Time>,

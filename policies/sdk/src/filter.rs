@@ -1,20 +1,15 @@
-use crate::Operation;
+use crate::{
+    common::filter::{self, Condition, Test},
+    event::Operation,
+};
 
 type Values = &'static [&'static str];
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Test {
-    Is(Values),
-    IsNot(Values),
-    Was(Values),
-    Changed,
-}
 
 /// Conditions that the host tests before it starts the policy, which is far cheaper. All must hold.
 ///
 /// Fields are JSON Pointers to scalars. They are compared as text, and one that is absent or null counts as `""`.
 #[derive(Clone, Debug, Default)]
-pub struct Filter(pub(crate) Vec<(&'static str, Test)>);
+pub struct Filter(pub(crate) filter::Filter);
 
 impl Filter {
     /// Passes everything.
@@ -24,17 +19,17 @@ impl Filter {
 
     /// The field holds one of these values.
     pub fn is(self, path: &'static str, values: Values) -> Self {
-        self.and(path, Test::Is(values))
+        self.and(path, Test::Is(owned(values)))
     }
 
     /// The field holds none of these values.
     pub fn is_not(self, path: &'static str, values: Values) -> Self {
-        self.and(path, Test::IsNot(values))
+        self.and(path, Test::IsNot(owned(values)))
     }
 
     /// The old object's field holds one of these values. For admission.
     pub fn was(self, path: &'static str, values: Values) -> Self {
-        self.and(path, Test::Was(values))
+        self.and(path, Test::Was(owned(values)))
     }
 
     /// The field, which need not be a scalar, differs between the old object and the new. For admission.
@@ -43,9 +38,17 @@ impl Filter {
     }
 
     fn and(mut self, path: &'static str, test: Test) -> Self {
-        self.0.push((path, test));
+        self.0.0.push(Condition { path: path.into(), test });
         self
     }
+
+    pub(crate) fn conditions(&self) -> &[Condition] {
+        &self.0.0
+    }
+}
+
+pub(crate) fn owned(values: &[&str]) -> Vec<String> {
+    values.iter().map(|&value| value.into()).collect()
 }
 
 /// The admission requests that a function reviews. They become the webhook's rules, so keep them narrow.

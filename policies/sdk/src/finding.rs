@@ -1,10 +1,8 @@
-use std::time::Duration;
-
 use serde_json::Value;
 
-use crate::{Reference, Rule, Severity};
+use crate::{object::Reference, severity::Severity};
 
-/// Something that a rule found. Start one with [`Rule::finding`]. The fields are public for tests to read.
+/// Something that a rule found. Start one with [`Rule::finding`](crate::Rule::finding). The fields are public for tests to read.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use = "give the finding to `Context::report`"]
 #[non_exhaustive]
@@ -30,11 +28,11 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub(crate) fn new(rule: &Rule, message: String) -> Self {
+    pub(crate) fn new(rule: &'static str, severity: Severity, message: String) -> Self {
         Self {
-            rule: rule.name,
+            rule,
             key: String::new(),
-            severity: rule.severity,
+            severity,
             message,
             about: None,
             path: None,
@@ -113,18 +111,18 @@ impl Finding {
         self
     }
 
-    /// How many things are affected. No step of a fix may raise it.
+    /// The number of things affected, such as nodes; 1 by default. The host rejects a fix with a step that raises it.
     pub fn extent(self, count: usize) -> Self {
         Self { extent: count.try_into().unwrap_or(u32::MAX), ..self }
     }
 
-    /// It is about something that happened, and stays until it is reported again under its key or withdrawn.
-    /// Other findings last until the object is next judged.
+    /// Makes this a historical finding: one about a past event, which stays until it is reported again under its key
+    /// or withdrawn. Other findings last until the object is next judged.
     pub fn happened(self) -> Self {
         Self { happened: true, ..self }
     }
 
-    /// Denies the request under review, which the rule must [allow](Rule::may_deny). Outside admission it does nothing.
+    /// Denies the request under review, which the rule must [allow](crate::Rule::may_deny). Outside admission it does nothing.
     pub fn deny(self) -> Self {
         Self { denies: true, ..self }
     }
@@ -158,9 +156,9 @@ pub struct Step {
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Fix {
-    /// What it does.
+    /// What the fix does.
     pub description: String,
-    /// Its steps, in order.
+    /// The steps, in order: an object, and a JSON Patch for it.
     pub patches: Vec<(Reference, Value)>,
 }
 
@@ -180,7 +178,7 @@ impl Fix {
 /// Rows of plain text for a person to read.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
-    /// What it shows.
+    /// What the table shows.
     pub title: String,
     /// The column headings.
     pub columns: Vec<String>,
@@ -203,36 +201,5 @@ impl Table {
             self.marked.extend(u32::try_from(self.rows.len()));
         }
         self.rows.push(cells.into());
-    }
-}
-
-/// All that one evaluation answered.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Outcome {
-    /// What it reported.
-    pub findings: Vec<Finding>,
-    /// The rule and key of each finding that it took back.
-    pub withdrawn: Vec<(&'static str, String)>,
-    /// What it could not decide: the rule, if it named one, and the reason.
-    pub undecided: Vec<(Option<&'static str>, String)>,
-    /// When it wants to be called again.
-    pub recheck: Option<Duration>,
-    /// The object as its operator sees it.
-    pub normal_form: Option<(Value, Vec<Table>)>,
-    /// Why it failed.
-    pub failure: Option<String>,
-    pub(crate) memory: Option<Vec<u8>>,
-}
-
-impl Outcome {
-    /// The rule of each finding, in order.
-    pub fn rules(&self) -> Vec<&'static str> {
-        self.findings.iter().map(|finding| finding.rule).collect()
-    }
-
-    /// Nothing was found, nothing is undecided and nothing failed.
-    pub fn is_clean(&self) -> bool {
-        self.findings.is_empty() && self.undecided.is_empty() && self.failure.is_none()
     }
 }

@@ -38,17 +38,25 @@
 //! let web = serde_json::json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}, "spec": {}});
 //! assert_eq!(Scenario::new(policy()).judge(web).rules(), ["replicas/single"]);
 //! ```
+//!
+//! The default feature, `arena`, sets the component's global allocator. Turn it off to bring your own.
 
+mod common;
 mod context;
+mod declaration;
 mod event;
 mod filter;
 mod finding;
 mod guest;
+mod host;
 pub mod meta;
 mod object;
+mod outcome;
+mod parse;
 mod policy;
 mod resource;
 mod rule;
+mod severity;
 mod stop;
 pub mod testing;
 mod time;
@@ -57,11 +65,13 @@ mod usage;
 pub use context::Context;
 pub use event::{AuditEntry, LogLine, Occasion, Operation, Request};
 pub use filter::{Filter, Requests};
-pub use finding::{Finding, Fix, Outcome, Related, Step, Table};
+pub use finding::{Finding, Fix, Related, Step, Table};
 pub use object::{Object, Reference};
+pub use outcome::Outcome;
 pub use policy::Policy;
 pub use resource::{Api, Resource};
-pub use rule::{Parameter, Rule, Severity};
+pub use rule::{Parameter, Rule};
+pub use severity::Severity;
 pub use stop::{Cause, Result, Stop, Unknown};
 pub use time::{Time, spoken};
 

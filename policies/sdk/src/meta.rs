@@ -1,10 +1,19 @@
 //! The parts that most Kubernetes objects share.
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::Time;
+pub use crate::common::release::Version;
+use crate::{
+    common::{
+        json,
+        selector::{Requirement, Selector},
+        text::quote_for_shell,
+    },
+    time::Time,
+};
 
 /// An object's `metadata`. Fields that the policy did not declare are empty.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -83,22 +92,69 @@ impl Conditions {
     }
 }
 
-/// Spells a key, such as an annotation's, as one step of a JSON Pointer.
+/// Escapes a key, such as an annotation's, to be one segment of a JSON Pointer.
 pub fn escape(key: &str) -> String {
     key.replace('~', "~0").replace('/', "~1")
 }
 
+/// The keys and indexes in a JSON Pointer, unescaped.
+pub fn segments(pointer: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    json::segments(pointer)
+}
+
 /// Quotes a word for a shell, so that a name from the input stays text in a suggested command.
 pub fn quote(word: &str) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "-_./:=@,+".contains(c);
-    if !word.is_empty() && word.chars().all(plain) { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    quote_for_shell(word).into_owned()
+}
+
+/// Whether a selector with `matchLabels` and `matchExpressions` selects an object with these labels. An empty or null
+/// selector selects everything, and one with an unknown operator nothing.
+pub fn selects(selector: &Value, labels: &Value) -> bool {
+    parse_selector(selector).is_some_and(|selector| selector.matches(|key| labels.get(key)?.as_str()))
+}
+
+fn parse_selector(selector: &Value) -> Option<Selector> {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let mut requirements = Vec::new();
+    for (key, value) in selector["matchLabels"].as_object().into_iter().flatten() {
+        requirements.push(Requirement { key: key.clone(), values: Some(vec![text(value)]), negated: false });
+    }
+    for expression in selector["matchExpressions"].as_array().into_iter().flatten() {
+        let values = expression["values"].as_array().into_iter().flatten().map(text).collect();
+        let (values, negated) = match expression["operator"].as_str()? {
+            "In" => (Some(values), false),
+            "NotIn" => (Some(values), true),
+            "Exists" => (None, false),
+            "DoesNotExist" => (None, true),
+            _ => return None,
+        };
+        requirements.push(Requirement { key: text(&expression["key"]), values, negated });
+    }
+    Some(Selector(requirements))
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
+    use super::*;
+
     #[test]
     fn a_quoted_word_cannot_end_its_quotes() {
-        assert_eq!(super::quote("master-0"), "master-0");
-        assert_eq!(super::quote("a'; rm $x"), r"'a'\''; rm $x'");
+        assert_eq!(quote("master-0"), "master-0");
+        assert_eq!(quote("a'; rm $x"), r"'a'\''; rm $x'");
+    }
+
+    #[test]
+    fn a_selector_needs_all_its_labels_and_expressions() {
+        let labels = json!({"role": "master", "zone": "a"});
+        let holds = |key: &str, operator: &str, values: &[&str]| {
+            let expression = json!({"key": key, "operator": operator, "values": values});
+            selects(&json!({"matchLabels": {"role": "master"}, "matchExpressions": [expression]}), &labels)
+        };
+        assert!(holds("zone", "In", &["a", "b"]) && !holds("zone", "In", &["b"]) && !holds("rack", "In", &["a"]));
+        assert!(holds("rack", "NotIn", &["a"]) && !holds("zone", "NotIn", &["a"]));
+        assert!(holds("zone", "Exists", &[]) && holds("rack", "DoesNotExist", &[]) && !holds("zone", "Near", &["a"]));
+        assert!(selects(&Value::Null, &labels) && !selects(&json!({"matchLabels": {"role": "worker"}}), &labels));
     }
 }

@@ -1,12 +1,17 @@
-use std::{mem::discriminant, time::Duration};
+use std::time::Duration;
 
 use crate::{
-    Api, AuditEntry, Context, Filter, LogLine, Object, Outcome, Parameter, Request, Requests, Resource, Result, Rule,
-    Stop,
-    context::Host,
-    event::Event,
-    object::{Raw, parse},
-    usage::{Function, Role, Usage},
+    context::Context,
+    event::{AuditEntry, Event, LogLine, Request},
+    filter::{Filter, Requests},
+    host::Host,
+    object::{Object, RawObject},
+    outcome::Outcome,
+    parse::parse,
+    resource::{Api, Resource},
+    rule::{Parameter, Rule},
+    stop::{Result, Stop},
+    usage::{Handler, Role, Usage},
 };
 
 /// A policy: its rules, the kinds that it needs, and a function for each thing that can happen.
@@ -27,8 +32,16 @@ pub struct Policy {
 impl Policy {
     /// A policy that does nothing yet. Its name is a DNS label.
     pub fn new(name: &'static str, version: &'static str, summary: &'static str) -> Self {
-        let (rules, parameters, usages) = Default::default();
-        Self { name, version, summary, rules, parameters, usages, coalesce: None, survey: None }
+        Self {
+            name,
+            version,
+            summary,
+            rules: Vec::new(),
+            parameters: Vec::new(),
+            usages: Vec::new(),
+            coalesce: None,
+            survey: None,
+        }
     }
 
     /// Declares a rule.
@@ -68,8 +81,8 @@ impl Policy {
         self.with_object(Role::Judge(filters.into()), judge)
     }
 
-    /// Receives the last state of each judged object that is deleted. Only findings that
-    /// [happened](crate::Finding::happened) outlast it, and there is no recheck.
+    /// Receives the last state of each judged object that is deleted. Only
+    /// [historical findings](crate::Finding::happened) outlast it, and there is no recheck.
     pub fn on_delete<T: Resource>(self, deleted: fn(&Object<T>, &mut Context) -> Result) -> Self {
         self.with_object(Role::Deleted, deleted)
     }
@@ -85,7 +98,7 @@ impl Policy {
         Self { survey: Some(survey), ..self }
     }
 
-    /// Names a kind that the [survey](Self::survey) judges.
+    /// Adds a kind to those that the [survey](Self::survey) judges, as in `.survey(check).over::<Node>()`.
     pub fn over<T: Resource>(self) -> Self {
         self.uses(T::API, Role::Survey, None)
     }
@@ -103,14 +116,14 @@ impl Policy {
         admit: fn(&Request<T>, &mut Context) -> Result,
     ) -> Self {
         let handler = move |cx: &mut Context| {
-            let caller = cx.event.caller.clone().ok_or_else(|| missing("request"))?;
+            let admission = cx.event.admission.clone().ok_or_else(|| missing("request"))?;
             let request = Request {
-                operation: caller.operation,
+                operation: admission.operation,
                 object: object(cx.event.object.clone())?,
                 old: cx.old()?,
-                user: caller.user,
-                groups: caller.groups,
-                dry_run: caller.dry_run,
+                user: admission.user,
+                groups: admission.groups,
+                dry_run: admission.dry_run,
             };
             admit(&request, cx)
         };
@@ -144,7 +157,7 @@ impl Policy {
         self.uses(T::API, role, Some(Box::new(handler)))
     }
 
-    fn uses(mut self, api: Api, role: Role, handler: Option<Box<Function>>) -> Self {
+    fn uses(mut self, api: Api, role: Role, handler: Option<Box<Handler>>) -> Self {
         self.usages.push(Usage { api, role, handler });
         self
     }
@@ -155,10 +168,13 @@ impl Policy {
         if usages.len() > 1 {
             usages.retain(|usage| usage.accepts(&event));
         }
-        let survey = self.survey.as_ref().filter(|_| event.subject.is_none()).map(|survey| survey as &Function);
+        let mut handlers: Vec<&Handler> = usages.iter().filter_map(|usage| usage.handler.as_deref()).collect();
+        if let (Some(survey), None) = (&self.survey, &event.subject) {
+            handlers.push(survey);
+        }
         let mut cx = Context::new(host, event);
-        for function in usages.iter().filter_map(|usage| usage.handler.as_deref()).chain(survey) {
-            match function(&mut cx) {
+        for handler in handlers {
+            match handler(&mut cx) {
                 Ok(()) => {}
                 Err(Stop::Undecided(reason)) => cx.outcome.undecided.push((None, reason)),
                 Err(Stop::Failed(cause)) => return Outcome { failure: Some(cause), ..Outcome::default() },
@@ -166,30 +182,9 @@ impl Policy {
         }
         cx.outcome
     }
-
-    /// The fields that the policy sees of a kind; `None` for all.
-    pub(crate) fn fields(&self, api: &Api) -> Option<Vec<&'static str>> {
-        let mut fields = Vec::new();
-        for usage in self.usages.iter().filter(|usage| usage.api.same_kind(api)) {
-            if usage.api.fields.is_empty() {
-                return None;
-            }
-            // Where two functions do the same for one kind, their filters are tested here, and need their fields.
-            let is_like =
-                |other: &&Usage| other.api.same_kind(api) && discriminant(&other.role) == discriminant(&usage.role);
-            let has_rival = self.usages.iter().filter(is_like).count() > 1;
-            let tested = usage.filters().into_iter().flat_map(|filter| &filter.0).map(|(path, _)| *path);
-            for field in usage.api.fields.iter().copied().chain(tested.filter(|_| has_rival)) {
-                if !fields.contains(&field) {
-                    fields.push(field);
-                }
-            }
-        }
-        Some(fields)
-    }
 }
 
-fn object<T: Resource>(raw: Option<Raw>) -> Result<Object<T>> {
+fn object<T: Resource>(raw: Option<RawObject>) -> Result<Object<T>> {
     Object::parse(raw.ok_or_else(|| missing("object"))?).map_err(Stop::Failed)
 }
 

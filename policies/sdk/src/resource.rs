@@ -1,6 +1,6 @@
 use serde::de::DeserializeOwned;
 
-use crate::Reference;
+use crate::object::Reference;
 
 /// A Rust type that stands for a kind. It needs only the fields that the policy reads.
 pub trait Resource: DeserializeOwned + 'static {
@@ -56,8 +56,8 @@ impl Api {
         Self { labels: Some(selector), ..self }
     }
 
-    /// Names an object of this kind that is not at hand. [`Object::reference`](crate::Object::reference) names one
-    /// that is.
+    /// Names an object of this kind that the policy has not been given. For one that it has, use
+    /// [`Object::reference`](crate::Object::reference).
     pub fn reference(&self, namespace: Option<&str>, name: &str) -> Reference {
         let version = self.versions.first().unwrap_or(&"v1");
         Reference {
@@ -69,10 +69,10 @@ impl Api {
     }
 
     pub(crate) fn same_kind(&self, other: &Self) -> bool {
-        (self.group, self.kind) == (other.group, other.kind)
+        self.group == other.group && self.kind == other.kind
     }
 
     pub(crate) fn is_kind_of(&self, object: &Reference) -> bool {
-        object.kind == self.kind && object.api_version.rsplit_once('/').map_or("", |(group, _)| group) == self.group
+        object.kind == self.kind && object.group() == self.group
     }
 }

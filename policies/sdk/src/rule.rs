@@ -1,15 +1,4 @@
-use crate::Finding;
-
-/// How much a finding matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Severity {
-    /// Worth knowing; nothing is wrong.
-    Note,
-    /// Probably wrong, or wrong and harmless for now.
-    Warning,
-    /// Wrong.
-    Error,
-}
+use crate::{finding::Finding, severity::Severity};
 
 /// One thing that a policy can find.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +39,7 @@ impl Rule {
 
     /// Starts a finding. The message is one line that says what happened or will happen.
     pub fn finding(&self, message: impl Into<String>) -> Finding {
-        Finding::new(self, message.into())
+        Finding::new(self.name, self.severity, message.into())
     }
 }
 
@@ -68,7 +57,7 @@ impl Parameter {
         Self { name, summary, default: None }
     }
 
-    /// The value when the user gives none.
+    /// Sets the default value, as in `Parameter::new("timeout", "...").or("30s")`.
     pub const fn or(self, default: &'static str) -> Self {
         Self { default: Some(default), ..self }
     }

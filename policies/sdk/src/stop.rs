@@ -3,7 +3,7 @@ use std::fmt;
 /// What a policy's functions return.
 pub type Result<T = (), E = Stop> = std::result::Result<T, E>;
 
-/// Why an evaluation ended early.
+/// The error type of a policy's functions: why an evaluation ended early.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
     /// Something is missing from the input. Findings reported so far still count.

@@ -2,9 +2,10 @@ use std::{fmt, str::FromStr, time::Duration};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-const MICROS: i64 = 1_000_000;
-const DAY: i64 = 86_400;
-/// Days from 1 March of year 0 to the Unix epoch. Years that start in March end with their leap day.
+const MICROS_PER_SECOND: i64 = 1_000_000;
+const SECONDS_PER_DAY: i64 = 86_400;
+/// Days from 1 March of year 0 to the Unix epoch. The calendar here starts its years in March, so that a leap day is
+/// the last day of its year.
 const EPOCH_DAY: i64 = 719_468;
 const DAYS_IN_400_YEARS: i64 = 146_097;
 
@@ -28,36 +29,66 @@ impl Time {
         Duration::from_micros(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
     }
 
-    fn read(text: &str) -> Option<Self> {
-        fn numbers<const N: usize>(text: &str, separator: u8) -> Option<[i64; N]> {
-            let (mut parts, mut numbers) = (text.as_bytes().split(|byte| *byte == separator), [0; N]);
-            for number in &mut numbers {
-                *number = decimal(parts.next().filter(|digits| (1..=4).contains(&digits.len()))?.iter().copied())?;
-            }
-            parts.next().is_none().then_some(numbers)
-        }
+    fn parse(text: &str) -> Option<Self> {
         let (date, rest) = text.split_once(['T', 't'])?;
         let (clock, zone) = rest.split_at(rest.find(['Z', 'z', '+', '-'])?);
         let (clock, fraction) = clock.split_once('.').unwrap_or((clock, ""));
-        let ([year, month, day], [hour, minute, second]) = (numbers(date, b'-')?, numbers(clock, b':')?);
-        let offset = match zone.split_at(1) {
-            ("Z" | "z", "") => 0,
-            ("+", rest) => numbers(rest, b':').map(|[hours, minutes]| hours * 3600 + minutes * 60)?,
-            ("-", rest) => numbers(rest, b':').map(|[hours, minutes]| -hours * 3600 - minutes * 60)?,
-            _ => return None,
-        };
-        if !((1..=12).contains(&month) && (1..=31).contains(&day) && hour < 24 && minute < 60 && second <= 60) {
+        let [year, month, day] = numbers(date, b'-')?;
+        let [hour, minute, second] = numbers(clock, b':')?;
+        // RFC 3339 allows a leap second.
+        if hour > 23 || minute > 59 || second > 60 {
             return None;
         }
-        let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
-        let days = days_before_year(year) + days_before_month(month) + day - 1 - EPOCH_DAY;
-        let fraction = decimal(fraction.bytes().chain(std::iter::repeat(b'0')).take(6))?;
-        Some(Self((days * DAY + hour * 3600 + minute * 60 + second - offset) * MICROS + fraction))
+        let days = days_since_epoch(year, month, day)?;
+        let seconds = days * SECONDS_PER_DAY + hour * 3600 + minute * 60 + second - offset_seconds(zone)?;
+        Some(Self(seconds * MICROS_PER_SECOND + fraction_micros(fraction)?))
     }
 }
 
+/// Exactly `N` numbers of up to four digits each.
+fn numbers<const N: usize>(text: &str, separator: u8) -> Option<[i64; N]> {
+    let mut parts = text.as_bytes().split(|byte| *byte == separator);
+    let mut numbers = [0; N];
+    for number in &mut numbers {
+        let digits = parts.next().filter(|digits| (1..=4).contains(&digits.len()))?;
+        *number = decimal(digits.iter().copied())?;
+    }
+    if parts.next().is_none() { Some(numbers) } else { None }
+}
+
 fn decimal(mut digits: impl Iterator<Item = u8>) -> Option<i64> {
-    digits.try_fold(0, |number, digit| digit.is_ascii_digit().then(|| number * 10 + i64::from(digit - b'0')))
+    digits.try_fold(0, |number, digit| Some(number * 10 + i64::from(char::from(digit).to_digit(10)?)))
+}
+
+/// The digits after a decimal point, truncated to microseconds.
+fn fraction_micros(digits: &str) -> Option<i64> {
+    if !digits.bytes().all(|digit| digit.is_ascii_digit()) {
+        return None;
+    }
+    decimal(digits.bytes().chain(std::iter::repeat(b'0')).take(6))
+}
+
+/// Parses `Z` or `+01:00`.
+fn offset_seconds(zone: &str) -> Option<i64> {
+    let (sign, offset) = match zone.split_at_checked(1)? {
+        ("Z" | "z", "") => return Some(0),
+        ("+", offset) => (1, offset),
+        ("-", offset) => (-1, offset),
+        _ => return None,
+    };
+    let [hours, minutes] = numbers(offset, b':')?;
+    if hours > 23 || minutes > 59 { None } else { Some(sign * (hours * 3600 + minutes * 60)) }
+}
+
+/// `None` if there is no such date.
+fn days_since_epoch(year: i64, month: i64, day: i64) -> Option<i64> {
+    let first_of_month = |month: i64| {
+        let (year, months_after_march) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
+        days_before_year(year) + days_before_month(months_after_march) - EPOCH_DAY
+    };
+    let days_in_month = first_of_month(month + 1) - first_of_month(month);
+    let exists = (1..=12).contains(&month) && (1..=days_in_month).contains(&day);
+    if exists { Some(first_of_month(month) + day - 1) } else { None }
 }
 
 fn days_before_year(year: i64) -> i64 {
@@ -73,14 +104,16 @@ impl FromStr for Time {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        Self::read(text).ok_or_else(|| format!("`{text}` is not an RFC 3339 time"))
+        Self::parse(text).ok_or_else(|| format!("`{text}` is not an RFC 3339 time"))
     }
 }
 
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (seconds, fraction) = (self.0.div_euclid(MICROS), self.0.rem_euclid(MICROS));
-        let (days, clock) = (seconds.div_euclid(DAY) + EPOCH_DAY, seconds.rem_euclid(DAY));
+        let seconds = self.0.div_euclid(MICROS_PER_SECOND);
+        let fraction = self.0.rem_euclid(MICROS_PER_SECOND);
+        let days = seconds.div_euclid(SECONDS_PER_DAY) + EPOCH_DAY;
+        let clock = seconds.rem_euclid(SECONDS_PER_DAY);
         let mut year = (days * 400).div_euclid(DAYS_IN_400_YEARS) + 1;
         while days_before_year(year) > days {
             year -= 1;
@@ -106,7 +139,7 @@ impl<'de> Deserialize<'de> for Time {
     }
 }
 
-/// A duration as a message would give it: `45s`, `12m`, `3h 5m`, `2d 4h`.
+/// Formats a duration for a message, rounded down to two units: `45s`, `12m`, `3h 5m`, `2d 4h`.
 pub fn spoken(duration: Duration) -> String {
     let seconds = duration.as_secs();
     match (seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60) {
@@ -119,7 +152,7 @@ pub fn spoken(duration: Duration) -> String {
     }
 }
 
-/// Reads `500ms`, `90s`, `1h30m` and the like.
+/// Parses `500ms`, `90s`, `1h30m` and the like.
 pub(crate) fn parse_duration(mut text: &str) -> Option<Duration> {
     let mut total = Duration::ZERO;
     loop {
@@ -149,12 +182,30 @@ mod tests {
     }
 
     #[test]
+    fn a_month_has_only_its_own_days() {
+        let exists = |date: &str| format!("{date}T00:00:00Z").parse::<Time>().is_ok();
+        for date in ["2024-02-29", "2000-02-29", "2023-02-28", "2023-04-30", "2023-12-31", "2023-01-31"] {
+            assert!(exists(date), "{date}");
+        }
+        for date in ["2024-02-30", "2024-02-31", "2023-02-29", "1900-02-29", "2023-04-31", "2023-12-32", "2023-01-00"] {
+            assert!(!exists(date), "{date}");
+        }
+    }
+
+    #[test]
+    fn an_offset_and_a_fraction_must_be_valid_too() {
+        for bad in ["2024-01-01T00:00:00+24:00", "2024-01-01T00:00:00-01:60", "2024-01-01T00:00:00.1234567xZ"] {
+            assert!(bad.parse::<Time>().is_err(), "{bad}");
+        }
+    }
+
+    #[test]
     fn every_day_of_two_centuries_survives_printing() {
         for day in -100..73_000 {
-            let time = Time((day * DAY + 3723) * MICROS);
+            let time = Time((day * SECONDS_PER_DAY + 3723) * MICROS_PER_SECOND);
             assert_eq!(time.to_string().parse(), Ok(time));
         }
-        assert_eq!(Time(951_782_400 * MICROS).to_string(), "2000-02-29T00:00:00Z");
+        assert_eq!(Time(951_782_400 * MICROS_PER_SECOND).to_string(), "2000-02-29T00:00:00Z");
     }
 
     #[test]

@@ -1,15 +1,20 @@
 //! One thing that a policy does with a kind, and which events are for it.
 
-use serde_json::Value;
+use crate::{
+    common::json,
+    context::Context,
+    event::{Event, Occasion, Operation},
+    filter::{Filter, Requests},
+    resource::Api,
+    stop::Result,
+};
 
-use crate::{Api, Context, Filter, Occasion, Requests, Result, event::Event, filter::Test};
-
-pub(crate) type Function = dyn Fn(&mut Context) -> Result;
+pub(crate) type Handler = dyn Fn(&mut Context) -> Result;
 
 pub(crate) struct Usage {
     pub api: Api,
     pub role: Role,
-    pub handler: Option<Box<Function>>,
+    pub handler: Option<Box<Handler>>,
 }
 
 #[derive(Debug)]
@@ -26,99 +31,50 @@ pub(crate) enum Role {
 }
 
 impl Usage {
-    /// Whether the event is of its kind and occasion.
+    /// Whether the event has this usage's kind and occasion.
     pub fn is_for(&self, event: &Event) -> bool {
         use Occasion::*;
-        let fits = match (&self.role, event.occasion) {
+        let has_occasion = match (&self.role, event.occasion) {
             (Role::Judge(_), Seen | Changed | DependencyChanged | Recheck | EndOfInput) => true,
             (Role::Deleted, Deleted) | (Role::Normalize, Normalize) => true,
             (Role::Log { .. }, Log) | (Role::Audit { .. }, Audit) => true,
-            (Role::Admit(wanted), Admission) => wanted.iter().any(|requests| names(requests, event)),
+            (Role::Admit(reviewed), Admission) => reviewed.iter().any(|requests| has_operation(requests, event)),
             _ => false,
         };
-        fits && event.subject.as_ref().is_some_and(|subject| self.api.is_kind_of(subject))
+        has_occasion && event.subject.as_ref().is_some_and(|subject| self.api.is_kind_of(subject))
     }
 
-    /// Whether the host would have sent the event for this usage alone.
+    /// Whether the event passes this usage's filters.
     pub fn accepts(&self, event: &Event) -> bool {
-        let tree = |json: Option<&str>| json.and_then(|json| serde_json::from_str(json).ok()).unwrap_or(Value::Null);
-        let object = tree(event.object.as_ref().map(|raw| raw.json.as_str()).or(event.entry.as_deref()));
-        let deleting = event.caller.as_ref().is_some_and(|caller| caller.operation == crate::Operation::Delete);
-        let old = if deleting { object.clone() } else { tree(event.old.as_ref().map(|raw| raw.json.as_str())) };
+        let object = event.object.as_ref().map_or("null", |object| &object.json);
+        let entry_field =
+            |path| json::text(event.entry.as_deref().and_then(|entry| json::pointer(entry, path)).unwrap_or("null"));
         match &self.role {
-            Role::Judge(filters) => filters.iter().any(|filter| passes(filter, &object, &old)),
-            Role::Admit(wanted) => wanted.iter().any(|it| names(it, event) && passes(&it.filter, &object, &old)),
-            Role::Log { messages, .. } => messages.iter().any(|start| text(&object, "/message").starts_with(start)),
-            Role::Audit { verbs } => verbs.contains(&text(&object, "/verb").as_str()),
+            Role::Judge(filters) => filters.iter().any(|filter| filter.0.passes(object, None)),
+            Role::Admit(reviewed) => {
+                let is_delete = event.admission.as_ref().is_some_and(|request| request.operation == Operation::Delete);
+                let old = if is_delete { Some(object) } else { event.old.as_ref().map(|old| old.json.as_str()) };
+                reviewed.iter().any(|requests| has_operation(requests, event) && requests.filter.0.passes(object, old))
+            }
+            Role::Log { messages, .. } => messages.iter().any(|prefix| entry_field("/message").starts_with(prefix)),
+            Role::Audit { verbs } => verbs.contains(&&*entry_field("/verb")),
             _ => true,
         }
     }
 
-    pub fn filters(&self) -> Vec<&Filter> {
-        match &self.role {
+    /// The JSON Pointers that this usage's filters test.
+    pub fn filtered_paths(&self) -> Vec<&str> {
+        let filters = match &self.role {
             Role::Judge(filters) => filters.iter().collect(),
-            Role::Admit(wanted) => wanted.iter().map(|requests| &requests.filter).collect(),
+            Role::Admit(reviewed) => reviewed.iter().map(|requests| &requests.filter).collect(),
             _ => Vec::new(),
-        }
-    }
-}
-
-fn names(requests: &Requests, event: &Event) -> bool {
-    let caller = event.caller.as_ref();
-    caller.is_some_and(|it| requests.subresource == it.subresource && requests.operations.contains(&it.operation))
-}
-
-fn passes(filter: &Filter, object: &Value, old: &Value) -> bool {
-    filter.0.iter().all(|(path, test)| match test {
-        Test::Is(values) => values.contains(&text(object, path).as_str()),
-        Test::IsNot(values) => !values.contains(&text(object, path).as_str()),
-        Test::Was(values) => values.contains(&text(old, path).as_str()),
-        Test::Changed => object.pointer(path).unwrap_or(&Value::Null) != old.pointer(path).unwrap_or(&Value::Null),
-    })
-}
-
-fn text(object: &Value, path: &str) -> String {
-    match object.pointer(path) {
-        None | Some(Value::Null) => String::new(),
-        Some(Value::String(text)) => text.clone(),
-        Some(other) => other.to_string(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use crate::{Api, Context, Filter, Object, Policy, Resource, Result, Rule, Severity, Stop, testing::Scenario};
-
-    const FIRST: Rule = Rule::new("test/first", Severity::Note, "");
-    const SECOND: Rule = Rule::new("test/second", Severity::Note, "");
-
-    #[derive(serde::Deserialize)]
-    struct Node {}
-
-    impl Resource for Node {
-        const API: Api = Api::cluster("", "Node", "nodes").fields(&["/status"]);
-    }
-
-    fn first(_: &Object<Node>, cx: &mut Context) -> Result {
-        cx.report(FIRST.finding("always"));
-        Err(Stop::Undecided("and no more".into()))
-    }
-
-    fn second(_: &Object<Node>, cx: &mut Context) -> Result {
-        cx.report(SECOND.finding("cordoned"));
-        Ok(())
-    }
-
-    #[test]
-    fn every_function_whose_filter_passes_is_called() {
-        let cordoned = || [Filter::new().is("/spec/unschedulable", &["true"])];
-        let rules = |spec| {
-            let policy = Policy::new("test", "1", "").judge(first).judge_if(cordoned(), second);
-            Scenario::new(policy).judge(json!({"apiVersion": "v1", "kind": "Node", "spec": spec})).rules()
         };
-        assert_eq!(rules(json!({"unschedulable": true})), ["test/first", "test/second"]);
-        assert_eq!(rules(json!({})), ["test/first"]);
+        filters.into_iter().flat_map(Filter::conditions).map(|condition| condition.path.as_str()).collect()
     }
+}
+
+fn has_operation(requests: &Requests, event: &Event) -> bool {
+    event.admission.as_ref().is_some_and(|request| {
+        requests.subresource == request.subresource && requests.operations.contains(&request.operation)
+    })
 }

@@ -9,7 +9,7 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
-const BYTES: usize = 64 * 1024;
+const BUFFER_BYTES: usize = 64 * 1024;
 
 #[cfg(target_arch = "wasm32")]
 #[global_allocator]
@@ -17,7 +17,7 @@ static ALLOCATOR: Arena = Arena::new();
 
 /// Hands out each byte of its buffer once, since an instance serves one call, and then defers to [`System`].
 struct Arena {
-    buffer: UnsafeCell<[MaybeUninit<u8>; BYTES]>,
+    buffer: UnsafeCell<[MaybeUninit<u8>; BUFFER_BYTES]>,
     used: AtomicUsize,
 }
 
@@ -26,20 +26,22 @@ unsafe impl Sync for Arena {}
 
 impl Arena {
     const fn new() -> Self {
-        Self { buffer: UnsafeCell::new([MaybeUninit::uninit(); BYTES]), used: AtomicUsize::new(0) }
+        Self { buffer: UnsafeCell::new([MaybeUninit::uninit(); BUFFER_BYTES]), used: AtomicUsize::new(0) }
     }
 
-    fn claim(&self, layout: Layout) -> Option<*mut u8> {
-        let (base, mut start) = (self.buffer.get().cast::<u8>(), 0_usize);
+    fn allocate_from_buffer(&self, layout: Layout) -> Option<*mut u8> {
+        let base = self.buffer.get().cast::<u8>();
+        let mut start = 0_usize;
         let end = |used: usize| {
             start = (base.addr() + used).checked_next_multiple_of(layout.align())? - base.addr();
-            start.checked_add(layout.size()).filter(|end| *end <= BYTES)
+            start.checked_add(layout.size()).filter(|end| *end <= BUFFER_BYTES)
         };
-        self.used.try_update(Relaxed, Relaxed, end).ok().map(|_| base.wrapping_add(start))
+        self.used.try_update(Relaxed, Relaxed, end).ok()?;
+        Some(base.wrapping_add(start))
     }
 
-    fn holds(&self, block: *mut u8) -> bool {
-        block.addr().wrapping_sub(self.buffer.get().addr()) < BYTES
+    fn contains(&self, block: *mut u8) -> bool {
+        block.addr().wrapping_sub(self.buffer.get().addr()) < BUFFER_BYTES
     }
 }
 
@@ -47,17 +49,17 @@ impl Arena {
 // and goes back there with the caller's own guarantees.
 unsafe impl GlobalAlloc for Arena {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        self.claim(layout).unwrap_or_else(|| unsafe { System.alloc(layout) })
+        self.allocate_from_buffer(layout).unwrap_or_else(|| unsafe { System.alloc(layout) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        if !self.holds(block) {
+        if !self.contains(block) {
             unsafe { System.dealloc(block, layout) }
         }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        if !self.holds(block) {
+        if !self.contains(block) {
             return unsafe { System.realloc(block, layout, size) };
         }
         let moved = unsafe { self.alloc(Layout::from_size_align_unchecked(size, layout.align())) };
@@ -76,7 +78,8 @@ mod tests {
     fn blocks_are_aligned_and_keep_their_bytes_in_the_buffer_and_beyond_it() {
         let arena = Box::new(Arena::new());
         let fill = |mark: u8| unsafe {
-            let (first, size) = (1 + usize::from(mark) * 7 % 300, 1 + usize::from(mark) * 13 % 900);
+            let first = 1 + usize::from(mark) * 7 % 300;
+            let size = 1 + usize::from(mark) * 13 % 900;
             let layout = Layout::from_size_align(first, 1 << (mark % 8)).unwrap();
             let block = arena.alloc(layout);
             block.write_bytes(mark, first);
@@ -85,7 +88,7 @@ mod tests {
             (mark, block, Layout::from_size_align(size, layout.align()).unwrap())
         };
         let blocks: Vec<_> = (0..=u8::MAX).map(fill).collect();
-        assert!(arena.holds(blocks[0].1) && !arena.holds(blocks[255].1));
+        assert!(arena.contains(blocks[0].1) && !arena.contains(blocks[255].1));
         for (mark, block, layout) in blocks {
             assert_eq!(block.addr() % layout.align(), 0);
             assert!(unsafe { std::slice::from_raw_parts(block, layout.size()) }.iter().all(|byte| *byte == mark));

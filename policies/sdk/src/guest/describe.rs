@@ -1,5 +1,11 @@
-use super::bindings::plimsoll::policy::declarations as wit;
-use crate::{Api, Filter, Policy, filter::Test, usage::Role};
+use super::{bindings::plimsoll::policy::declarations as wit, convert::milliseconds};
+use crate::{
+    common::filter::{Condition, Test},
+    declaration::Declaration,
+    filter::{Filter, owned},
+    policy::Policy,
+    usage::Role,
+};
 
 /// Writes a policy's manifest.
 pub fn describe(policy: &Policy, manifest: &wit::Manifest) {
@@ -17,41 +23,46 @@ pub fn describe(policy: &Policy, manifest: &wit::Manifest) {
         manifest.parameter(parameter.name, parameter.summary, parameter.default);
     }
     if let Some(window) = policy.coalesce {
-        manifest.coalesce(super::milliseconds(window));
+        manifest.coalesce(milliseconds(window));
     }
-    let mut declared: Vec<&Api> = Vec::new();
-    for usage in &policy.usages {
-        if !declared.iter().any(|api| api.same_kind(&usage.api)) {
-            declared.push(&usage.api);
-            declare_kind(policy, &usage.api, manifest);
-        }
+    for declaration in Declaration::group(&policy.usages) {
+        declare_kind(&declaration, manifest);
     }
 }
 
-fn declare_kind(policy: &Policy, api: &Api, manifest: &wit::Manifest) {
+fn declare_kind(declaration: &Declaration, manifest: &wit::Manifest) {
+    let api = declaration.api;
     let declared = manifest.uses(&api.into(), api.plural, api.namespaced, &owned(api.versions));
-    let usages = || policy.usages.iter().filter(|usage| usage.api.same_kind(api));
-    for field in policy.fields(api).unwrap_or_default() {
+    for field in declaration.fields() {
         declared.field(field);
     }
-    // The one view of a kind can be only as narrow as all its types agree on.
-    if let Some(namespace) = api.namespace.filter(|_| usages().all(|usage| usage.api.namespace == api.namespace)) {
+    if let Some(namespace) = declaration.namespace() {
         declared.in_namespace(namespace);
     }
-    if let Some(labels) = api.labels.filter(|_| usages().all(|usage| usage.api.labels == api.labels)) {
+    if let Some(labels) = declaration.labels() {
         declared.labelled(labels);
     }
-    for usage in usages() {
+    for usage in &declaration.usages {
         match &usage.role {
             Role::Read => declared.read(),
             Role::ReadFresh => declared.read_fresh(),
             Role::Survey => declared.survey(),
-            Role::Judge(filters) => filters.iter().for_each(|filter| declare_filter(filter, &declared.judge())),
-            Role::Admit(all) => all.iter().for_each(|requests| {
-                let operations: Vec<_> = requests.operations.iter().map(|&operation| operation.into()).collect();
-                declare_filter(&requests.filter, &declared.admit(requests.subresource, &operations));
-            }),
-            Role::Log { messages, name } => messages.iter().for_each(|message| declared.follow_log(message, *name)),
+            Role::Judge(filters) => {
+                for filter in filters {
+                    declare_filter(filter, &declared.judge());
+                }
+            }
+            Role::Admit(reviewed) => {
+                for requests in reviewed {
+                    let operations: Vec<_> = requests.operations.iter().map(|&operation| operation.into()).collect();
+                    declare_filter(&requests.filter, &declared.admit(requests.subresource, &operations));
+                }
+            }
+            Role::Log { messages, name } => {
+                for message in *messages {
+                    declared.follow_log(message, *name);
+                }
+            }
             Role::Audit { verbs } => declared.follow_audit(&owned(verbs)),
             Role::Deleted | Role::Normalize => {}
         }
@@ -59,16 +70,12 @@ fn declare_kind(policy: &Policy, api: &Api, manifest: &wit::Manifest) {
 }
 
 fn declare_filter(filter: &Filter, declared: &wit::Filter) {
-    for (path, test) in &filter.0 {
+    for Condition { path, test } in filter.conditions() {
         match test {
-            Test::Is(values) => declared.is(path, &owned(values)),
-            Test::IsNot(values) => declared.is_not(path, &owned(values)),
-            Test::Was(values) => declared.was(path, &owned(values)),
+            Test::Is(values) => declared.is(path, values),
+            Test::IsNot(values) => declared.is_not(path, values),
+            Test::Was(values) => declared.was(path, values),
             Test::Changed => declared.changed(path),
         }
     }
-}
-
-fn owned(values: &[&str]) -> Vec<String> {
-    values.iter().map(|&value| value.into()).collect()
 }

@@ -1,17 +1,25 @@
 use std::mem::ManuallyDrop;
 
-use super::bindings::plimsoll::policy::{cluster, events, outcomes, types};
+use super::{
+    bindings::plimsoll::policy::{cluster, events, outcomes, types},
+    convert::milliseconds,
+};
 use crate::{
-    Api, Cause, Finding, Occasion, Outcome, Policy, Table, Time, Unknown,
-    context::Host,
-    event::{Caller, Event},
-    object::Raw,
+    event::{AdmissionInfo, Event, Occasion},
+    finding::{Finding, Table},
+    host::Host,
+    object::RawObject,
+    outcome::Outcome,
+    policy::Policy,
+    resource::Api,
+    stop::{Cause, Unknown},
+    time::Time,
 };
 
 /// Runs a policy on one event from the host.
 pub fn evaluate(policy: fn() -> Policy, event: &events::Event, outcome: &outcomes::Outcome) -> Result<(), String> {
     log_panics(outcome);
-    write(policy().evaluate(&Imports { event, outcome }, read(event)), outcome)
+    write_outcome(policy().evaluate(&Imports { event, outcome }, read_event(event)), outcome)
 }
 
 /// A panic aborts, and the host would otherwise see only the trap.
@@ -31,11 +39,11 @@ struct Imports<'call> {
 }
 
 impl Host for Imports<'_> {
-    fn get(&self, api: &Api, namespace: Option<&str>, name: &str, fresh: bool) -> Result<Option<Raw>, Unknown> {
+    fn get(&self, api: &Api, namespace: Option<&str>, name: &str, fresh: bool) -> Result<Option<RawObject>, Unknown> {
         Ok(cluster::get(&api.into(), namespace, name, freshness(fresh))?.map(raw))
     }
 
-    fn select(&self, api: &Api, namespace: Option<&str>, labels: &str, fresh: bool) -> Result<Vec<Raw>, Unknown> {
+    fn select(&self, api: &Api, namespace: Option<&str>, labels: &str, fresh: bool) -> Result<Vec<RawObject>, Unknown> {
         Ok(cluster::select(&api.into(), namespace, labels, freshness(fresh))?.into_iter().map(raw).collect())
     }
 
@@ -44,7 +52,7 @@ impl Host for Imports<'_> {
         api: &Api,
         namespace: Option<&str>,
         any: &[(&str, &str)],
-    ) -> Result<Vec<Raw>, Unknown> {
+    ) -> Result<Vec<RawObject>, Unknown> {
         let any: Vec<_> = any.iter().map(|&(r#type, status)| (r#type.into(), status.into())).collect();
         Ok(cluster::select_by_condition(&api.into(), namespace, &any)?.into_iter().map(raw).collect())
     }
@@ -79,14 +87,14 @@ impl From<cluster::Unknown> for Unknown {
     }
 }
 
-fn raw(object: cluster::Object) -> Raw {
-    // The handle goes with the instance, so dropping it would only cost a call.
+fn raw(object: cluster::Object) -> RawObject {
+    // The host frees every handle with the instance, so dropping this one would only cost a call.
     let object = ManuallyDrop::new(object);
     let cluster::Contents { reference, json, proposal, excerpt, fresh } = object.contents();
-    Raw { reference: reference.into(), json, proposal, excerpt, fresh }
+    RawObject { reference: reference.into(), json, proposal, excerpt, fresh }
 }
 
-fn read(event: &events::Event) -> Event {
+fn read_event(event: &events::Event) -> Event {
     let occasion = match event.occasion() {
         events::Occasion::Seen => Occasion::Seen,
         events::Occasion::Changed => Occasion::Changed,
@@ -99,7 +107,7 @@ fn read(event: &events::Event) -> Event {
         events::Occasion::Log => Occasion::Log,
         events::Occasion::Audit => Occasion::Audit,
     };
-    let caller = |request: events::Request| Caller {
+    let admission = |request: events::Request| AdmissionInfo {
         operation: request.operation().into(),
         subresource: request.subresource(),
         user: request.user(),
@@ -111,7 +119,7 @@ fn read(event: &events::Event) -> Event {
         subject: event.subject().map(Into::into),
         object: event.object().map(raw),
         old: event.old_object().map(raw),
-        caller: event.request().map(caller),
+        admission: event.request().map(admission),
         entry: event.entry(),
         memory: event.memory(),
         time: event.time().map(Time::from_micros),
@@ -122,7 +130,7 @@ fn read(event: &events::Event) -> Event {
     }
 }
 
-fn write(answer: Outcome, outcome: &outcomes::Outcome) -> Result<(), String> {
+fn write_outcome(answer: Outcome, outcome: &outcomes::Outcome) -> Result<(), String> {
     if let Some(cause) = answer.failure {
         return Err(cause);
     }
@@ -139,7 +147,7 @@ fn write(answer: Outcome, outcome: &outcomes::Outcome) -> Result<(), String> {
         outcome.remember(&memory);
     }
     if let Some(delay) = answer.recheck {
-        outcome.recheck_after(super::milliseconds(delay));
+        outcome.recheck_after(milliseconds(delay));
     }
     if let Some((json, tables)) = answer.normal_form {
         outcome.normal_form(&json.to_string(), &tables.into_iter().map(table).collect::<Vec<_>>());

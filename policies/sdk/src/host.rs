@@ -1,0 +1,16 @@
+use crate::{object::RawObject, resource::Api, stop::Unknown};
+
+/// What an evaluation asks of its host: the real one through the WIT imports, or the test host.
+pub(crate) trait Host {
+    fn get(&self, api: &Api, namespace: Option<&str>, name: &str, fresh: bool) -> Result<Option<RawObject>, Unknown>;
+    fn select(&self, api: &Api, namespace: Option<&str>, labels: &str, fresh: bool) -> Result<Vec<RawObject>, Unknown>;
+    fn select_by_condition(
+        &self,
+        api: &Api,
+        namespace: Option<&str>,
+        any: &[(&str, &str)],
+    ) -> Result<Vec<RawObject>, Unknown>;
+    fn parameter(&self, name: &str) -> Option<String>;
+    fn is_covered(&self, rule: &str) -> bool;
+    fn log(&self, line: &str);
+}

@@ -1,0 +1,64 @@
+//! What the policy under test may see of one kind.
+
+use std::sync::Arc;
+
+use super::stored::StoredObject;
+use crate::{
+    common::{json::Projection, lookup::NamespaceScope, selector::Selector},
+    declaration::Declaration,
+    filter::{Filter, owned},
+    resource::Api,
+    usage::Role,
+};
+
+pub(super) struct View {
+    pub api: Api,
+    namespace: Option<Arc<str>>,
+    labels: Selector,
+    pub fields: Projection,
+    /// The policy judges the objects that pass any of these.
+    judged: Vec<Filter>,
+    pub allows_cached_reads: bool,
+    pub allows_fresh_reads: bool,
+}
+
+impl View {
+    pub fn new(declaration: &Declaration) -> Self {
+        let labels = declaration.labels().unwrap_or_default().parse();
+        assert!(labels.is_ok(), "the policy declares an invalid label selector for {}", declaration.api.kind);
+        let mut view = Self {
+            api: *declaration.api,
+            namespace: declaration.namespace().map(Into::into),
+            labels: labels.unwrap_or_default(),
+            fields: Projection::of(&owned(&declaration.fields())),
+            judged: Vec::new(),
+            allows_cached_reads: false,
+            allows_fresh_reads: false,
+        };
+        for usage in &declaration.usages {
+            match &usage.role {
+                Role::ReadFresh => view.allows_fresh_reads = true,
+                Role::Read | Role::Survey => view.allows_cached_reads = true,
+                Role::Judge(filters) => {
+                    view.allows_cached_reads = true;
+                    view.judged.extend_from_slice(filters);
+                }
+                _ => {}
+            }
+        }
+        view
+    }
+
+    pub fn scope(&self) -> NamespaceScope<'_> {
+        NamespaceScope { is_namespaced: self.api.namespaced, declared: self.namespace.as_ref() }
+    }
+
+    /// Whether the object has the declared namespace and labels.
+    pub fn selects(&self, object: &StoredObject) -> bool {
+        self.scope().includes(object.reference.namespace.as_deref()) && object.matches(&self.labels)
+    }
+
+    pub fn judges(&self, object: &StoredObject) -> bool {
+        self.selects(object) && self.judged.iter().any(|filter| filter.0.passes(&object.json, None))
+    }
+}
