@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Checked, check, in_repository};
+use crate::support::{Checked, check, in_repository};
 
 fn each_case(file: &str, assert: impl Fn(&str, &Value, &Checked)) {
     let folder = tempfile::tempdir().unwrap();

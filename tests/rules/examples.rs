@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{check, in_repository, plimsoll};
+use crate::support::{check, in_repository, plimsoll};
 
 const EXAMPLES: [(&str, &[&str], i32); 7] = [
     ("mcn-order", &["mcn/status-ahead-of-spec"], 1),

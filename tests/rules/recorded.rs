@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Checked, check, in_repository};
+use crate::support::{Checked, check, in_repository};
 
 const STREAMS: [(&str, &str); 6] = [
     ("plain-upgrade", "clean"),

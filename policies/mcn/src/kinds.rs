@@ -2,9 +2,32 @@
 
 use openshift::mco::{self, Annotations, Name};
 use plimsoll_sdk::{Api, Resource, Time, meta::Conditions};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::history::Field;
+/// The two things that spec asks for and status echoes.
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+pub enum Field {
+    Config,
+    Image,
+}
+
+impl Field {
+    pub const ALL: [Self; 2] = [Self::Config, Self::Image];
+
+    pub fn spec_path(self) -> &'static str {
+        match self {
+            Self::Config => "/spec/configVersion/desired",
+            Self::Image => "/spec/configImage/desiredImage",
+        }
+    }
+
+    pub fn status_path(self) -> &'static str {
+        match self {
+            Self::Config => "/status/configVersion/desired",
+            Self::Image => "/status/configImage/desiredImage",
+        }
+    }
+}
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
@@ -61,14 +84,14 @@ struct Versions {
     current: Name,
 }
 
-/// The three real names that a MachineConfigNode gives its config, or its image.
+/// The three names that a MachineConfigNode gives its config, or its image. A placeholder is `None`.
 #[derive(Clone, Copy)]
 pub struct Names<'a> {
     /// What spec asks for.
     pub spec: Option<&'a str>,
     /// What status says the node is moving to.
     pub desired: Option<&'a str>,
-    /// What status says it runs.
+    /// What status says the node runs.
     pub current: Option<&'a str>,
 }
 
@@ -87,14 +110,14 @@ impl Mcn {
     }
 
     /// A failed validation has blanked the target in status, which the next write puts back.
-    pub fn hides_its_target(&self) -> bool {
+    pub fn has_placeholder_target(&self) -> bool {
         self.status.config_version.desired == Name::Placeholder
     }
 
     /// The name that status has finished on, if no update is under way.
     pub fn finished_on(&self, field: Field) -> Option<&str> {
         let Names { desired, current, .. } = self.names(field);
-        desired.filter(|_| desired == current && !self.status.conditions.is_false("Updated"))
+        if desired == current && !self.status.conditions.is_false("Updated") { desired } else { None }
     }
 
     /// Spec has not been written since the object was created.
@@ -105,6 +128,15 @@ impl Mcn {
     /// Whether status was written after spec last was. Each phase write records the generation plus one.
     pub fn status_is_newer(&self) -> Option<bool> {
         Some(self.status.observed_generation? > self.metadata.generation?)
+    }
+
+    /// The daemon has made its first write of an update, and has not validated the config yet.
+    pub fn has_just_started_update(&self) -> bool {
+        let conditions = &self.status.conditions;
+        conditions.is_false("Updated")
+            && conditions.is_false("UpdatePrepared")
+            && !conditions.is_true("NodeDegraded")
+            && self.status_is_newer() == Some(true)
     }
 
     pub fn is_prepared(&self) -> bool {
@@ -134,7 +166,8 @@ struct NodeMetadata {
 
 impl Node {
     pub fn desired_config(&self) -> Option<&str> {
-        Some(self.metadata.annotations.desired_config.as_str()).filter(|config| !config.is_empty())
+        let config = self.metadata.annotations.desired_config.as_str();
+        if config.is_empty() { None } else { Some(config) }
     }
 
     pub fn settled_on(&self) -> Option<&str> {

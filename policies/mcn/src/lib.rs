@@ -3,17 +3,18 @@
 //! An update should reach a MachineConfigNode's spec first, then its Node, then its status. [`history`] follows one
 //! object's writes, and each of the [`rules`] reads from it.
 
+mod early_status;
+mod field_history;
 mod history;
 mod kinds;
 mod rules;
 #[cfg(test)]
 mod tests;
-mod track;
 
 use plimsoll_sdk::{Context, Filter, Object, Operation, Policy, Request, Requests, Result};
 
-use history::{Field, History};
-use kinds::{Mcn, Node};
+use history::History;
+use kinds::{Field, Mcn, Node};
 use rules::{spec_behind_node, status_ahead_of_spec, status_before_validation};
 
 plimsoll_sdk::export!(policy);
@@ -37,15 +38,15 @@ pub fn policy() -> Policy {
 
 fn judge(mcn: &Object<Mcn>, cx: &mut Context) -> Result {
     if mcn.is_excerpt() && mcn.lacks_versions() {
-        status_ahead_of_spec::cannot_read(mcn, cx);
+        status_ahead_of_spec::report_incomplete(mcn, cx);
         return Ok(());
     }
     let mut history: History = cx.recall().unwrap_or_default();
-    let news = history.advance(mcn, cx.time(), cx.follows_gap());
+    let changes = history.observe(mcn, cx.time(), cx.follows_gap());
     let node = cx.get::<Node>(None, mcn.name());
 
-    status_ahead_of_spec::check(mcn, node.as_ref().ok().and_then(Option::as_ref), &history, &news, cx);
-    status_before_validation::check(mcn, &news, cx);
+    status_ahead_of_spec::check(mcn, node.as_ref().ok().and_then(Option::as_ref), &history, &changes, cx);
+    status_before_validation::check(mcn, &changes, cx);
     spec_behind_node::check(mcn, node, &mut history, cx)?;
     cx.remember(&history)
 }
@@ -59,8 +60,8 @@ fn admit(request: &Request<Mcn>, cx: &mut Context) -> Result {
     let Some(stored) = &request.old else { return Ok(()) };
     // The watch may trail the request, and a status write leaves the rest of the stored object as it is.
     let mut history: History = cx.recall().unwrap_or_default();
-    history.advance(stored, None, false);
+    history.observe(stored, None, false);
     let written = Mcn { status: request.object.status.clone(), ..Mcn::clone(stored) };
-    status_ahead_of_spec::warn(&history.advance(&written, None, false), cx);
+    status_ahead_of_spec::warn(&history.observe(&written, None, false), cx);
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use openshift::{
     csv::{self, Csv, Status},
-    gate::OperatorCondition,
+    operator_condition::OperatorCondition,
     words::because,
 };
 use plimsoll_sdk::{Cause, Context, Filter, Operation, Request, Requests, Result};
@@ -23,26 +23,30 @@ pub fn requests() -> Requests {
 pub fn review(request: &Request<Csv>, cx: &mut Context) -> Result {
     let new = &request.object;
     let leaves_pending = request.old.as_ref().is_some_and(|old| old.status.is_waiting()) && new.status.is_installing();
-    let Some(replaced) = csv::predecessor(new).filter(|_| leaves_pending) else { return Ok(()) };
+    if !leaves_pending {
+        return Ok(());
+    }
+    let Some(replaced) = csv::predecessor(new) else { return Ok(()) };
 
     let gate = match cx.get_fresh::<OperatorCondition>(new.namespace(), replaced) {
         Err(unknown) if unknown.cause == Cause::NotServed => None,
         answer => answer?,
     };
-    let Some((closure, gate)) = gate.and_then(|gate| Some((gate.closure()?, gate))) else { return Ok(()) };
-    // Only a CSV that is known to be gone lifts its gate. OLM takes a failed read for that, and loses the upgrade.
+    let Some(gate) = gate else { return Ok(()) };
+    let Some(block) = gate.upgrade_block() else { return Ok(()) };
+    // Only a CSV that is known to be gone lifts its gate. OLM mistakes a failed read for that, and skips the gate.
     if matches!(cx.get_fresh::<Csv>(new.namespace(), replaced), Ok(None)) {
         return Ok(());
     }
 
-    let refusal = format!("`{}` may not replace `{replaced}` while {}", new.name(), closure.cause());
+    let refusal = format!("`{}` may not replace `{replaced}` while {}", new.name(), block.cause());
     cx.report(
-        RULE.finding(because(refusal, &closure.message))
+        RULE.finding(because(refusal, &block.message))
             .deny()
             .at("/status/phase", "must stay Pending")
-            .related(gate.reference(), &closure.path, "the gate is closed")
-            .data(json!({"certainty": "proven", "closedBy": closure.by, "replaces": replaced, "since": closure.since}))
-            .help(format!("OLM retries by itself; {}", closure.remedy(gate.reference()))),
+            .related(gate.reference(), &block.path, "the gate is closed")
+            .data(json!({"certainty": "proven", "closedBy": block.by, "replaces": replaced, "since": block.since}))
+            .help(format!("OLM retries by itself; {}", block.advice(gate.reference()))),
     );
     Ok(())
 }

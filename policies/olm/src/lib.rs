@@ -1,15 +1,16 @@
 //! The gate that an OperatorCondition puts before an operator's upgrade.
 //!
-//! OLM checks the gate once, as the new CSV leaves Pending, and from a cache. [`passage`] works out what the gate
-//! said at that moment, and [`admission`] checks it again, uncached, before the write is stored.
+//! OLM checks the gate once, as the new CSV leaves Pending, and from a cache. [`upgradeable_history`] works out
+//! what the gate said at that moment, and [`admission`] checks it again, uncached, before the write is stored.
 
 mod admission;
-mod passage;
+mod install_start;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod upgradeable_history;
 
-use openshift::{csv::Csv, gate::OperatorCondition};
+use openshift::{csv::Csv, operator_condition::OperatorCondition};
 use plimsoll_sdk::Policy;
 
 use rules::{gate_bypassed, gate_closed};

@@ -6,8 +6,8 @@ use serde::Deserialize;
 /// The API group of OLM's kinds.
 pub const GROUP: &str = "operators.coreos.com";
 
-/// The reason that OLM gives a CSV which it holds at the gate.
-pub const HELD: &str = "OperatorConditionNotUpgradeable";
+/// The `status.reason` of a CSV that OLM keeps Pending because its predecessor is not upgradeable.
+pub const REASON_NOT_UPGRADEABLE: &str = "OperatorConditionNotUpgradeable";
 
 /// A ClusterServiceVersion. Most of the copies that OLM puts in every namespace are left out by their label.
 #[derive(Debug, Default, Deserialize)]
@@ -59,7 +59,7 @@ pub struct Status {
     pub message: String,
     pub last_transition_time: Option<Time>,
     /// The last 20 phases, oldest first.
-    pub conditions: Vec<PastPhase>,
+    pub conditions: Vec<PhaseTransition>,
     pub requirement_status: Vec<Requirement>,
 }
 
@@ -67,7 +67,7 @@ pub struct Status {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[allow(missing_docs, reason = "the fields are OLM's own")]
-pub struct PastPhase {
+pub struct PhaseTransition {
     pub phase: String,
     pub last_transition_time: Option<Time>,
 }
@@ -84,32 +84,33 @@ pub struct Requirement {
 }
 
 impl Status {
-    /// The phases in which OLM has yet to check the gate.
+    /// The phases before OLM has passed the `Upgradeable` check.
     pub const WAITING: &[&str] = &["", "Pending"];
-    /// The phases that lie beyond the gate.
+    /// The phases after OLM has passed the `Upgradeable` check.
     pub const INSTALLING: &[&str] = &["InstallReady", "Installing", "Succeeded"];
 
-    /// The CSV stands before the gate.
+    /// The phase is one of [`Self::WAITING`].
     pub fn is_waiting(&self) -> bool {
         Self::WAITING.contains(&self.phase.as_str())
     }
 
-    /// The CSV has passed the gate.
+    /// The phase is one of [`Self::INSTALLING`].
     pub fn is_installing(&self) -> bool {
         Self::INSTALLING.contains(&self.phase.as_str())
     }
 }
 
-/// It only advertises an operator that runs in another namespace.
+/// Whether the CSV is a copy, which only advertises an operator that runs in another namespace.
 pub fn is_copy(csv: &Object<Csv>) -> bool {
-    let home = csv.metadata.annotation("olm.operatorNamespace");
+    let operator_namespace = csv.metadata.annotation("olm.operatorNamespace");
     csv.status.reason == "Copied"
         || csv.metadata.label("olm.copiedFrom").is_some()
-        || home.zip(csv.namespace()).is_some_and(|(home, here)| home != here)
+        || operator_namespace.zip(csv.namespace()).is_some_and(|(operators, own)| operators != own)
 }
 
 /// The name of the CSV that this one replaces, in the same namespace. `skips` and `skipRange` play no part: the
 /// resolver has already written its choice into `spec.replaces`.
 pub fn predecessor(csv: &Object<Csv>) -> Option<&str> {
-    Some(csv.spec.replaces.as_str()).filter(|name| !name.is_empty() && *name != csv.name() && !is_copy(csv))
+    let name = csv.spec.replaces.as_str();
+    if name.is_empty() || name == csv.name() || is_copy(csv) { None } else { Some(name) }
 }

@@ -1,7 +1,8 @@
-//! OpenShift kinds that several policies read.
+//! What several policies share: OpenShift's kinds and releases, and the wording of findings.
 
 pub mod csv;
-pub mod gate;
 pub mod mco;
-pub mod patience;
+pub mod operator_condition;
+pub mod release;
+pub mod timeout;
 pub mod words;

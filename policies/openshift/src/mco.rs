@@ -14,7 +14,7 @@ pub const STATE: &str = "/metadata/annotations/machineconfiguration.openshift.io
 /// The JSON Pointer of [`Annotations::reason`].
 pub const REASON: &str = "/metadata/annotations/machineconfiguration.openshift.io~1reason";
 
-/// The annotations of a Node, through which its controller and its daemon talk. Undeclared ones are empty.
+/// The annotations of a Node, through which the controller and the daemon communicate. Undeclared ones are empty.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Annotations {
@@ -51,7 +51,7 @@ impl Annotations {
         !self.current_config.is_empty() && (differs || matches!(&*self.state, "Working" | "Rebooting"))
     }
 
-    /// The daemon has given up, for now.
+    /// The daemon reports an error. It keeps retrying.
     pub fn has_failed(&self) -> bool {
         matches!(&*self.state, "Degraded" | "Unreconcilable")
     }
@@ -64,19 +64,19 @@ impl Annotations {
     /// The config that the Node runs, if it has been asked for no other.
     pub fn settled_on(&self) -> Option<&str> {
         let settled = self.state == "Done" && self.current_config == self.desired_config;
-        Some(self.desired_config.as_str()).filter(|config| settled && !config.is_empty())
+        if settled && !self.desired_config.is_empty() { Some(&self.desired_config) } else { None }
     }
 }
 
 /// A MachineConfigNode's name for a config, an image or a pool.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Name {
-    /// The field is not there.
+    /// The field is absent.
     #[default]
     Missing,
-    /// Its writer had no value to give.
+    /// `not-yet-set` or its like: the writer had no value yet.
     Placeholder,
-    /// It names something.
+    /// An actual name.
     Real(String),
 }
 

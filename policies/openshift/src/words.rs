@@ -1,36 +1,87 @@
-//! Phrases for findings.
+//! Formats lists, values, paths and commands for the messages of findings.
 
-use plimsoll_sdk::{Reference, meta::quote};
+use plimsoll_sdk::{
+    Reference,
+    meta::{quote, segments},
+};
+use serde_json::Value;
 
-/// Names in a sentence: "`a`, `b` and `c`", or the first three "and 4 more".
-pub fn listed<T: AsRef<str>>(names: &[T]) -> String {
-    let shown = if names.len() > 4 { 3 } else { names.len() };
-    let mut parts: Vec<_> = names.iter().take(shown).map(|name| format!("`{}`", name.as_ref())).collect();
-    if shown < names.len() {
-        parts.push(format!("{} more", names.len() - shown));
-    }
-    match parts.split_last() {
-        Some((last, [])) => last.clone(),
-        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+/// `a`, `a and b`, `a, b and c`.
+pub fn list(items: &[impl AsRef<str>]) -> String {
+    let items: Vec<_> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        Some((last, [])) => (*last).into(),
+        Some((last, others)) => format!("{} and {last}", others.join(", ")),
         None => String::new(),
     }
 }
 
-/// A controller's message as part of ours: on one line, and cut at a length that a terminal can show.
-pub fn one_line(text: &str) -> String {
-    const LONGEST: usize = 400;
-    let mut line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    if let Some((end, _)) = line.char_indices().nth(LONGEST) {
-        line.truncate(end);
-        line.push_str("...");
+/// A [`list`] of names in backticks. Of five or more it gives the first three, "and 2 more".
+pub fn short_list(names: &[impl AsRef<str>]) -> String {
+    let shown = if names.len() > 4 { 3 } else { names.len() };
+    let mut items: Vec<_> = names.iter().take(shown).map(|name| format!("`{}`", name.as_ref())).collect();
+    if shown < names.len() {
+        items.push(format!("{} more", names.len() - shown));
     }
-    line
+    list(&items)
+}
+
+/// `1 field`, `2 fields`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A controller's message on one line, truncated to a length that a terminal can show.
+pub fn one_line(text: &str) -> String {
+    const MAX_CHARS: usize = 400;
+    truncate(text.split_whitespace().collect::<Vec<_>>().join(" "), MAX_CHARS)
 }
 
 /// A statement, followed by its explanation if there is one.
 pub fn because(statement: impl Into<String>, explanation: &str) -> String {
-    let (statement, explanation) = (statement.into(), one_line(explanation));
+    let statement = statement.into();
+    let explanation = one_line(explanation);
     if explanation.is_empty() { statement } else { format!("{statement}: {explanation}") }
+}
+
+/// A JSON Pointer as it reads in YAML: `disks[0].type`.
+pub fn field(path: &str) -> String {
+    segments(path).fold(String::new(), |parent, segment| match segment.parse::<usize>() {
+        Ok(index) => format!("{parent}[{index}]"),
+        Err(_) if parent.is_empty() => segment.into(),
+        Err(_) => format!("{parent}.{segment}"),
+    })
+}
+
+/// What follows a path's last slash.
+pub fn last_segment(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// A value in YAML's flow style, with its keys in order, for a table.
+pub fn flow(value: &Value) -> String {
+    match value {
+        Value::Null => "(absent)".into(),
+        Value::String(text) if !text.is_empty() => text.clone(),
+        Value::Array(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
+        Value::Object(fields) => {
+            // A native build may keep keys in the order written. Sorting by insertion keeps the standard library's
+            // sort, which is large, out of the components.
+            let mut sorted: Vec<(&String, &Value)> = Vec::new();
+            for (key, value) in fields {
+                sorted.insert(sorted.partition_point(|(other, _)| *other < key), (key, value));
+            }
+            let fields: Vec<_> = sorted.iter().map(|(key, value)| format!("{key}: {}", flow(value))).collect();
+            format!("{{{}}}", fields.join(", "))
+        }
+        _ => value.to_string(),
+    }
+}
+
+/// A value in backticks for a sentence, truncated if it is long.
+pub fn quoted(value: &Value) -> String {
+    const MAX_CHARS: usize = 120;
+    if value.is_null() { "absent".into() } else { format!("`{}`", truncate(flow(value), MAX_CHARS)) }
 }
 
 /// The start of an `oc` command on one object, such as `oc patch installplan install-x -n ledger`.
@@ -42,15 +93,48 @@ pub fn oc(verb: &str, object: &Reference) -> String {
     }
 }
 
+/// The candidate that a mistyped word most likely means.
+pub fn nearest<'a>(word: &str, candidates: &[&'a str]) -> Option<&'a str> {
+    let (distance, candidate) =
+        candidates.iter().map(|candidate| (edit_distance(word, candidate), *candidate)).min()?;
+    (distance <= word.len() / 3 + 1).then_some(candidate)
+}
+
+/// The Levenshtein distance, ignoring case.
+fn edit_distance(left: &str, right: &str) -> usize {
+    let mut row: Vec<usize> = (1..=right.len()).collect();
+    for (row_index, left_byte) in left.bytes().enumerate() {
+        let mut diagonal = row_index;
+        let mut previous = row_index + 1;
+        for (cell, right_byte) in row.iter_mut().zip(right.bytes()) {
+            let substitution = diagonal + usize::from(!left_byte.eq_ignore_ascii_case(&right_byte));
+            previous = substitution.min(previous + 1).min(*cell + 1);
+            diagonal = std::mem::replace(cell, previous);
+        }
+    }
+    row.last().copied().unwrap_or(left.len())
+}
+
+fn truncate(mut text: String, max_chars: usize) -> String {
+    if let Some((end, _)) = text.char_indices().nth(max_chars) {
+        text.truncate(end);
+        text.push_str("...");
+    }
+    text
+}
+
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]
-    fn a_long_list_is_cut_but_never_by_one_name() {
-        assert_eq!(listed(&["a"]), "`a`");
-        assert_eq!(listed(&["a", "b", "c", "d"]), "`a`, `b`, `c` and `d`");
-        assert_eq!(listed(&["a", "b", "c", "d", "e"]), "`a`, `b`, `c` and 2 more");
+    fn a_long_list_is_shortened_but_never_by_one_name() {
+        assert_eq!(list(&["a", "b", "c"]), "a, b and c");
+        assert_eq!(short_list(&["a"]), "`a`");
+        assert_eq!(short_list(&["a", "b", "c", "d"]), "`a`, `b`, `c` and `d`");
+        assert_eq!(short_list(&["a", "b", "c", "d", "e"]), "`a`, `b`, `c` and 2 more");
     }
 
     #[test]
@@ -61,8 +145,21 @@ mod tests {
     }
 
     #[test]
+    fn paths_and_values_read_as_in_yaml() {
+        assert_eq!(field("/disks/0/labels/a~1b"), "disks[0].labels.a/b");
+        assert_eq!(quoted(&json!({"b": [1, ""], "a": "x"})), r#"`{a: x, b: [1, ""]}`"#);
+        assert_eq!(quoted(&Value::Null), "absent");
+    }
+
+    #[test]
     fn a_name_stays_one_word_in_a_command() {
         let object = Reference { kind: "Node".into(), name: "a; b".into(), ..Reference::default() };
         assert_eq!(oc("get", &object), "oc get node 'a; b'");
+    }
+
+    #[test]
+    fn only_a_close_word_is_suggested() {
+        assert_eq!(nearest("diskSizeGiB", &["name", "sizeGiB"]), Some("sizeGiB"));
+        assert_eq!(nearest("colour", &["name", "sizeGiB"]), None);
     }
 }

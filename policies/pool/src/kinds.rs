@@ -29,13 +29,13 @@ impl Resource for Pool {
 pub struct PoolSpec {
     pub paused: bool,
     max_unavailable: Value,
-    pub configuration: Named,
+    configuration: Named,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PoolStatus {
-    pub configuration: Named,
+    configuration: Named,
     pub machine_count: Option<u64>,
     updated_machine_count: Option<u64>,
     pub conditions: Conditions,
@@ -49,18 +49,28 @@ pub struct Named {
 
 impl Pool {
     /// How many nodes have yet to update. The counts lag a new config, and then it is all of them.
-    pub fn outdated(&self) -> Option<u64> {
-        let (all, updated) = (self.status.machine_count?, self.status.updated_machine_count.unwrap_or(0));
+    pub fn outdated_count(&self) -> Option<u64> {
+        let all = self.status.machine_count?;
+        let updated = self.status.updated_machine_count.unwrap_or(0);
         Some(if updated >= all && self.has_new_config() { all } else { all.saturating_sub(updated) })
     }
 
     pub fn has_update_waiting(&self) -> bool {
-        self.outdated().map_or(self.has_new_config(), |count| count > 0)
+        self.outdated_count().map_or(self.has_new_config(), |count| count > 0)
     }
 
     fn has_new_config(&self) -> bool {
-        let (wanted, reached) = (self.spec.configuration.name.real(), self.status.configuration.name.real());
-        wanted.zip(reached).is_some_and(|(wanted, reached)| wanted != reached)
+        self.desired_config().zip(self.current_config()).is_some_and(|(desired, current)| desired != current)
+    }
+
+    /// The rendered config that the pool's nodes should move to.
+    pub fn desired_config(&self) -> Option<&str> {
+        self.spec.configuration.name.real()
+    }
+
+    /// The last rendered config that all the pool's nodes had.
+    pub fn current_config(&self) -> Option<&str> {
+        self.status.configuration.name.real()
     }
 
     /// Since when some node has lacked the pool's config.
@@ -71,8 +81,11 @@ impl Pool {
     /// How many nodes may be out of service at once: a number, or a percentage rounded down, and at least one.
     pub fn max_unavailable(&self) -> u64 {
         let limit = &self.spec.max_unavailable;
-        let share = || limit.as_str()?.strip_suffix('%')?.parse::<u64>().ok()?.checked_mul(self.status.machine_count?);
-        limit.as_u64().or_else(|| Some(share()? / 100)).unwrap_or(1).max(1)
+        let from_percentage = || {
+            let percentage: u64 = limit.as_str()?.strip_suffix('%')?.parse().ok()?;
+            Some(percentage.checked_mul(self.status.machine_count?)? / 100)
+        };
+        limit.as_u64().or_else(from_percentage).unwrap_or(1).max(1)
     }
 }
 
@@ -130,7 +143,7 @@ struct NodeStatus {
 }
 
 impl Node {
-    pub fn daemon(&self) -> &Annotations {
+    pub fn annotations(&self) -> &Annotations {
         &self.metadata.annotations
     }
 
@@ -194,24 +207,24 @@ impl Mcn {
 /// A PodDisruptionBudget.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Budget {
-    status: BudgetStatus,
+pub struct Pdb {
+    status: PdbStatus,
 }
 
-impl Resource for Budget {
+impl Resource for Pdb {
     const API: Api = Api::namespaced("policy", "PodDisruptionBudget", "poddisruptionbudgets")
         .fields(&["/status/disruptionsAllowed", "/status/expectedPods"]);
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct BudgetStatus {
+struct PdbStatus {
     disruptions_allowed: Option<i64>,
     expected_pods: Option<i64>,
 }
 
-impl Budget {
-    /// It covers some pods and lets none be evicted.
+impl Pdb {
+    /// The budget covers some pods, and lets none be evicted.
     pub fn is_exhausted(&self) -> bool {
         self.status.disruptions_allowed == Some(0) && self.status.expected_pods != Some(0)
     }

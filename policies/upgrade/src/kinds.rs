@@ -86,10 +86,10 @@ impl Resource for Subscription {
 #[serde(default, rename_all = "camelCase")]
 pub struct SubscriptionStatus {
     #[serde(rename = "installedCSV")]
-    pub installed: String,
+    pub installed_csv: String,
     /// The newest CSV that OLM has resolved, installed or not.
     #[serde(rename = "currentCSV")]
-    pub resolved: String,
+    pub current_csv: String,
     pub install_plan_ref: PlanReference,
     pub conditions: Conditions,
 }

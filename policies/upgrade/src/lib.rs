@@ -1,12 +1,15 @@
 //! What blocks a cluster or operator update.
 
 mod kinds;
-mod release;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod update;
 
-use openshift::csv::{self, Csv};
+use openshift::{
+    csv::{self, Csv},
+    release::OPENSHIFT_VERSION,
+};
 use plimsoll_sdk::{Context, Object, Policy, Result};
 
 use rules::{blocked, max_version, operator_stuck, override_left, plan_waiting};
@@ -19,8 +22,8 @@ pub fn policy() -> Policy {
         .rule(blocked::RULE)
         .rule(operator_stuck::RULE)
         .rule(override_left::RULE)
-        .parameter(release::TARGET)
-        .parameter(release::CURRENT)
+        .parameter(update::TARGET)
+        .parameter(OPENSHIFT_VERSION)
         .parameter(operator_stuck::STUCK_AFTER)
         .judge(blocked::check_cluster)
         .judge(blocked::check_operator)

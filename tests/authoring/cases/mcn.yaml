@@ -2,7 +2,7 @@ version: 1
 policies: [mcn]
 
 define:
-  - &at-rest
+  - &idle
     apiVersion: machineconfiguration.openshift.io/v1
     kind: MachineConfigNode
     metadata: {name: worker-0, generation: 2}
@@ -32,7 +32,7 @@ define:
 
 cases:
   - name: status that moves first stays reported after spec follows
-    objects: [*at-rest]
+    objects: [*idle]
     steps:
       - patch: {object: MachineConfigNode worker-0, merge: *status-moves}
         expect: {findings: [*ahead]}
@@ -41,7 +41,7 @@ cases:
       findings: [{<<: *ahead, severity: error, data: {certainty: proven}}]
 
   - name: spec that moves first is sound
-    objects: [*at-rest]
+    objects: [*idle]
     steps:
       - patch: {object: MachineConfigNode worker-0, merge: *spec-moves}
       - patch: {object: MachineConfigNode worker-0, merge: *status-moves}
@@ -49,7 +49,7 @@ cases:
 
   - name: status that moves before validation is reported on request
     enable: [mcn/status-before-validation]
-    objects: [*at-rest]
+    objects: [*idle]
     steps:
       - patch: {object: MachineConfigNode worker-0, merge: *spec-moves}
       - patch: {object: MachineConfigNode worker-0, merge: *status-moves}
@@ -58,7 +58,7 @@ cases:
 
   - name: spec behind its Node is reported only after the grace period
     time: "2026-03-02T09:00:00Z"
-    objects: [*at-rest, *node]
+    objects: [*idle, *node]
     steps:
       - wait: 29s
         expect: clean
@@ -70,14 +70,14 @@ cases:
               path: /spec/configVersion/desired
               fix: true
 
-  - name: Nodes that may not be read leave the verdict open
-    objects: [*at-rest]
+  - name: Nodes that may not be read leave the verdict undecided
+    objects: [*idle]
     unknown: {Node: forbidden}
     expect:
       undecided: [{rule: mcn/spec-behind-node, object: MachineConfigNode worker-0}]
 
   - name: admission warns of status ahead of spec, and lets it through
-    objects: [*at-rest]
+    objects: [*idle]
     steps:
       - admit: {operation: update, subresource: status, object: MachineConfigNode worker-0, merge: *status-moves}
         expect: {denied: false, findings: [*ahead]}

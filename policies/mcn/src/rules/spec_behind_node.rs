@@ -9,8 +9,8 @@ use plimsoll_sdk::{
 use serde_json::json;
 
 use crate::{
-    history::{Field, History},
-    kinds::{Mcn, Node},
+    history::History,
+    kinds::{Field, Mcn, Node},
 };
 
 pub const RULE: Rule =
@@ -20,21 +20,36 @@ pub const RULE: Rule =
 pub const GRACE: Parameter =
     Parameter::new("mcn-grace", "How long a MachineConfigNode's spec may differ from its settled Node").or("30s");
 
-type Lookup = Result<Option<Object<Node>>, Unknown>;
+/// The shortest wait before a failed uncached read is tried again.
+const MIN_RETRY_DELAY: Duration = Duration::from_secs(10);
 
-pub fn check(mcn: &Object<Mcn>, node: Lookup, history: &mut History, cx: &mut Context) -> Result {
-    let earlier = history.behind.take().filter(|_| !cx.follows_gap());
+type NodeLookup = Result<Option<Object<Node>>, Unknown>;
+
+pub fn check(mcn: &Object<Mcn>, node: NodeLookup, history: &mut History, cx: &mut Context) -> Result {
+    let earlier_mismatch = history.mismatch.take();
     let Some(spec) = mcn.names(Field::Config).spec else { return Ok(()) };
-    let node = node.unwrap_or_else(|unknown| without_node(mcn, spec, &unknown, cx));
-    let Some(settled) = node.as_ref().and_then(|node| node.settled_on()).filter(|config| *config != spec) else {
-        return Ok(());
+    let node = match node {
+        Ok(Some(node)) => node,
+        Ok(None) => return Ok(()),
+        Err(unknown) => {
+            report_unknown_node(mcn, spec, &unknown, cx);
+            return Ok(());
+        }
     };
+    let Some(settled) = node.settled_on() else { return Ok(()) };
+    if settled == spec {
+        return Ok(());
+    }
 
     // Spec leads the Node for a moment in every sound update, so only a difference that lasts counts.
     let grace = cx.duration(&GRACE)?;
-    let since = earlier.filter(|(_, was, node_was)| was == spec && node_was == settled).map(|(since, ..)| since);
-    let since = since.or(cx.time());
-    history.behind = since.map(|since| (since, spec.into(), settled.into()));
+    let since = match earlier_mismatch {
+        Some((since, old_spec, old_settled)) if old_spec == spec && old_settled == settled && !cx.follows_gap() => {
+            Some(since)
+        }
+        _ => cx.time(),
+    };
+    history.mismatch = since.map(|since| (since, spec.into(), settled.into()));
     let waited = cx.time().zip(since).map_or(Duration::ZERO, |(now, since)| now.since(since));
     if waited < grace && cx.occasion() != Occasion::EndOfInput {
         cx.recheck_after(grace - waited);
@@ -43,20 +58,20 @@ pub fn check(mcn: &Object<Mcn>, node: Lookup, history: &mut History, cx: &mut Co
 
     let node = match cx.get_fresh::<Node>(None, mcn.name()) {
         Ok(Some(node)) if node.settled_on() == Some(settled) => node,
-        // The watch is behind, and will bring the change.
+        // The watch of Nodes is behind, and will bring the change.
         Ok(_) => return Ok(()),
         Err(unknown) => {
             cx.undecided(&RULE, unknown);
-            cx.recheck_after(grace.max(Duration::from_secs(10)));
+            cx.recheck_after(grace.max(MIN_RETRY_DELAY));
             return Ok(());
         }
     };
     let status_agrees = mcn.finished_on(Field::Config) == Some(settled);
     // Spec written last is an update about to start, and objects collected minutes apart may disagree.
-    let suspicious = if status_agrees { mcn.status_is_newer() != Some(false) } else { node.is_fresh() };
-    if waited >= grace || (status_agrees && shows_it_has_lasted(mcn, history, grace, cx)) {
+    let is_suspicious = if status_agrees { mcn.status_is_newer() != Some(false) } else { node.is_fresh() };
+    if waited >= grace || (status_agrees && shows_lasting_mismatch(mcn, history, grace, cx)) {
         cx.report(finding(mcn, spec, &node, settled));
-    } else if suspicious {
+    } else if is_suspicious {
         let reason = format!(
             "spec names `{spec}` and the Node has settled on `{settled}`, but nothing shows that this has lasted {}; \
              follow it with `plimsoll watch`, or pass `--set mcn-grace=0s` if no update is starting",
@@ -67,20 +82,21 @@ pub fn check(mcn: &Object<Mcn>, node: Lookup, history: &mut History, cx: &mut Co
     Ok(())
 }
 
-/// With no time to wait: the object itself shows that spec was left behind, and is not an update about to start.
-fn shows_it_has_lasted(mcn: &Mcn, history: &History, grace: Duration, cx: &Context) -> bool {
-    let quiet = cx.time_reached().zip(mcn.last_phase_write()).is_some_and(|(now, then)| now.since(then) >= grace);
-    mcn.has_first_spec() || history.config.lead.is_some() || (quiet && mcn.status_is_newer() == Some(true))
+/// For an input that leaves no time to wait: whether the object itself shows that spec was left behind, rather than
+/// that an update is about to start.
+fn shows_lasting_mismatch(mcn: &Mcn, history: &History, grace: Duration, cx: &Context) -> bool {
+    let is_quiet =
+        cx.time_reached().zip(mcn.last_phase_write()).is_some_and(|(now, written)| now.since(written) >= grace);
+    mcn.has_first_spec() || history.config.early_status.is_some() || (is_quiet && mcn.status_is_newer() == Some(true))
 }
 
-/// An input without Nodes is undecided only where status hints at the fault.
-fn without_node(mcn: &Mcn, spec: &str, unknown: &Unknown, cx: &mut Context) -> Option<Object<Node>> {
-    let hinted =
+/// An input without Nodes is undecided only where status hints at the fault. A read that failed always is.
+fn report_unknown_node(mcn: &Mcn, spec: &str, unknown: &Unknown, cx: &mut Context) {
+    let status_hints =
         mcn.finished_on(Field::Config).is_some_and(|config| config != spec) && mcn.status_is_newer() == Some(true);
-    if hinted || !matches!(unknown.cause, Cause::NotCollected | Cause::NotServed) {
+    if status_hints || !matches!(unknown.cause, Cause::NotCollected | Cause::NotServed) {
         cx.undecided(&RULE, unknown);
     }
-    None
 }
 
 fn finding(mcn: &Object<Mcn>, spec: &str, node: &Object<Node>, settled: &str) -> Finding {

@@ -4,8 +4,8 @@ use plimsoll_sdk::{Context, Object, Rule, Severity};
 use serde_json::json;
 
 use crate::{
-    history::{Field, News},
-    kinds::{Mcn, Names},
+    early_status::Changes,
+    kinds::{Field, Mcn, Names},
 };
 
 pub const RULE: Rule = Rule::new(
@@ -16,10 +16,10 @@ pub const RULE: Rule = Rule::new(
 .documented(include_str!("status_before_validation.md"))
 .off_by_default();
 
-pub fn check(mcn: &Object<Mcn>, news: &News, cx: &mut Context) {
+pub fn check(mcn: &Object<Mcn>, changes: &Changes, cx: &mut Context) {
     let Names { desired: Some(target), current: Some(current), .. } = mcn.names(Field::Config) else { return };
     let Some((index, prepared)) = mcn.status.conditions.find("UpdatePrepared") else { return };
-    if !news.retargeted || target == current || prepared.is_true() || prepared.status.is_empty() {
+    if !changes.retargeted || target == current || prepared.is_true() || prepared.status.is_empty() {
         return;
     }
     let state = &prepared.status;
@@ -30,7 +30,7 @@ pub fn check(mcn: &Object<Mcn>, news: &News, cx: &mut Context) {
             .at(Field::Config.status_path(), "not validated yet")
             .related(mcn.reference(), format!("/status/conditions/{index}/status"), "should have turned True first")
             .step("earlier", format!("the node runs `{current}`"))
-            .faulty_step(&news.moment, format!("status moves to `{target}`, with UpdatePrepared {state}"))
+            .faulty_step(&changes.label, format!("status moves to `{target}`, with UpdatePrepared {state}"))
             .data(json!({"current": current, "status": target, "updatePrepared": state}))
             .help("every release does this: take the target in status as validated only once UpdatePrepared is True"),
     );

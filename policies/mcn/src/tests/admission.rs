@@ -1,6 +1,7 @@
-use plimsoll_sdk::Operation;
+use plimsoll_sdk::{Operation, Outcome, testing::Scenario};
+use serde_json::{Value, json};
 
-use super::*;
+use super::fixtures::{McnWriter, scenario};
 
 fn write(scenario: &mut Scenario, status: Value) -> Outcome {
     scenario.admit(Operation::Update, "status", "machine-config-daemon", status)
@@ -8,7 +9,7 @@ fn write(scenario: &mut Scenario, status: Value) -> Outcome {
 
 #[test]
 fn a_status_ahead_of_spec_gets_a_short_warning() {
-    let mut mcn = Object::resting_on("rendered-worker-aa4a179eba20c0a02b402a34587d27a1");
+    let mut mcn = McnWriter::idle_on("rendered-worker-aa4a179eba20c0a02b402a34587d27a1");
     let outcome = write(scenario().given(mcn.json()), mcn.start("rendered-worker-25fcd6bb6fc89837a77955fcd30ce025"));
     let [warning] = &outcome.findings[..] else { panic!("expected one warning") };
     assert!(!warning.denies && warning.rule.len() + warning.message.len() < 120);
@@ -16,7 +17,7 @@ fn a_status_ahead_of_spec_gets_a_short_warning() {
 
 #[test]
 fn the_stored_spec_counts_and_not_the_requests() {
-    let mut mcn = Object::resting_on("a");
+    let mut mcn = McnWriter::idle_on("a");
     let stored = mcn.json();
     mcn.set("/spec/configVersion/desired", json!("b"));
     assert_eq!(write(scenario().given(stored), mcn.start("b")).findings.len(), 1);
@@ -24,7 +25,8 @@ fn the_stored_spec_counts_and_not_the_requests() {
 
 #[test]
 fn sound_writes_pass_even_when_the_watch_trails() {
-    let (mut scenario, mut mcn) = (scenario(), Object::resting_on("a"));
+    let mut scenario = scenario();
+    let mut mcn = McnWriter::idle_on("a");
     scenario.judge(mcn.json());
     assert!(write(scenario.given(mcn.spec("b")), mcn.clone().start("b")).is_clean());
     assert!(write(scenario.given(mcn.spec("a")), mcn.start("b")).is_clean());

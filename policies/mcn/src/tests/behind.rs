@@ -1,8 +1,9 @@
 use std::time::Duration;
 
-use plimsoll_sdk::Cause;
+use plimsoll_sdk::{Cause, Occasion, testing::Scenario};
+use serde_json::{Value, json};
 
-use super::*;
+use super::fixtures::{McnWriter, node, scenario};
 use crate::kinds::Node;
 
 const RULE: &str = "mcn/spec-behind-node";
@@ -19,7 +20,8 @@ fn seconds(count: u64) -> Duration {
 
 #[test]
 fn it_waits_out_the_grace_period_and_then_offers_the_nodes_value() {
-    let (mut scenario, mcn) = (live(), Object::resting_on("a").json());
+    let mut scenario = live();
+    let mcn = McnWriter::idle_on("a").json();
     let first = scenario.given(node("b", "b")).judge(mcn.clone());
     assert!(first.is_clean() && first.recheck == Some(seconds(30)));
     assert_eq!(scenario.wait(seconds(20)).again(Occasion::DependencyChanged, &mcn).recheck, Some(seconds(10)));
@@ -32,7 +34,8 @@ fn it_waits_out_the_grace_period_and_then_offers_the_nodes_value() {
 
 #[test]
 fn a_gap_or_another_difference_starts_the_wait_again() {
-    let (mut scenario, mut mcn) = (live(), Object::resting_on("a"));
+    let mut scenario = live();
+    let mut mcn = McnWriter::idle_on("a");
     scenario.given(node("b", "b")).judge(mcn.json());
     assert!(scenario.wait(seconds(40)).gap().again(Occasion::Recheck, &mcn.json()).is_clean());
     assert!(scenario.wait(seconds(40)).judge(mcn.spec("c")).is_clean());
@@ -41,14 +44,14 @@ fn a_gap_or_another_difference_starts_the_wait_again() {
 #[test]
 fn a_healthy_or_updating_node_needs_no_recheck() {
     for (current, desired) in [("a", "a"), ("a", "b")] {
-        let outcome = live().given(node(current, desired)).judge(Object::resting_on("a").json());
+        let outcome = live().given(node(current, desired)).judge(McnWriter::idle_on("a").json());
         assert!(outcome.is_clean() && outcome.recheck.is_none());
     }
 }
 
 #[test]
 fn a_snapshot_needs_its_own_evidence_that_the_difference_has_lasted() {
-    let left_behind = Object::resting_on("a").finish("b");
+    let left_behind = McnWriter::idle_on("a").finish("b");
     let at_end = |time: &str, mcn: &Value| {
         let mut scenario = scenario();
         scenario.at(time.parse().unwrap()).given(node("b", "b")).judge(mcn.clone());
@@ -57,14 +60,14 @@ fn a_snapshot_needs_its_own_evidence_that_the_difference_has_lasted() {
     assert_eq!(at_end("2026-03-01T10:05:00Z", &left_behind).rules(), [RULE]);
     let too_soon = at_end("2026-03-01T10:00:01Z", &left_behind);
     assert!(too_soon.findings.is_empty() && too_soon.undecided[0].0 == Some(RULE));
-    assert!(at_end("2026-03-01T10:05:00Z", &Object::resting_on("b").spec("c")).is_clean(), "spec leads the Node");
-    assert!(at_end("2026-03-01T10:05:00Z", &Object::resting_on("a").json()).is_clean(), "collected earlier");
+    assert!(at_end("2026-03-01T10:05:00Z", &McnWriter::idle_on("b").spec("c")).is_clean(), "spec leads the Node");
+    assert!(at_end("2026-03-01T10:05:00Z", &McnWriter::idle_on("a").json()).is_clean(), "collected earlier");
 }
 
 #[test]
 fn missing_nodes_matter_only_if_forbidden_or_if_status_hints_at_the_fault() {
-    let healthy = Object::resting_on("a").json();
+    let healthy = McnWriter::idle_on("a").json();
     assert!(scenario().judge(healthy.clone()).is_clean());
     assert_eq!(scenario().unknown::<Node>(Cause::Forbidden).judge(healthy).undecided.len(), 1);
-    assert_eq!(scenario().judge(Object::resting_on("a").finish("b")).undecided[0].0, Some(RULE));
+    assert_eq!(scenario().judge(McnWriter::idle_on("a").finish("b")).undecided[0].0, Some(RULE));
 }

@@ -1,9 +1,13 @@
-use super::*;
+use serde_json::{Value, json};
+
+use super::fixtures::{McnWriter, early_status_findings, node, scenario};
 
 #[test]
 fn the_timeline_shows_status_moving_first() {
-    let mut mcn = Object::resting_on("a");
-    let [finding] = &ahead(&mut scenario(), [mcn.json(), mcn.start("b"), mcn.prepare("b"), mcn.spec("b")])[..] else {
+    let mut mcn = McnWriter::idle_on("a");
+    let [finding] =
+        &early_status_findings(&mut scenario(), [mcn.json(), mcn.start("b"), mcn.prepare("b"), mcn.spec("b")])[..]
+    else {
         panic!("expected one finding");
     };
     assert_eq!(finding.message, "status moved to `b` while spec still named `a`");
@@ -34,7 +38,7 @@ fn excerpts_with_no_generation_name_the_fault_as_likely() {
         })
     };
     let copies = [excerpt("a", "a", "False"), excerpt("a", "b", "False"), excerpt("b", "b", "True")];
-    let findings = ahead(scenario().excerpts(), copies.clone());
+    let findings = early_status_findings(scenario().excerpts(), copies.clone());
     assert_eq!((findings.len(), &findings[0].data["certainty"]), (1, &json!("likely")));
 
     let alone = scenario().excerpts().judge(copies[1].clone());
@@ -43,63 +47,64 @@ fn excerpts_with_no_generation_name_the_fault_as_likely() {
 
 #[test]
 fn an_excerpt_without_the_versions_is_undecided_and_a_whole_object_is_clean() {
-    let bare = Object::resting_on("a").set("/status", json!({}));
+    let bare = McnWriter::idle_on("a").set("/status", json!({}));
     assert!(scenario().excerpts().judge(bare.clone()).undecided[0].1.contains("oc get machineconfignode worker-0"));
     assert!(scenario().judge(bare).is_clean());
 }
 
 #[test]
 fn a_flapping_target_is_one_finding_and_a_repeated_fault_is_two() {
-    let mut mcn = Object::resting_on("a");
+    let mut mcn = McnWriter::idle_on("a");
     let mut copies = vec![mcn.json(), mcn.start("b"), mcn.fail_validation(), mcn.start("b")];
-    assert_eq!(ahead(&mut scenario(), copies.clone()).len(), 1);
+    assert_eq!(early_status_findings(&mut scenario(), copies.clone()).len(), 1);
     copies.extend([mcn.spec("b"), mcn.finish("b"), mcn.spec("a"), mcn.start("a"), mcn.finish("a"), mcn.start("b")]);
-    assert_eq!(ahead(&mut scenario(), copies).len(), 2);
+    assert_eq!(early_status_findings(&mut scenario(), copies).len(), 2);
 }
 
 #[test]
 fn a_rollback_before_the_daemons_first_write_is_sound() {
-    let mut mcn = Object::resting_on("a");
-    assert_eq!(ahead(&mut scenario(), [mcn.json(), mcn.spec("b"), mcn.spec("a"), mcn.start("b")]), []);
+    let mut mcn = McnWriter::idle_on("a");
+    assert_eq!(early_status_findings(&mut scenario(), [mcn.json(), mcn.spec("b"), mcn.spec("a"), mcn.start("b")]), []);
 }
 
 #[test]
 fn a_value_missed_in_a_gap_may_reach_status_long_after() {
-    let mut mcn = Object::resting_on("a");
+    let mut mcn = McnWriter::idle_on("a");
     let (first, _missed) = (mcn.json(), mcn.spec("b"));
     let copies = [first, mcn.spec("c"), mcn.start("b"), mcn.prepare("b")];
-    assert_eq!(ahead(&mut scenario(), copies.clone()), []);
-    assert_eq!(ahead(&mut scenario(), copies.into_iter().chain([mcn.start("d")])).len(), 1);
+    assert_eq!(early_status_findings(&mut scenario(), copies.clone()), []);
+    assert_eq!(early_status_findings(&mut scenario(), copies.into_iter().chain([mcn.start("d")])).len(), 1);
 }
 
 #[test]
 fn a_gap_that_skips_no_generation_hides_nothing() {
-    let (mut scenario, mut mcn) = (scenario(), Object::resting_on("a"));
+    let mut scenario = scenario();
+    let mut mcn = McnWriter::idle_on("a");
     scenario.judge(mcn.json());
-    assert_eq!(ahead(scenario.gap(), [mcn.prepare("b")])[0].data["certainty"], "proven");
+    assert_eq!(early_status_findings(scenario.gap(), [mcn.prepare("b")])[0].data["certainty"], "proven");
 }
 
 #[test]
 fn a_recreated_object_starts_afresh() {
-    let mut mcn = Object::resting_on("a");
+    let mut mcn = McnWriter::idle_on("a");
     let first = mcn.json();
     mcn.set("/metadata/uid", json!("second"));
     mcn.spec("c");
-    assert_eq!(ahead(&mut scenario(), [first, mcn.prepare("b")]), []);
+    assert_eq!(early_status_findings(&mut scenario(), [first, mcn.prepare("b")]), []);
 }
 
 #[test]
 fn a_guess_from_one_copy_yields_to_the_node_and_to_a_rollback() {
-    let mut mcn = Object::resting_on("a");
+    let mut mcn = McnWriter::idle_on("a");
     let signature = mcn.start("b");
-    assert_eq!(ahead(&mut scenario(), [signature.clone()])[0].data["certainty"], "likely");
-    assert_eq!(ahead(scenario().given(node("a", "a")), [signature.clone()]), []);
-    assert_eq!(ahead(&mut scenario(), [signature, mcn.finish("a")]), []);
+    assert_eq!(early_status_findings(&mut scenario(), [signature.clone()])[0].data["certainty"], "likely");
+    assert_eq!(early_status_findings(scenario().given(node("a", "a")), [signature.clone()]), []);
+    assert_eq!(early_status_findings(&mut scenario(), [signature, mcn.finish("a")]), []);
 }
 
 #[test]
 fn three_names_that_a_rollback_explains_are_undecided_unless_the_node_shows_it() {
-    let busy = Object::resting_on("a").prepare("b");
+    let busy = McnWriter::idle_on("a").prepare("b");
     assert_eq!(scenario().given(node("a", "b")).judge(busy.clone()).undecided.len(), 1);
     assert!(scenario().given(node("a", "a")).judge(busy).is_clean());
 }
@@ -107,24 +112,29 @@ fn three_names_that_a_rollback_explains_are_undecided_unless_the_node_shows_it()
 #[test]
 fn an_image_follows_the_same_order() {
     let with_image = |spec: Value, desired: &str| {
-        let mut mcn = Object::resting_on("a");
+        let mut mcn = McnWriter::idle_on("a");
         mcn.set("/spec/configImage", json!({"desiredImage": spec}));
         mcn.set("/status/configImage", json!({"currentImage": "one", "desiredImage": desired}))
     };
-    let found = ahead(&mut scenario(), [with_image(json!("one"), "one"), with_image(json!("one"), "two")]);
+    let found =
+        early_status_findings(&mut scenario(), [with_image(json!("one"), "one"), with_image(json!("one"), "two")]);
     assert_eq!(found[0].path.as_deref(), Some("/status/configImage/desiredImage"));
     let sound = [with_image(json!("one"), "one"), with_image(json!("two"), "one"), with_image(json!("two"), "two")];
-    assert_eq!(ahead(&mut scenario(), sound), []);
+    assert_eq!(early_status_findings(&mut scenario(), sound), []);
 
-    let plain = Object::resting_on("a").json();
-    assert_eq!(ahead(&mut scenario(), [with_image(json!("one"), "one"), with_image(Value::Null, "one")]), []);
-    assert_eq!(ahead(&mut scenario(), [plain.clone(), with_image(Value::Null, "one")]), []);
-    assert_eq!(ahead(&mut scenario(), [plain, with_image(Value::Null, "two")]).len(), 1);
+    let plain = McnWriter::idle_on("a").json();
+    assert_eq!(
+        early_status_findings(&mut scenario(), [with_image(json!("one"), "one"), with_image(Value::Null, "one")]),
+        []
+    );
+    assert_eq!(early_status_findings(&mut scenario(), [plain.clone(), with_image(Value::Null, "one")]), []);
+    assert_eq!(early_status_findings(&mut scenario(), [plain, with_image(Value::Null, "two")]).len(), 1);
 }
 
 #[test]
 fn status_before_validation_fires_once_on_a_sound_update() {
-    let (mut scenario, mut mcn) = (scenario(), Object::resting_on("a"));
+    let mut scenario = scenario();
+    let mut mcn = McnWriter::idle_on("a");
     let copies = [mcn.json(), mcn.spec("b"), mcn.start("b"), mcn.fail_validation(), mcn.prepare("b"), mcn.finish("b")];
     let rules: Vec<_> = copies.into_iter().flat_map(|copy| scenario.judge(copy).rules()).collect();
     assert_eq!(rules, ["mcn/status-before-validation"]);

@@ -1,12 +1,16 @@
-use super::*;
+use serde_json::Value;
+
+use super::fixtures::{McnWriter, early_status_findings, scenario};
 
 /// Random updates with rollbacks, retargeting and failed validations. Returns the copies and the number of faults.
 fn updates(random: &mut fastrand::Rng, faulty: bool) -> (Vec<Value>, usize) {
-    let (mut mcn, mut running, mut faults) = (Object::resting_on("0"), "0".to_owned(), 0);
+    let mut running = "0".to_owned();
+    let mut mcn = McnWriter::idle_on(&running);
+    let mut faults = 0;
     let mut copies = vec![mcn.json()];
     for _ in 0..8 {
         let mut another =
-            |than: &str| std::iter::repeat_with(|| random.u8(..4).to_string()).find(|c| c != than).unwrap();
+            |than: &str| std::iter::repeat_with(|| random.u8(..4).to_string()).find(|config| config != than).unwrap();
         let mut target = another(&running);
         let next = another(&target);
         if faulty && random.bool() {
@@ -31,7 +35,7 @@ fn updates(random: &mut fastrand::Rng, faulty: bool) -> (Vec<Value>, usize) {
 fn each_fault_is_proven_once_and_nothing_else_is_found() {
     for seed in 0..100 {
         let (copies, faults) = updates(&mut fastrand::Rng::with_seed(seed), true);
-        let findings = ahead(&mut scenario(), copies);
+        let findings = early_status_findings(&mut scenario(), copies);
         assert_eq!(findings.len(), faults, "seed {seed}");
         assert!(findings.iter().all(|finding| finding.data["certainty"] == "proven"), "seed {seed}");
     }
@@ -46,6 +50,6 @@ fn sound_updates_raise_nothing_whatever_is_missed_or_repeated() {
             .iter()
             .enumerate()
             .flat_map(|(index, copy)| vec![copy.clone(); random.usize(usize::from(index == 0)..3)]);
-        assert_eq!(ahead(&mut scenario(), seen), [], "seed {seed}");
+        assert_eq!(early_status_findings(&mut scenario(), seen), [], "seed {seed}");
     }
 }

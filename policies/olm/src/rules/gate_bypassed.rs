@@ -4,13 +4,16 @@ use std::time::Duration;
 
 use openshift::{
     csv::{self, Csv},
-    gate::{Closer, Closure, OperatorCondition},
+    operator_condition::{BlockedBy, OperatorCondition},
     words::{because, oc},
 };
 use plimsoll_sdk::{Cause, Context, Finding, Object, Occasion, Parameter, Resource, Result, Rule, Severity, Time};
 use serde_json::json;
 
-use crate::passage::{Crossing, GateState, Passage, Verdict};
+use crate::{
+    install_start::InstallStart,
+    upgradeable_history::{ClosedGate, GateAtInstall, UpgradeableHistory},
+};
 
 pub const RULE: Rule =
     Rule::new("olm/gate-bypassed", Severity::Error, "An operator upgrade began through a closed gate")
@@ -20,8 +23,8 @@ pub const RULE: Rule =
 pub const SKEW: Parameter =
     Parameter::new("clock-skew", "How far an operator's clock may be from OLM's when timestamps are compared").or("0s");
 
-/// How long a late event of the gate is waited for.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// How long to wait for a late event of the OperatorCondition.
+const LATE_EVENT_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub fn check(new: &Object<Csv>, cx: &mut Context) -> Result {
     if new.is_excerpt() && new.status.phase.is_empty() {
@@ -29,29 +32,32 @@ pub fn check(new: &Object<Csv>, cx: &mut Context) -> Result {
         return Ok(());
     }
     let Some(replaced) = csv::predecessor(new) else { return Ok(()) };
-    let known = cx.recall::<Passage>().filter(|passage| passage.uid == new.metadata.uid);
-    let is_gated = cx.get::<Csv>(new.namespace(), replaced)?.is_some();
-    if known.is_none() && !is_gated {
-        without_predecessor(new, replaced, cx);
+    let remembered = cx.recall::<UpgradeableHistory>().filter(|history| history.uid == new.metadata.uid);
+    let has_predecessor = cx.get::<Csv>(new.namespace(), replaced)?.is_some();
+    if remembered.is_none() && !has_predecessor {
+        check_orphaned_gate(new, replaced, cx);
         return Ok(());
     }
 
-    let mut passage = known.unwrap_or_default();
-    passage.uid.clone_from(&new.metadata.uid);
-    let crossed = passage.follow_csv(new, cx.follows_gap());
-    // A predecessor that was gone by then had no gate. One that went during a gap may have had.
-    if crossed && !is_gated && (passage.crossing.as_ref().is_some_and(|c| c.witnessed) || !passage.was_closed()) {
+    let mut history = remembered.unwrap_or_default();
+    history.uid.clone_from(&new.metadata.uid);
+    let has_started = history.observe_csv(new, cx.follows_gap());
+    // A predecessor that was gone when the install started had no gate. One that went during a gap may have had.
+    let witnessed = history.install_start.as_ref().is_some_and(|start| start.witnessed);
+    if has_started && !has_predecessor && (witnessed || !history.was_closed()) {
         return forget(new, cx);
     }
     match cx.get::<OperatorCondition>(new.namespace(), replaced) {
         Ok(gate) => {
-            passage.follow_gate(gate.as_deref());
-            conclude(new, replaced, &mut passage, cx)?;
+            history.observe_gate(gate.as_deref());
+            judge_install(new, replaced, &mut history, cx)?;
         }
-        Err(unknown) if passage.crossing.is_some() && unknown.cause != Cause::NotServed => cx.undecided(&RULE, unknown),
+        Err(unknown) if history.install_start.is_some() && unknown.cause != Cause::NotServed => {
+            cx.undecided(&RULE, unknown);
+        }
         Err(_) => {}
     }
-    cx.remember(&passage)
+    cx.remember(&history)
 }
 
 pub fn forget(_: &Object<Csv>, cx: &mut Context) -> Result {
@@ -59,101 +65,114 @@ pub fn forget(_: &Object<Csv>, cx: &mut Context) -> Result {
     Ok(())
 }
 
-/// An OperatorCondition goes with its CSV, so a closed one that is still there suggests an incomplete input.
-fn without_predecessor(new: &Object<Csv>, replaced: &str, cx: &mut Context) {
+/// An OperatorCondition is deleted with its CSV, so a closed one without that CSV suggests an incomplete input.
+fn check_orphaned_gate(new: &Object<Csv>, replaced: &str, cx: &mut Context) {
     let gate = cx.get::<OperatorCondition>(new.namespace(), replaced).ok().flatten();
-    if new.status.is_installing() && gate.is_some_and(|gate| gate.closure().is_some()) {
+    if new.status.is_installing() && gate.is_some_and(|gate| gate.upgrade_block().is_some()) {
         let get = oc("get", &Csv::API.reference(new.namespace(), replaced));
-        cx.undecided(
-            &RULE,
-            format!("the gate of `{replaced}` is closed, but that CSV is missing; run `{get} -o yaml`"),
-        );
+        let reason = format!("the gate of `{replaced}` is closed, but that CSV is missing; run `{get} -o yaml`");
+        cx.undecided(&RULE, reason);
     }
 }
 
-fn conclude(new: &Object<Csv>, replaced: &str, passage: &mut Passage, cx: &mut Context) -> Result {
-    let Some(crossing) = &passage.crossing else { return Ok(()) };
-    let (mut reported, mut lagging) = (crossing.reported, crossing.lagging);
-    match passage.verdict(cx.duration(&SKEW)?) {
-        Verdict::Closed { .. } if reported => {}
-        Verdict::Closed { state, closure, seen_before, is_latest } => {
-            // The gate may have opened in time, with the news still on its way.
-            let reread = is_latest.then(|| cx.get_fresh::<OperatorCondition>(new.namespace(), replaced));
-            let is_behind = matches!(&reread, Some(Ok(gate)) if !passage.is_up_to_date(gate.as_deref()));
-            let is_confirmed = !is_behind && matches!(&reread, Some(Ok(Some(gate))) if gate.is_fresh());
-            let may_change =
-                is_behind || (is_latest && closure.by == Closer::Outdated) || matches!(reread, Some(Err(_)));
-            lagging |= is_behind;
+fn judge_install(new: &Object<Csv>, replaced: &str, history: &mut UpgradeableHistory, cx: &mut Context) -> Result {
+    let Some(start) = &history.install_start else { return Ok(()) };
+    let mut reported = start.reported;
+    let mut watch_lags = start.watch_lags;
+    match history.gate_at_install(cx.duration(&SKEW)?) {
+        GateAtInstall::Closed(_) if reported => {}
+        GateAtInstall::Closed(closed) => {
+            // The gate may have opened in time, with the event still on its way.
+            let reread = if closed.is_latest { reread_gate(new, replaced, history, cx) } else { Reread::Inconclusive };
+            watch_lags |= reread == Reread::Changed;
+            let awaits_acknowledgement = closed.is_latest && closed.block.by == BlockedBy::Outdated;
+            let may_change = awaits_acknowledgement || matches!(reread, Reread::Changed | Reread::Failed);
             if may_change && !matches!(cx.occasion(), Occasion::Recheck | Occasion::EndOfInput) {
-                cx.recheck_after(PATIENCE);
-            } else if is_behind {
-                cannot_tell(replaced, "the gate changed while it was being read", cx);
+                cx.recheck_after(LATE_EVENT_TIMEOUT);
+            } else if reread == Reread::Changed {
+                report_unknown_order(replaced, "the gate changed while it was being read", cx);
             } else {
-                let stamped_earlier = state.time.zip(crossing.time).is_some_and(|(closed, crossed)| closed < crossed);
-                let ordered = !cx.order_is_guessed() || (is_confirmed && stamped_earlier);
-                let proven = crossing.witnessed && seen_before && ordered;
-                cx.report(finding(new, replaced, crossing, state, closure, proven));
+                let is_stamped_earlier = closed.state.time.zip(start.time).is_some_and(|(gate, csv)| gate < csv);
+                let is_ordered = !cx.order_is_guessed() || (reread == Reread::Confirmed && is_stamped_earlier);
+                let proven = start.witnessed && closed.arrived_first && is_ordered;
+                cx.report(finding(new, replaced, start, &closed, proven));
                 reported = true;
             }
         }
-        verdict => {
-            if std::mem::take(&mut reported) {
-                cx.withdraw(&RULE, key(crossing));
+        open_or_unknown => {
+            if reported {
+                cx.withdraw(&RULE, key(start));
+                reported = false;
             }
-            if let Verdict::Unclear(why) = verdict {
-                cannot_tell(replaced, why, cx);
+            if let GateAtInstall::Unknown(why) = open_or_unknown {
+                report_unknown_order(replaced, why, cx);
             }
         }
     }
-    if let Some(crossing) = &mut passage.crossing {
-        (crossing.reported, crossing.lagging) = (reported, lagging);
+    if let Some(start) = &mut history.install_start {
+        start.reported = reported;
+        start.watch_lags = watch_lags;
     }
     Ok(())
 }
 
-fn cannot_tell(replaced: &str, why: &str, cx: &mut Context) {
+/// What an uncached read says about the last state of the gate that the watch delivered.
+#[derive(Clone, Copy, PartialEq)]
+enum Reread {
+    /// The API server holds the same state.
+    Confirmed,
+    /// The API server holds another, so the watch is behind.
+    Changed,
+    Failed,
+    /// No API server answered, as when the input is files.
+    Inconclusive,
+}
+
+fn reread_gate(new: &Object<Csv>, replaced: &str, history: &UpgradeableHistory, cx: &Context) -> Reread {
+    match cx.get_fresh::<OperatorCondition>(new.namespace(), replaced) {
+        Err(_) => Reread::Failed,
+        Ok(gate) if !history.is_up_to_date(gate.as_deref()) => Reread::Changed,
+        Ok(Some(gate)) if gate.is_fresh() => Reread::Confirmed,
+        Ok(_) => Reread::Inconclusive,
+    }
+}
+
+fn report_unknown_order(replaced: &str, why: &str, cx: &mut Context) {
     let advice = "only the order of the writes can, which `plimsoll watch --record FILE` keeps";
     cx.undecided(&RULE, format!("cannot tell whether the gate of `{replaced}` was open: {why}; {advice}"));
 }
 
-fn finding(
-    new: &Object<Csv>,
-    replaced: &str,
-    crossing: &Crossing,
-    state: &GateState,
-    closure: &Closure,
-    proven: bool,
-) -> Finding {
+fn finding(new: &Object<Csv>, replaced: &str, start: &InstallStart, closed: &ClosedGate, proven: bool) -> Finding {
+    let ClosedGate { state, block, .. } = closed;
     let gate = OperatorCondition::API.reference(new.namespace(), replaced);
-    let path = match crossing.entry {
+    let path = match start.condition_index {
         Some(index) if new.status.phase != "InstallReady" => format!("/status/conditions/{index}/phase"),
         _ => "/status/phase".into(),
     };
     let message = format!("`{}` began to replace `{replaced}` through a closed gate", new.name());
+    let closed_at = timeline_label(state.time.or(block.since), state.revision, "earlier");
+    let started_at = timeline_label(start.time, start.revision, "then");
     let mut finding = RULE
-        .finding(because(format!("{message} ({})", closure.cause()), &closure.message))
-        .key(key(crossing))
+        .finding(because(format!("{message} ({})", block.cause()), &block.message))
+        .key(key(start))
         .happened()
         .at(path, "should have stayed Pending")
-        .related(&gate, &closure.path, "the gate was closed")
-        .step(
-            moment(state.time.or(closure.since), state.revision, "earlier"),
-            format!("the gate closes: {}", closure.cause()),
-        )
-        .faulty_step(moment(crossing.time, crossing.revision, "then"), format!("`{}` leaves Pending", new.name()))
+        .related(&gate, &block.path, "the gate was closed")
+        .step(closed_at, format!("the gate closes: {}", block.cause()))
+        .faulty_step(started_at, format!("`{}` leaves Pending", new.name()))
         .data(json!({
             "certainty": if proven { "proven" } else { "likely" },
-            "closedBy": closure.by,
-            "installReady": crossing.time,
+            "closedBy": block.by,
+            "installReady": start.time,
             "replaces": replaced,
-            "since": closure.since,
+            "since": block.since,
         }))
-        .note(match (proven, crossing.witnessed) {
+        .note(match (proven, start.witnessed) {
             (true, _) => "proven: the gate was closed when the CSV was seen to leave Pending",
             (false, true) => "likely: the two kinds are watched apart, so the order of their writes is inferred",
             (false, false) => "likely: the order rests on timestamps, which the writers supply themselves",
         });
-    if crossing.witnessed && !closure.visible {
+    if start.witnessed && !block.acknowledged {
         finding = finding.note("OLM had not yet copied the condition to status, and does not read it in spec");
     }
     finding
@@ -162,16 +181,19 @@ fn finding(
 }
 
 /// Timestamps often tie, and the resourceVersion then shows which write came first.
-fn moment(time: Option<Time>, revision: Option<u64>, otherwise: &str) -> String {
+fn timeline_label(time: Option<Time>, revision: Option<u64>, fallback: &str) -> String {
     match (time, revision) {
         (Some(time), Some(revision)) => format!("{time} (rv {revision})"),
         (Some(time), None) => time.to_string(),
         (None, Some(revision)) => format!("rv {revision}"),
-        (None, None) => otherwise.into(),
+        (None, None) => fallback.into(),
     }
 }
 
-/// A CSV that is reinstalled while its predecessor lasts comes to the gate again.
-fn key(crossing: &Crossing) -> String {
-    moment(crossing.time, crossing.revision.filter(|_| crossing.time.is_none()), "")
+/// A CSV that is reinstalled while its predecessor still exists leaves Pending again, which is another finding.
+fn key(start: &InstallStart) -> String {
+    match start.time {
+        Some(time) => time.to_string(),
+        None => timeline_label(None, start.revision, ""),
+    }
 }

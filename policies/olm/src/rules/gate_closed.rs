@@ -2,8 +2,8 @@
 
 use openshift::{
     csv::{self, Csv},
-    gate::{Closer, OperatorCondition},
-    words::{because, listed},
+    operator_condition::{BlockedBy, OperatorCondition},
+    words::{because, oc, short_list},
 };
 use plimsoll_sdk::{Context, Object, Result, Rule, Severity};
 use serde_json::json;
@@ -13,9 +13,9 @@ pub const RULE: Rule =
         .documented(include_str!("gate_closed.md"));
 
 pub fn check(gate: &Object<OperatorCondition>, cx: &mut Context) -> Result {
-    let Some(closure) = gate.closure() else {
-        if gate.is_excerpt() && gate.deciding().is_none() {
-            let get = openshift::words::oc("get", gate.reference());
+    let Some(block) = gate.upgrade_block() else {
+        if gate.is_excerpt() && gate.effective_entry().is_none() {
+            let get = oc("get", gate.reference());
             cx.undecided(&RULE, format!("the excerpt shows no Upgradeable condition; run `{get} -o yaml`"));
         }
         return Ok(());
@@ -23,42 +23,44 @@ pub fn check(gate: &Object<OperatorCondition>, cx: &mut Context) -> Result {
     // The gate is closed whether or not the input shows what waits on it.
     let csvs = cx.select::<Csv>(gate.namespace(), "").ok();
     let successors = csvs.iter().flatten().filter(|new| csv::predecessor(new) == Some(gate.name()));
-    let (waiting, past): (Vec<_>, Vec<_>) = successors.partition(|new| new.status.is_waiting());
+    let (waiting, started): (Vec<_>, Vec<_>) = successors.partition(|new| new.status.is_waiting());
     let names: Vec<_> = waiting.iter().map(|new| new.name()).collect();
 
     let held = match names.as_slice() {
         [] => format!("`{}` may not be upgraded", gate.name()),
-        names => format!("{} must wait to replace `{}`", listed(names), gate.name()),
+        names => format!("{} must wait to replace `{}`", short_list(names), gate.name()),
     };
     let mut finding = RULE
-        .finding(because(format!("{held} while {}", closure.cause()), &closure.message))
-        .at(&closure.path, closure.since.map_or("closes the gate".into(), |since| format!("closed since {since}")))
+        .finding(because(format!("{held} while {}", block.cause()), &block.message))
+        .at(&block.path, block.since.map_or("closes the gate".into(), |since| format!("closed since {since}")))
         .data(json!({
-            "acknowledged": closure.visible,
-            "closedBy": closure.by,
-            "message": closure.message,
-            "since": closure.since,
+            "acknowledged": block.acknowledged,
+            "closedBy": block.by,
+            "message": block.message,
+            "since": block.since,
             "waiting": names,
         }));
     for new in &waiting {
         finding = finding.related(new.reference(), "/status/phase", "waits on the gate");
     }
-    if let Some(new) = past.first() {
+    if let Some(new) = started.first() {
         finding = finding.note(format!("`{}` has already left Pending, and the gate no longer stops it", new.name()));
     } else if waiting.is_empty() && csvs.is_some() {
         finding = finding.note("no newer CSV is waiting");
     }
-    if !closure.visible {
+    if !block.acknowledged {
         finding =
             finding.note("OLM has not copied the condition to status, and until it does would let an upgrade pass");
     }
-    if let (Closer::Outdated, Some(generation)) = (closure.by, gate.metadata.generation) {
-        finding = finding.note(if gate.is_abandoned() {
+    if block.by == BlockedBy::Outdated
+        && let Some(generation) = gate.metadata.generation
+    {
+        finding = finding.note(if gate.is_removed_from_spec() {
             "the operator has removed its condition, so OLM will never bring its copy up to date".into()
         } else {
             format!("OLM has yet to acknowledge generation {generation}")
         });
     }
-    cx.report(finding.help(closure.remedy(gate.reference())));
+    cx.report(finding.help(block.advice(gate.reference())));
     Ok(())
 }

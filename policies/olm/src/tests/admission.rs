@@ -1,7 +1,8 @@
-use openshift::{csv::Csv, gate::OperatorCondition};
-use plimsoll_sdk::{Cause, Operation};
+use openshift::{csv::Csv, operator_condition::OperatorCondition};
+use plimsoll_sdk::{Cause, Operation, Outcome, testing::Scenario};
+use serde_json::{Value, json};
 
-use super::*;
+use super::fixtures::{csv, gate, old, pending};
 
 fn held() -> Scenario {
     let mut scenario = Scenario::new(crate::policy());
@@ -60,10 +61,6 @@ fn the_requests_of_a_real_olm_get_the_recorded_answers() {
         // The gate says False in spec alone, and True by the eighth request.
         scenario.given(gate_at(if line < 8 { "1307" } else { "1328" })).given(review["request"]["oldObject"].clone());
         let outcome = scenario.admit(Operation::Update, "status", "olm", review["request"]["object"].clone());
-        assert_eq!(
-            (denies(&outcome), outcome.is_clean()),
-            ((3..=5).contains(&line), !(3..=5).contains(&line)),
-            "line {line}"
-        );
+        assert!(if (3..=5).contains(&line) { denies(&outcome) } else { outcome.is_clean() }, "line {line}");
     }
 }

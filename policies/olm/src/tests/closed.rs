@@ -1,4 +1,7 @@
-use super::*;
+use plimsoll_sdk::testing::Scenario;
+use serde_json::json;
+
+use super::fixtures::{gate, old, pending, time};
 
 #[test]
 fn it_says_by_whom_since_when_what_waits_and_how_to_open_it() {

@@ -2,4 +2,3 @@
 
 pub mod paused;
 pub mod stuck;
-mod stuck_finding;

@@ -13,22 +13,24 @@ pub fn check(pool: &Object<Pool>, cx: &mut Context) {
     if !pool.spec.paused || !pool.has_update_waiting() {
         return;
     }
-    let (wanted, reached) = (pool.spec.configuration.name.real(), pool.status.configuration.name.real());
-    let nodes = pool.outdated().zip(pool.status.machine_count).map(|(some, all)| format!("{some} of its {all} nodes"));
-    let (nodes, update) =
-        (nodes.unwrap_or("its nodes".into()), wanted.map_or("an update".into(), |c| format!("`{c}`")));
+    let desired = pool.desired_config();
+    let current = pool.current_config();
+    let waiting = pool.outdated_count();
+    let nodes = match (waiting, pool.status.machine_count) {
+        (Some(waiting), Some(all)) => format!("{waiting} of its {all} nodes"),
+        _ => "its nodes".into(),
+    };
+    let update = desired.map_or("an update".into(), |config| format!("`{config}`"));
     let mut finding = RULE
         .finding(format!("pool `{}` is paused, which keeps {nodes} from {update}", pool.name()))
         .about(pool.reference())
         .at("/spec/paused", "no further node is updated")
-        .data(
-            json!({"current": reached, "desired": wanted, "since": pool.outdated_since(), "waiting": pool.outdated()}),
-        )
+        .data(json!({"current": current, "desired": desired, "since": pool.outdated_since(), "waiting": waiting}))
         .help(format!(
             r#"when its nodes may be drained and rebooted, run: {} --type=merge -p '{{"spec":{{"paused":false}}}}'"#,
             oc("patch", pool.reference())
         ));
-    if reached.is_some() && reached != wanted {
+    if current.is_some() && current != desired {
         finding = finding.related(pool.reference(), "/status/configuration/name", "the last config that all nodes had");
     }
     if let Some(since) = pool.outdated_since() {

@@ -2,74 +2,129 @@
 
 use std::collections::BTreeMap;
 
-use openshift::{patience::has_lasted, words::because};
+use openshift::{timeout::has_lasted, words::because};
 use plimsoll_sdk::{Context, Object, Result, Rule, Severity, Time};
 use serde_json::json;
 
-use super::stuck_finding::finding;
 use crate::{
-    fleet::Member,
+    blocker::{Blocker, condition_path},
+    diagnose::{self, STUCK_AFTER},
     kinds::Pool,
-    trouble::{self, Cause, STUCK_AFTER, Trouble},
+    nodes::PoolNode,
+    stuck_finding,
 };
 
 pub const RULE: Rule = Rule::new("pool/stuck", Severity::Error, "A MachineConfigPool cannot finish its update")
     .documented(include_str!("stuck.md"));
 
 /// How many updating nodes are timed, which keeps the memory under its limit whatever their names.
-const MOST_TIMED: usize = 200;
+const MAX_TIMED_NODES: usize = 200;
 
-pub fn check(pools: &[Object<Pool>], members: &[Member], cx: &mut Context) -> Result {
-    let mut troubles = of_nodes(members, cx)?;
+/// A condition by which a pool reports a failure itself.
+struct PoolFailure {
+    condition: &'static str,
+    cause: &'static str,
+    summary: &'static str,
+    /// Prints the details.
+    command: &'static str,
+    /// The failure is that of some nodes, whose own findings say more.
+    is_about_nodes: bool,
+}
+
+const POOL_FAILURES: [PoolFailure; 4] = [
+    PoolFailure {
+        condition: "RenderDegraded",
+        cause: "render",
+        summary: "its MachineConfigs cannot be merged",
+        command: "oc logs -n openshift-machine-config-operator -l k8s-app=machine-config-controller --tail=200",
+        is_about_nodes: false,
+    },
+    PoolFailure {
+        condition: "ImageBuildDegraded",
+        cause: "image-build",
+        summary: "its OS image cannot be built",
+        command: "oc get machineosbuilds",
+        is_about_nodes: false,
+    },
+    PoolFailure {
+        condition: "PinnedImageSetsDegraded",
+        cause: "pinned-images",
+        summary: "a pinned image set failed",
+        command: "oc get machineconfignodes",
+        is_about_nodes: true,
+    },
+    PoolFailure {
+        condition: "NodeDegraded",
+        cause: "failure",
+        summary: "some of its nodes have failed",
+        command: "oc get nodes -o yaml",
+        is_about_nodes: true,
+    },
+];
+
+pub fn check(pools: &[Object<Pool>], nodes: &[PoolNode], cx: &mut Context) -> Result {
+    let mut blockers = failed_or_slow_nodes(nodes, cx)?;
     for pool in pools {
-        let own: Vec<_> = members.iter().filter(|member| member.pool == Some(pool.name())).collect();
-        let is_explained = troubles.iter().any(|trouble| trouble.member.pool == Some(pool.name()));
-        report_conditions(pool, &own, is_explained, cx);
-        if !is_explained {
-            troubles.extend(blocking_outages(pool, &own, cx)?);
+        let members: Vec<_> = nodes.iter().filter(|node| node.pool == Some(pool.name())).collect();
+        let has_blocker = blockers.iter().any(|blocker| blocker.node.pool == Some(pool.name()));
+        let nodes_are_known = has_blocker || members.iter().any(|node| node.error_in_pool.is_some());
+        report_pool_failures(pool, nodes_are_known, cx);
+        if !has_blocker {
+            blockers.extend(blocking_outages(pool, &members, cx)?);
         }
     }
 
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for trouble in troubles {
-        groups.entry((trouble.member.pool, trouble.cause, gist(&trouble))).or_default().push(trouble);
+    for blocker in blockers {
+        groups.entry((blocker.node.pool, blocker.cause, blocker.group_key())).or_default().push(blocker);
     }
-    for ((name, _, gist), group) in groups {
-        let pool = pools.iter().find(|pool| Some(pool.name()) == name);
-        if let Some(finding) = finding(pool, &gist, &group, cx) {
+    for ((pool_name, _, _), group) in groups {
+        let pool = pools.iter().find(|pool| Some(pool.name()) == pool_name);
+        if let Some(finding) = stuck_finding::build(&RULE, pool, &group, cx) {
             cx.report(finding);
         }
     }
     Ok(())
 }
 
-fn of_nodes<'a>(members: &'a [Member<'a>], cx: &mut Context) -> Result<Vec<Trouble<'a>>> {
-    // A Node does not say when its update began, so a watcher times it. A gap may hide the end of one.
-    let earlier: BTreeMap<String, Time> = cx.recall().filter(|_| !cx.follows_gap()).unwrap_or_default();
-    let (mut timed, mut troubles) = (BTreeMap::new(), Vec::new());
-    for member in members {
-        if let Some(failure) = trouble::failure(member) {
-            troubles.push(failure);
-        } else if member.is_updating() {
-            let noticed = earlier.get(member.name).copied().or(cx.time());
-            timed.extend(noticed.filter(|_| timed.len() < MOST_TIMED).map(|time| (member.name, time)));
-            troubles.extend(trouble::delay(member, noticed, cx)?);
+fn failed_or_slow_nodes<'a>(nodes: &'a [PoolNode<'a>], cx: &mut Context) -> Result<Vec<Blocker<'a>>> {
+    // A Node does not say when its update began, so the policy remembers when it first saw it. A gap may hide the end
+    // of one update and the start of the next.
+    let mut remembered: BTreeMap<String, Time> = cx.recall().unwrap_or_default();
+    if cx.follows_gap() {
+        remembered.clear();
+    }
+    let mut updating_since = BTreeMap::new();
+    let mut blockers = Vec::new();
+    for node in nodes {
+        if let Some(failure) = diagnose::failure(node) {
+            blockers.push(failure);
+        } else if node.is_updating() {
+            let first_seen = remembered.get(node.name).copied().or(cx.time());
+            if let Some(time) = first_seen
+                && updating_since.len() < MAX_TIMED_NODES
+            {
+                updating_since.insert(node.name, time);
+            }
+            blockers.extend(diagnose::delay(node, first_seen, cx)?);
         }
     }
-    cx.remember(&timed)?;
-    Ok(troubles)
+    cx.remember(&updating_since)?;
+    Ok(blockers)
 }
 
-/// The controller starts no node that is out of service, and none at all while `maxUnavailable` are.
-fn blocking_outages<'a>(pool: &Pool, own: &[&'a Member<'a>], cx: &mut Context) -> Result<Vec<Trouble<'a>>> {
-    if pool.spec.paused || !pool.has_update_waiting() || own.iter().any(|member| member.is_updating()) {
+/// The controller updates no node that is unavailable, and none at all while `maxUnavailable` nodes are.
+fn blocking_outages<'a>(pool: &Pool, members: &[&'a PoolNode<'a>], cx: &mut Context) -> Result<Vec<Blocker<'a>>> {
+    if pool.spec.paused || !pool.has_update_waiting() || members.iter().any(|node| node.is_updating()) {
         return Ok(Vec::new());
     }
-    let mut outages: Vec<_> = own.iter().filter_map(|member| trouble::outage(member)).collect();
+    let mut outages: Vec<_> = members.iter().filter_map(|node| diagnose::outage(node)).collect();
     if (outages.len() as u64) < pool.max_unavailable() {
-        let wanted = pool.spec.configuration.name.real();
-        outages.retain(|outage| outage.member.node.is_some_and(|node| Some(&*node.daemon().current_config) != wanted));
-        if pool.outdated() != Some(outages.len() as u64) {
+        // There is room for other nodes to update, so the outages block the pool only if no other is left.
+        outages.retain(|outage| {
+            outage.node.node.is_some_and(|node| Some(&*node.annotations().current_config) != pool.desired_config())
+        });
+        if pool.outdated_count() != Some(outages.len() as u64) {
             return Ok(Vec::new());
         }
     }
@@ -77,42 +132,22 @@ fn blocking_outages<'a>(pool: &Pool, own: &[&'a Member<'a>], cx: &mut Context) -
     Ok(if has_lasted(since, &STUCK_AFTER, cx)? { outages } else { Vec::new() })
 }
 
-/// Failures that the pool reports and no node at hand accounts for.
-fn report_conditions(pool: &Object<Pool>, own: &[&Member], is_explained: bool, cx: &mut Context) {
-    let names_nodes = is_explained || own.iter().any(|member| member.quoted.is_some());
-    let controller = "oc logs -n openshift-machine-config-operator -l k8s-app=machine-config-controller --tail=200";
-    let failures = [
-        ("RenderDegraded", "render", "its MachineConfigs cannot be merged", controller, false),
-        ("ImageBuildDegraded", "image-build", "its OS image cannot be built", "oc get machineosbuilds", false),
-        (
-            "PinnedImageSetsDegraded",
-            "pinned-images",
-            "a pinned image set failed",
-            "oc get machineconfignodes",
-            names_nodes,
-        ),
-        ("NodeDegraded", "failure", "some of its nodes have failed", "oc get nodes -o yaml", names_nodes),
-    ];
-    for (name, cause, what, command, is_covered) in failures {
-        let Some((index, condition)) = pool.status.conditions.find(name) else { continue };
-        if condition.is_true() && !is_covered {
-            cx.report(
-                RULE.finding(because(format!("pool `{}` is stuck because {what}", pool.name()), &condition.message))
-                    .about(pool.reference())
-                    .key(name)
-                    .at(format!("/status/conditions/{index}/status"), name)
-                    .data(json!({"cause": cause, "nodes": [], "pool": pool.name(), "since": condition.last_transition_time}))
-                    .help(format!("for the details, run: {command}")),
-            );
+/// Reports the failures in a pool's conditions, but for those that its nodes account for.
+fn report_pool_failures(pool: &Object<Pool>, nodes_are_known: bool, cx: &mut Context) {
+    for failure in &POOL_FAILURES {
+        let Some((index, condition)) = pool.status.conditions.find(failure.condition) else { continue };
+        if !condition.is_true() || (failure.is_about_nodes && nodes_are_known) {
+            continue;
         }
-    }
-}
-
-/// What nodes of one cause must also share to form one finding. Numbers, such as those of temporary files, may differ.
-fn gist(trouble: &Trouble) -> String {
-    match trouble.cause {
-        Cause::Drain | Cause::Reboot | Cause::Unavailable => String::new(),
-        Cause::Stalled => trouble.phase().into(),
-        _ => trouble.error.chars().filter(|c| !c.is_ascii_digit()).collect(),
+        let message = format!("pool `{}` is stuck because {}", pool.name(), failure.summary);
+        let since = condition.last_transition_time;
+        cx.report(
+            RULE.finding(because(message, &condition.message))
+                .about(pool.reference())
+                .key(failure.condition)
+                .at(condition_path(index), failure.condition)
+                .data(json!({"cause": failure.cause, "nodes": [], "pool": pool.name(), "since": since}))
+                .help(format!("for the details, run: {}", failure.command)),
+        );
     }
 }

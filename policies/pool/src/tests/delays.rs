@@ -1,6 +1,8 @@
 use std::time::Duration;
 
-use super::*;
+use serde_json::{Value, json};
+
+use super::fixtures::{NEW, OLD, causes, cluster, condition, findings, mcn, node, pool, with};
 
 fn idle(name: &str, config: &str) -> Value {
     node(name, &[("state", "Done"), ("currentConfig", config), ("desiredConfig", config)])
@@ -30,7 +32,7 @@ fn a_drain_that_is_being_retried_is_stuck_only_after_an_hour() {
 }
 
 #[test]
-fn a_watcher_times_a_node_that_gives_no_time_itself() {
+fn the_policy_times_a_node_that_gives_no_time_itself() {
     let mut scenario = cluster(500, [node("a", &[("state", "Done")])]);
     assert!(scenario.survey().is_clean());
     let late = scenario.wait(Duration::from_hours(1)).survey();

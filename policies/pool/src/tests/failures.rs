@@ -1,4 +1,6 @@
-use super::*;
+use serde_json::{Value, json};
+
+use super::fixtures::{causes, condition, findings, mcn, node, pool, with};
 
 const ERRORS: [(&str, &str); 5] = [
     ("drain", "failed to drain node: NAME after 1 hour"),
@@ -16,18 +18,28 @@ fn failed(name: &str, reason: &str) -> Value {
 fn nodes_group_by_cause_whichever_kind_tells_of_them() {
     for seed in 0..60 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let (mut objects, mut quotes, mut expected) = (vec![], vec![], vec![]);
+        let mut objects = Vec::new();
+        let mut quotes = Vec::new();
+        let mut expected = Vec::new();
         for (cause, error) in ERRORS {
             let names: Vec<_> = (0..random.usize(..4)).map(|number| format!("{cause}-{number}")).collect();
             for name in &names {
                 let error = error.replace("NAME", name).replace("NUMBER", &random.u32(..).to_string());
                 let message = format!("Node {name} upgrade failure. {error}");
                 let kinds = random.u8(1..8);
-                objects.extend((kinds & 1 > 0).then(|| failed(name, &error)));
-                objects.extend((kinds & 2 > 0).then(|| mcn(name, &[condition("NodeDegraded", "True", &message, 5)])));
-                quotes.extend((kinds & 4 > 0).then(|| format!("Node {name} is reporting: {error:?}")));
+                if kinds & 1 > 0 {
+                    objects.push(failed(name, &error));
+                }
+                if kinds & 2 > 0 {
+                    objects.push(mcn(name, &[condition("NodeDegraded", "True", &message, 5)]));
+                }
+                if kinds & 4 > 0 {
+                    quotes.push(format!("Node {name} is reporting: {error:?}"));
+                }
             }
-            expected.extend((!names.is_empty()).then(|| json!([cause, names])));
+            if !names.is_empty() {
+                expected.push(json!([cause, names]));
+            }
         }
         random.shuffle(&mut quotes);
         let degraded =
@@ -89,7 +101,7 @@ fn a_pinned_image_set_gives_its_own_error() {
 }
 
 #[test]
-fn a_pool_speaks_for_itself_unless_its_nodes_know_better() {
+fn a_pools_own_conditions_count_unless_its_nodes_are_in_the_input() {
     let saying = |kind, message| with(pool(), "/status/conditions", json!([condition(kind, "True", message, 1)]));
     assert_eq!(causes(2, [saying("RenderDegraded", "bad ignition")]), json!([["render", []]]));
     assert_eq!(causes(2, [saying("NodeDegraded", "")]), json!([["failure", []]]));

@@ -1,8 +1,9 @@
 //! Something blocks an update of the cluster.
 
 use openshift::{
-    patience::has_lasted,
-    words::{because, listed, oc},
+    release::Release,
+    timeout::has_lasted,
+    words::{because, oc, short_list},
 };
 use plimsoll_sdk::{Context, Finding, Object, Resource, Result, Rule, Severity, meta::Condition};
 use serde_json::{Value, json};
@@ -10,23 +11,25 @@ use serde_json::{Value, json};
 use super::operator_stuck::STUCK_AFTER;
 use crate::{
     kinds::{ClusterOperator, ClusterVersion},
-    release::{Release, Update},
+    update::Update,
 };
 
 pub const RULE: Rule = Rule::new("upgrade/blocked", Severity::Warning, "Something blocks an update of the cluster")
     .documented(include_str!("blocked.md"));
 
 /// From this release on, unmanaged objects no longer block patch updates.
-const OVERRIDES_ALLOW_PATCHES: Release = Release(4, 22);
+const OVERRIDES_ALLOW_PATCHES: Release = Release::new(4, 22);
 
 pub fn check_operator(operator: &Object<ClusterOperator>, cx: &mut Context) -> Result {
-    let (update, name, conditions) = (Update::asked(cx)?, operator.name(), &operator.status.conditions);
+    let update = Update::requested(cx)?;
+    let name = operator.name();
+    let conditions = &operator.status.conditions;
     let help = format!("resolve what the operator reports: {}", oc("describe", operator.reference()));
 
     if let Some((index, refusal)) = conditions.find("Upgradeable").filter(|(_, condition)| condition.is_false())
-        && matters(&refusal.message, &update)
+        && is_relevant(&refusal.message, &update)
     {
-        let message = format!("cluster operator `{name}` blocks {}", update.minor_in_words());
+        let message = format!("cluster operator `{name}` blocks {}", update.describe_minor());
         let finding = blocker(because(message, &refusal.message), false, details(Some(name), refusal));
         cx.report(at_condition(finding, index, refusal).help(&help));
     }
@@ -34,9 +37,10 @@ pub fn check_operator(operator: &Object<ClusterOperator>, cx: &mut Context) -> R
     let unavailable = conditions.find("Available").filter(|(_, condition)| condition.is_false());
     let degraded = conditions.find("Degraded").filter(|(_, condition)| condition.is_true());
     let Some((index, fault)) = unavailable.or(degraded) else { return Ok(()) };
-    // Operators flicker while they or their nodes update. Where neither a clock nor an update shows that, say it.
-    let may_pass = cx.time().is_some() || update.is_under_way;
-    if !may_pass || has_lasted(fault.last_transition_time, &STUCK_AFTER, cx)? {
+    // Operators are briefly unhealthy while they or their nodes update. With no clock to time that by, and no update
+    // to explain it, the fault counts at once.
+    let may_be_transient = cx.time().is_some() || update.is_under_way;
+    if !may_be_transient || has_lasted(fault.last_transition_time, &STUCK_AFTER, cx)? {
         let state = if unavailable.is_some() { "unavailable" } else { "degraded" };
         let message = format!("cluster operator `{name}` is {state}, and any update would wait for it");
         let finding = blocker(because(message, &fault.message), true, details(Some(name), fault));
@@ -46,19 +50,21 @@ pub fn check_operator(operator: &Object<ClusterOperator>, cx: &mut Context) -> R
 }
 
 pub fn check_cluster(cluster: &Object<ClusterVersion>, cx: &mut Context) -> Result {
-    let update = Update::asked(cx)?;
+    let update = Update::requested(cx)?;
     let has_overrides = check_overrides(cluster, &update, cx);
-    let Some((index, refusal)) = cluster.status.conditions.find("Upgradeable").filter(|(_, c)| c.is_false()) else {
+    let Some((index, refusal)) =
+        cluster.status.conditions.find("Upgradeable").filter(|(_, condition)| condition.is_false())
+    else {
         return Ok(());
     };
     for (number, reason) in reasons(&refusal.message).into_iter().enumerate() {
-        let is_told = has_overrides && reason.contains("cluster version overrides");
-        if is_told || !matters(reason, &update) {
+        let is_reported = has_overrides && reason.contains("cluster version overrides");
+        if is_reported || !is_relevant(reason, &update) {
             continue;
         }
-        let target = update.minor_in_words();
+        let target = update.describe_minor();
         let finding = match quoted_operator(reason) {
-            Some((name, _)) if refuses_for_itself(name, cx) => continue,
+            Some((name, _)) if has_own_finding(name, cx) => continue,
             Some((name, why)) => {
                 let describe = oc("describe", &ClusterOperator::API.reference(None, name));
                 let message = because(format!("cluster operator `{name}` blocks {target}"), why);
@@ -75,15 +81,15 @@ pub fn check_cluster(cluster: &Object<ClusterVersion>, cx: &mut Context) -> Resu
     Ok(())
 }
 
-/// Returns whether there are any.
+/// Returns whether the cluster has unmanaged objects.
 fn check_overrides(cluster: &ClusterVersion, update: &Update, cx: &mut Context) -> bool {
     let Some(first) = cluster.spec.overrides.iter().position(|entry| entry.unmanaged) else { return false };
     let blocks_patches = update.from.is_some_and(|release| release < OVERRIDES_ALLOW_PATCHES);
     if blocks_patches || !update.is_patch() {
         let unmanaged = cluster.spec.overrides.iter().filter(|entry| entry.unmanaged);
         let names: Vec<_> = unmanaged.map(|entry| format!("{}/{}", entry.kind, entry.name)).collect();
-        let blocked = if blocks_patches { "every update".into() } else { update.minor_in_words() };
-        let message = format!("leaving {} unmanaged blocks {blocked}", listed(&names));
+        let blocked = if blocks_patches { "every update".into() } else { update.describe_minor() };
+        let message = format!("leaving {} unmanaged blocks {blocked}", short_list(&names));
         cx.report(
             blocker(message, blocks_patches, json!({"reason": "ClusterVersionOverridesSet", "unmanaged": names}))
                 .key("overrides")
@@ -105,9 +111,10 @@ pub fn blocker(message: String, blocks_patches: bool, mut data: Value) -> Findin
 
 /// Upgradeable=False never stops a patch. One that only says "wait for the update under way" ends by itself, so it
 /// matters only to a user who asks about a target.
-fn matters(message: &str, update: &Update) -> bool {
-    let passes = ["update is already in progress", "pools are updating"].iter().any(|sign| message.contains(sign));
-    !update.is_patch() && (update.to.is_some() || !passes)
+fn is_relevant(message: &str, update: &Update) -> bool {
+    let is_transient =
+        ["update is already in progress", "pools are updating"].iter().any(|phrase| message.contains(phrase));
+    !update.is_patch() && (update.to.is_some() || !is_transient)
 }
 
 /// The ClusterVersion gathers several reasons as a list under a heading, and nests the operators' list in that.
@@ -117,13 +124,14 @@ fn reasons(message: &str) -> Vec<&str> {
     if reasons.is_empty() { vec![message] } else { reasons }
 }
 
-/// Reads `Cluster operator NAME should not be upgraded between minor versions: WHY`.
+/// Parses `Cluster operator NAME should not be upgraded between minor versions: WHY`.
 fn quoted_operator(reason: &str) -> Option<(&str, &str)> {
     let (name, rest) = reason.strip_prefix("Cluster operator ")?.split_once(' ')?;
     Some((name, rest.split_once(": ").map_or("", |(_, why)| why)))
 }
 
-fn refuses_for_itself(name: &str, cx: &Context) -> bool {
+/// Whether the ClusterOperator is in the input, and says Upgradeable=False itself.
+fn has_own_finding(name: &str, cx: &Context) -> bool {
     matches!(cx.get::<ClusterOperator>(None, name), Ok(Some(operator)) if operator.status.conditions.is_false("Upgradeable"))
 }
 

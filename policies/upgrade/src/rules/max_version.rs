@@ -1,12 +1,12 @@
 //! An installed operator's `olm.maxOpenShiftVersion` blocks an update of the cluster.
 
-use openshift::{csv::Csv, words::one_line};
+use openshift::{csv::Csv, release::Release, words::one_line};
 use plimsoll_sdk::{Context, Object, Result, meta::escape};
 use serde::Deserialize;
 use serde_json::{json, value::RawValue};
 
 use super::blocked::blocker;
-use crate::release::{Release, Update};
+use crate::update::Update;
 
 const ANNOTATION: &str = "operatorframework.io/properties";
 const PROPERTY: &str = "olm.maxOpenShiftVersion";
@@ -29,13 +29,14 @@ pub fn check(csv: &Object<Csv>, cx: &mut Context) -> Result {
     let Some(maximum) = csv.metadata.annotation(ANNOTATION).and_then(|text| maximum(text).transpose()) else {
         return Ok(());
     };
-    let update = Update::asked(cx)?;
+    let update = Update::requested(cx)?;
     let is_assumed = update.from.or(update.to).is_none();
     // A bundle's CSV, with no cluster beside it, is installed nowhere.
     if update.is_patch() || (is_assumed && csv.status.phase.is_empty()) {
         return Ok(());
     }
-    let (name, target) = (csv.name(), update.to.unwrap_or(update.from.unwrap_or(Release::NEWEST).next()));
+    let name = csv.name();
+    let target = update.to.unwrap_or(update.from.unwrap_or(Release::NEWEST).next());
     let mut finding = match maximum {
         Ok(maximum) if !target.is_after(maximum) => return Ok(()),
         Ok(maximum) => blocker(
@@ -60,7 +61,8 @@ pub fn check(csv: &Object<Csv>, cx: &mut Context) -> Result {
     Ok(())
 }
 
-/// The maximum, if there is one. OLM takes any fault in it for a refusal.
+/// The maximum, if there is one. OLM blocks updates on any fault in it. Its syntax is OLM's own, and not that of a
+/// cluster's version: a major number alone is allowed, and a patch or a prerelease is not.
 fn maximum(annotation: &str) -> Result<Option<Release>, String> {
     let all: Properties = serde_json::from_str(annotation).map_err(|_| format!("its `{ANNOTATION}` cannot be read"))?;
     let mut maxima = all.properties.iter().flatten().filter(|property| property.r#type == PROPERTY);
@@ -72,8 +74,8 @@ fn maximum(annotation: &str) -> Result<Option<Release>, String> {
     let version = text.trim().trim_start_matches('v');
     let version = version.split_once('+').map_or(version, |(version, _build)| version);
     match version.split('.').map(str::parse).collect::<Result<Vec<u32>, _>>().as_deref() {
-        Ok(&[major]) => Ok(Some(Release(major, 0))),
-        Ok(&[major, minor] | &[major, minor, 0]) => Ok(Some(Release(major, minor))),
+        Ok(&[major]) => Ok(Some(Release::new(major, 0))),
+        Ok(&[major, minor] | &[major, minor, 0]) => Ok(Some(Release::new(major, minor))),
         _ => Err(format!("its `{PROPERTY}` is `{}`, and not a release such as `4.19`", one_line(text))),
     }
 }

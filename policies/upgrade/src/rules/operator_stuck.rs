@@ -1,12 +1,12 @@
 //! An operator's update waits on something other than a closed gate.
 
 use openshift::{
-    csv::{self, Csv},
-    gate::{Closer, OperatorCondition},
-    patience::has_lasted,
-    words::{because, listed, oc},
+    csv::{self, Csv, Requirement},
+    operator_condition::{BlockedBy, OperatorCondition, UpgradeBlock},
+    timeout::has_lasted,
+    words::{because, oc, short_list},
 };
-use plimsoll_sdk::{Context, Finding, Object, Parameter, Result, Rule, Severity, Table, Time};
+use plimsoll_sdk::{Context, Finding, Object, Parameter, Resource, Result, Rule, Severity, Table, Time};
 use serde_json::json;
 
 pub const RULE: Rule = Rule::new(
@@ -21,81 +21,121 @@ pub const STUCK_AFTER: Parameter =
         .or("15m");
 
 pub fn check(new: &Object<Csv>, cx: &mut Context) -> Result {
-    let Some(replaced) = csv::predecessor(new).filter(|_| matches!(&*new.status.phase, "Pending" | "Failed")) else {
-        return Ok(());
-    };
-    let old = cx.get::<Csv>(new.namespace(), replaced).ok().flatten();
-    let gate = cx.get::<OperatorCondition>(new.namespace(), replaced).ok().flatten();
-    let closure = gate.as_ref().and_then(|gate| Some((gate, gate.closure()?)));
-    let since = new.status.last_transition_time;
-    let stuck = |cause: &str, why: String| {
-        RULE.finding(format!("the update from `{replaced}` to `{}` {why}", new.name()))
-            .at("/status/phase", since.map_or(new.status.phase.clone(), |t| format!("{} since {t}", new.status.phase)))
-            .data(json!({"cause": cause, "replaces": replaced, "since": since}))
-    };
+    let Some(replaced) = csv::predecessor(new) else { return Ok(()) };
+    let update = OperatorUpdate { new, replaced };
+    match new.status.phase.as_str() {
+        "Failed" => update.check_failed(cx),
+        "Pending" => update.check_pending(cx),
+        _ => Ok(()),
+    }
+}
 
-    let (finding, is_due) = if new.status.phase == "Failed" {
+/// For a state that no healthy update stays in: whether it has lasted or, with nothing to time it by, true.
+pub fn is_overdue(since: Option<Time>, cx: &mut Context) -> Result<bool> {
+    Ok(cx.time().is_none() || since.is_none() || has_lasted(since, &STUCK_AFTER, cx)?)
+}
+
+/// A CSV, and the name of the one that it replaces.
+struct OperatorUpdate<'a> {
+    new: &'a Object<Csv>,
+    replaced: &'a str,
+}
+
+impl OperatorUpdate<'_> {
+    fn check_failed(&self, cx: &mut Context) -> Result {
+        let status = &self.new.status;
         // With no predecessor left, this is an operator that broke after its update.
-        if old.is_none() {
-            return Ok(());
+        if self.look_up::<Csv>(cx).is_some() && is_overdue(status.last_transition_time, cx)? {
+            let help = format!("see what keeps it from running: {}", oc("describe", self.new.reference()));
+            cx.report(self.finding("failed", &because("has failed", &status.message)).help(help));
         }
-        let finding = stuck("failed", because("has failed", &new.status.message));
-        (
-            finding.help(format!("see what keeps it from running: {}", oc("describe", new.reference()))),
-            is_due(since, cx)?,
-        )
-    } else if let Some(old) = old.filter(|old| old.status.phase == "Failed") {
-        let finding =
-            stuck("failed-predecessor", because("waits on the old version, which has failed", &old.status.message))
-                .related(old.reference(), "/status/phase", "OLM replaces only a version that has succeeded")
-                .help(format!(
-                    "repair the old version, or delete it to let the new one install: {}",
-                    oc("describe", old.reference())
-                ));
-        (finding, is_due(since.max(old.status.last_transition_time), cx)?)
-    } else if let Some((gate, closure)) = closure.as_ref().filter(|(_, closure)| closure.by == Closer::Outdated) {
-        let why = if gate.is_abandoned() {
+        Ok(())
+    }
+
+    fn check_pending(&self, cx: &mut Context) -> Result {
+        let status = &self.new.status;
+        let since = status.last_transition_time;
+        let old = self.look_up::<Csv>(cx);
+        let gate = self.look_up::<OperatorCondition>(cx);
+        let block = gate.as_ref().and_then(|gate| gate.upgrade_block());
+
+        if let Some(old) = old
+            && old.status.phase == "Failed"
+        {
+            if is_overdue(since.max(old.status.last_transition_time), cx)? {
+                cx.report(self.failed_predecessor(&old));
+            }
+        } else if let (Some(gate), Some(block)) = (&gate, &block)
+            && block.by == BlockedBy::Outdated
+        {
+            // The operator's consent may be a moment old, though the CSV has waited for hours.
+            let consented = gate.spec_entry().and_then(|entry| entry.condition.last_transition_time);
+            if gate.is_removed_from_spec() || has_lasted(since.max(consented), &STUCK_AFTER, cx)? {
+                cx.report(self.outdated_condition(gate, block));
+            }
+        } else if status.reason == "RequirementsNotMet" {
+            if has_lasted(since, &STUCK_AFTER, cx)? {
+                cx.report(self.unmet_requirements());
+            }
+        } else if block.is_none()
+            && status.reason != csv::REASON_NOT_UPGRADEABLE
+            && has_lasted(since, &STUCK_AFTER, cx)?
+        {
+            let help = "read OLM's log: oc logs -n openshift-operator-lifecycle-manager deployment/olm-operator";
+            cx.report(self.finding("pending", &because("has not left Pending", &status.message)).help(help));
+        }
+        Ok(())
+    }
+
+    /// The object that has the replaced CSV's name, if the input shows one.
+    fn look_up<T: Resource>(&self, cx: &Context) -> Option<Object<T>> {
+        cx.get(self.new.namespace(), self.replaced).ok().flatten()
+    }
+
+    fn failed_predecessor(&self, old: &Object<Csv>) -> Finding {
+        let describe = oc("describe", old.reference());
+        self.finding("failed-predecessor", &because("waits on the old version, which has failed", &old.status.message))
+            .related(old.reference(), "/status/phase", "OLM replaces only a version that has succeeded")
+            .help(format!("repair the old version, or delete it to let the new one install: {describe}"))
+    }
+
+    fn outdated_condition(&self, gate: &Object<OperatorCondition>, block: &UpgradeBlock) -> Finding {
+        let predicate = if gate.is_removed_from_spec() {
             "waits on a condition that the operator has removed, and that stays outdated for good"
         } else {
             "waits on a condition that OLM has not acknowledged"
         };
-        let written = gate.declared().and_then(|entry| entry.condition.last_transition_time);
-        let finding = stuck("outdated-condition", why.into())
-            .related(gate.reference(), &closure.path, "older than the object's generation")
-            .help(closure.remedy(gate.reference()));
-        // The operator's yes may be a moment old though the CSV has waited for hours.
-        (finding, gate.is_abandoned() || has_lasted(since.max(written), &STUCK_AFTER, cx)?)
-    } else if new.status.reason == "RequirementsNotMet" {
-        (unmet_requirements(new, |why| stuck("requirements", why)), has_lasted(since, &STUCK_AFTER, cx)?)
-    } else if closure.is_none() && new.status.reason != csv::HELD {
-        let finding = stuck("pending", because("has not left Pending", &new.status.message));
-        let help = "read OLM's log: oc logs -n openshift-operator-lifecycle-manager deployment/olm-operator";
-        (finding.help(help), has_lasted(since, &STUCK_AFTER, cx)?)
-    } else {
-        return Ok(());
-    };
-    if is_due {
-        cx.report(finding);
+        self.finding("outdated-condition", predicate)
+            .related(gate.reference(), &block.path, "older than the object's generation")
+            .help(block.advice(gate.reference()))
     }
-    Ok(())
-}
 
-/// For a state that no healthy update is in for long: with no clock to time it by, it counts at once.
-pub fn is_due(since: Option<Time>, cx: &mut Context) -> Result<bool> {
-    Ok(cx.time().is_none() || since.is_none() || has_lasted(since, &STUCK_AFTER, cx)?)
-}
-
-fn unmet_requirements(new: &Csv, stuck: impl Fn(String) -> Finding) -> Finding {
-    let unmet = new.status.requirement_status.iter().enumerate().filter(|(_, need)| need.status != "Present");
-    let names: Vec<_> = unmet.clone().map(|(_, need)| format!("{}/{}", need.kind, need.name)).collect();
-    let help = "provide what is missing; an InstallPlan that failed halfway is the usual cause: oc get installplans -A";
-    let Some((first, _)) = unmet.clone().next() else {
-        return stuck(because("has unmet requirements", &new.status.message)).help(help);
-    };
-    let mut table = Table::new("Unmet requirements", &["Kind", "Name", "Status", "Message"]);
-    for (_, need) in unmet {
-        table.push([&need.kind, &need.name, &need.status, &need.message].map(String::clone), false);
+    fn unmet_requirements(&self) -> Finding {
+        let status = &self.new.status;
+        let help =
+            "provide what is missing; an InstallPlan that failed halfway is the usual cause: oc get installplans -A";
+        let is_unmet = |requirement: &Requirement| requirement.status != "Present";
+        let Some(first) = status.requirement_status.iter().position(is_unmet) else {
+            return self.finding("requirements", &because("has unmet requirements", &status.message)).help(help);
+        };
+        let mut names = Vec::new();
+        let mut table = Table::new("Unmet requirements", &["Kind", "Name", "Status", "Message"]);
+        for unmet in status.requirement_status.iter().filter(|requirement| is_unmet(requirement)) {
+            names.push(format!("{}/{}", unmet.kind, unmet.name));
+            table.push([&unmet.kind, &unmet.name, &unmet.status, &unmet.message].map(String::clone), false);
+        }
+        self.finding("requirements", &format!("waits on {}", short_list(&names)))
+            .at(format!("/status/requirementStatus/{first}/status"), "not met")
+            .table(table)
+            .help(help)
     }
-    let path = format!("/status/requirementStatus/{first}/status");
-    stuck(format!("waits on {}", listed(&names))).at(path, "not met").table(table).help(help)
+
+    /// `predicate` completes "the update from A to B".
+    fn finding(&self, cause: &str, predicate: &str) -> Finding {
+        let phase = &self.new.status.phase;
+        let since = self.new.status.last_transition_time;
+        RULE.finding(format!("the update from `{}` to `{}` {predicate}", self.replaced, self.new.name()))
+            .at("/status/phase", since.map_or(phase.clone(), |since| format!("{phase} since {since}")))
+            .data(json!({"cause": cause, "replaces": self.replaced, "since": since}))
+    }
 }

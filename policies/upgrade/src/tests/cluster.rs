@@ -1,4 +1,6 @@
-use super::*;
+use serde_json::{Value, json};
+
+use super::fixtures::{at, condition, each, findings, olm, scenario};
 
 fn version(release: &str, conditions: &[Value]) -> Value {
     json!({
@@ -16,7 +18,7 @@ fn operator(name: &str, condition: Value) -> Value {
 
 fn capped(values: &[&str]) -> Value {
     let properties: Vec<_> =
-        values.iter().map(|v| format!(r#"{{"type":"olm.maxOpenShiftVersion","value":{v}}}"#)).collect();
+        values.iter().map(|value| format!(r#"{{"type":"olm.maxOpenShiftVersion","value":{value}}}"#)).collect();
     let mut csv = olm("ClusterServiceVersion", "v1", json!({}), json!({"phase": "Succeeded"}));
     csv["metadata"]["annotations"] =
         json!({"operatorframework.io/properties": format!(r#"{{"properties":[{}]}}"#, properties.join(","))});
@@ -24,7 +26,7 @@ fn capped(values: &[&str]) -> Value {
 }
 
 #[test]
-fn each_blocker_is_reported_once_by_whichever_object_is_at_hand() {
+fn each_blocker_is_reported_once_by_whichever_object_is_in_the_input() {
     let message = "Cluster should not be upgraded between minor versions for multiple reasons: A,B\n\
         * An administrator must acknowledge removed APIs\n\
         * Multiple cluster operators should not be upgraded between minor versions:\n\

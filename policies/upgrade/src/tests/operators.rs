@@ -1,4 +1,6 @@
-use super::*;
+use serde_json::{Value, json};
+
+use super::fixtures::{at, condition, each, findings, olm, scenario, time};
 
 fn old(phase: &str) -> Value {
     olm("ClusterServiceVersion", "v1", json!({}), json!({"phase": phase, "lastTransitionTime": time(0)}))
@@ -94,7 +96,7 @@ fn an_override_is_noted_only_while_it_contradicts_the_operator() {
 }
 
 #[test]
-fn a_failed_resolution_that_gives_no_time_is_timed_by_the_watcher() {
+fn a_failed_resolution_that_gives_no_time_is_timed_by_the_policy() {
     let failing = subscription("v1", json!([{"type": "ResolutionFailed", "status": "True"}]));
     let mut scenario = at(0);
     assert!(scenario.judge(failing.clone()).is_clean());

@@ -1,0 +1,256 @@
+//! The OperatorCondition, and whether it lets OLM replace its operator. Findings call this check the gate.
+
+use plimsoll_sdk::{
+    Api, Reference, Resource, Time,
+    meta::{Condition, Conditions, Metadata, quote},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    csv::GROUP,
+    words::{oc, one_line},
+};
+
+const UPGRADEABLE: &str = "Upgradeable";
+
+/// An OperatorCondition. It has the name and namespace of the CSV that it guards against being replaced.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct OperatorCondition {
+    api_version: String,
+    /// The uid, generation, resourceVersion and time of creation.
+    pub metadata: Metadata,
+    spec: Spec,
+    status: Status,
+}
+
+impl Resource for OperatorCondition {
+    // v1 hides `spec.conditions`, so it serves only where there is no v2.
+    const API: Api =
+        Api::namespaced(GROUP, "OperatorCondition", "operatorconditions").versions(&["v2", "v1"]).fields(&[
+            "/metadata/creationTimestamp",
+            "/metadata/generation",
+            "/metadata/resourceVersion",
+            "/spec/conditions",
+            "/spec/overrides",
+            "/status/conditions",
+        ]);
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Spec {
+    conditions: Conditions,
+    overrides: Conditions,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Status {
+    conditions: Conditions,
+}
+
+/// An `Upgradeable` condition in one of the three lists that can hold one.
+#[derive(Clone, Copy, Debug)]
+pub struct UpgradeableEntry<'a> {
+    list_path: &'static str,
+    index: usize,
+    /// The condition itself.
+    pub condition: &'a Condition,
+}
+
+impl UpgradeableEntry<'_> {
+    /// The entry's JSON Pointer.
+    pub fn path(&self) -> String {
+        format!("{}/{}", self.list_path, self.index)
+    }
+}
+
+/// What blocks an operator's upgrade.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum BlockedBy {
+    /// An administrator's override says anything but `True`.
+    Override,
+    /// The operator says `False`.
+    Operator,
+    /// OLM's copy of the operator's condition is from an older generation.
+    Outdated,
+}
+
+/// Why an operator may not be upgraded. The `olm` policy keeps these in its memory, so the serialised names are fixed.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct UpgradeBlock {
+    /// What blocks the upgrade.
+    pub by: BlockedBy,
+    /// The JSON Pointer of the field that blocks it.
+    pub path: String,
+    /// The condition's `lastTransitionTime`, which its writer supplies.
+    pub since: Option<Time>,
+    /// The condition's message, or else its reason.
+    pub message: String,
+    /// OLM enforces the block. It reads only overrides and status, so it misses a first `False` until it has copied it.
+    #[serde(rename = "visible")]
+    pub acknowledged: bool,
+}
+
+impl UpgradeBlock {
+    fn new(by: BlockedBy, entry: UpgradeableEntry) -> Self {
+        let Condition { message, reason, last_transition_time, .. } = entry.condition;
+        Self {
+            by,
+            path: format!("{}/status", entry.path()),
+            since: *last_transition_time,
+            message: one_line(if message.is_empty() { reason } else { message }),
+            acknowledged: true,
+        }
+    }
+
+    /// What blocks the upgrade, as a clause for a message.
+    pub fn cause(&self) -> &'static str {
+        match self.by {
+            BlockedBy::Override => "an override withholds Upgradeable",
+            BlockedBy::Operator => "the operator says Upgradeable=False",
+            BlockedBy::Outdated => "its Upgradeable status is outdated",
+        }
+    }
+
+    /// How to lift the block from this OperatorCondition.
+    pub fn advice(&self, condition: &Reference) -> String {
+        let force = r#"{"spec":{"overrides":[{"type":"Upgradeable","status":"True","reason":"Approved","message":"approved by an administrator"}]}}"#;
+        let force = format!("{} --type=merge -p {}", oc("patch", condition), quote(force));
+        match self.by {
+            BlockedBy::Override => format!("remove the override from `spec.overrides`: {}", oc("edit", condition)),
+            BlockedBy::Operator => {
+                format!("wait for the operator to say True or, if that is safe, overrule it: {force}")
+            }
+            BlockedBy::Outdated => {
+                format!("wait for OLM to copy the condition or, if it never does, override it: {force}")
+            }
+        }
+    }
+}
+
+impl OperatorCondition {
+    /// The administrator's override, which outranks the other entries. Of duplicates OLM takes the first.
+    pub fn override_entry(&self) -> Option<UpgradeableEntry<'_>> {
+        let (index, condition) = self.spec.overrides.find(UPGRADEABLE)?;
+        Some(UpgradeableEntry { list_path: "/spec/overrides", index, condition })
+    }
+
+    /// The condition that the operator wrote. Of duplicates the last reaches status.
+    pub fn spec_entry(&self) -> Option<UpgradeableEntry<'_>> {
+        let mut conditions = self.spec.conditions.0.iter().enumerate();
+        let (index, condition) = conditions.rfind(|(_, condition)| condition.r#type == UPGRADEABLE)?;
+        Some(UpgradeableEntry { list_path: "/spec/conditions", index, condition })
+    }
+
+    /// OLM's copy of the operator's condition. In v1 the operator writes it here itself.
+    pub fn status_entry(&self) -> Option<UpgradeableEntry<'_>> {
+        let (index, condition) = self.status.conditions.find(UPGRADEABLE)?;
+        Some(UpgradeableEntry { list_path: "/status/conditions", index, condition })
+    }
+
+    /// The entry that takes precedence.
+    pub fn effective_entry(&self) -> Option<UpgradeableEntry<'_>> {
+        self.override_entry().or(self.spec_entry()).or(self.status_entry())
+    }
+
+    /// OLM's own decision, with one addition: the operator's `False` counts before OLM has copied it.
+    pub fn upgrade_block(&self) -> Option<UpgradeBlock> {
+        if let Some(entry) = self.override_entry() {
+            return if entry.condition.is_true() { None } else { Some(UpgradeBlock::new(BlockedBy::Override, entry)) };
+        }
+        let copy = self.status_entry();
+        if let Some(entry) = self.spec_entry()
+            && entry.condition.is_false()
+        {
+            let acknowledged = copy.is_some_and(|copy| copy.condition.is_false() || self.is_outdated(copy));
+            return Some(UpgradeBlock { acknowledged, ..UpgradeBlock::new(BlockedBy::Operator, entry) });
+        }
+        let copy = copy?;
+        if self.is_outdated(copy) {
+            return Some(UpgradeBlock {
+                by: BlockedBy::Outdated,
+                path: format!("{}/observedGeneration", copy.path()),
+                since: None,
+                message: String::new(),
+                acknowledged: true,
+            });
+        }
+        if copy.condition.is_false() { Some(UpgradeBlock::new(BlockedBy::Operator, copy)) } else { None }
+    }
+
+    /// The operator has removed its condition from spec. OLM never removes its copy, which stays outdated for good.
+    pub fn is_removed_from_spec(&self) -> bool {
+        !self.is_v1()
+            && self.spec_entry().is_none()
+            && self.upgrade_block().is_some_and(|block| block.by == BlockedBy::Outdated)
+    }
+
+    fn is_outdated(&self, copy: UpgradeableEntry) -> bool {
+        match (self.metadata.generation, copy.condition.observed_generation) {
+            (Some(generation), Some(observed)) => generation != observed,
+            // The OLM that served only v1 compared no generations.
+            (Some(_), None) => !self.is_v1(),
+            (None, _) => false,
+        }
+    }
+
+    fn is_v1(&self) -> bool {
+        self.api_version.ends_with("/v1")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    /// An OperatorCondition at generation 3. `copy` is the status in `status.conditions`, and its observed generation.
+    fn condition(version: &str, overrides: &[&str], spec: &[&str], copy: Option<(&str, Value)>) -> OperatorCondition {
+        let entries = |statuses: &[&str]| -> Value {
+            statuses.iter().map(|status| json!({"type": UPGRADEABLE, "status": status})).collect()
+        };
+        let copy = copy
+            .map(|(status, observed)| json!({"type": UPGRADEABLE, "status": status, "observedGeneration": observed}));
+        serde_json::from_value(json!({
+            "apiVersion": format!("{GROUP}/{version}"),
+            "metadata": {"generation": 3},
+            "spec": {"overrides": entries(overrides), "conditions": entries(spec)},
+            "status": {"conditions": Value::from_iter(copy)},
+        }))
+        .unwrap()
+    }
+
+    #[test]
+    fn the_first_matching_row_decides() {
+        use BlockedBy::{Operator, Outdated, Override};
+        let blocked_by = |overrides, spec, copy: Option<(&str, i64)>| {
+            let copy = copy.map(|(status, observed)| (status, json!(observed)));
+            condition("v2", overrides, spec, copy).upgrade_block().map(|block| block.by)
+        };
+        assert_eq!(blocked_by(&[], &[], None), None);
+        assert_eq!(blocked_by(&["True", "False"], &["False"], Some(("False", 2))), None);
+        assert_eq!(blocked_by(&["Unknown"], &["True"], Some(("True", 3))), Some(Override));
+        assert_eq!(blocked_by(&[], &["True", "False"], None), Some(Operator));
+        assert_eq!(blocked_by(&[], &["False", "True"], Some(("True", 3))), None);
+        assert_eq!(blocked_by(&[], &["True"], Some(("True", 2))), Some(Outdated));
+        assert_eq!(blocked_by(&[], &["Unknown"], Some(("Unknown", 3))), None);
+    }
+
+    #[test]
+    fn olm_misses_a_first_false() {
+        assert!(!condition("v2", &[], &["False"], None).upgrade_block().unwrap().acknowledged);
+        assert!(condition("v2", &[], &["False"], Some(("True", json!(2)))).upgrade_block().unwrap().acknowledged);
+    }
+
+    #[test]
+    fn v1_compares_no_generations() {
+        assert_eq!(condition("v1", &[], &[], Some(("True", Value::Null))).upgrade_block(), None);
+        let block = condition("v1", &[], &[], Some(("False", Value::Null))).upgrade_block();
+        assert_eq!(block.unwrap().by, BlockedBy::Operator);
+        assert!(condition("v2", &[], &[], Some(("True", Value::Null))).is_removed_from_spec());
+    }
+}
