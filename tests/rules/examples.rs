@@ -53,3 +53,20 @@ fn a_spec_left_behind_comes_with_a_verified_fix() {
         json!({"op": "replace", "path": "/spec/configVersion/desired", "value": "rendered-worker-9e4b6a31"})
     );
 }
+
+#[test]
+fn a_stored_pool_that_was_cut_before_its_status_is_undecided() {
+    let whole = std::fs::read_to_string(in_repository("examples/pool-stuck/faulty/cluster.yaml")).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("pool.yaml");
+    std::fs::write(&path, whole.split_once("status:").unwrap().0).unwrap();
+    let checked = check([path]);
+    assert!(checked.is_undecided("pool") && checked.code == 3);
+}
+
+#[test]
+fn a_release_candidate_is_a_release() {
+    let faulty = in_repository("examples/upgrade-blocked/faulty");
+    let checked = check(["--openshift-version", "4.19-rc.1", faulty.to_str().unwrap()]);
+    assert!(checked.findings("upgrade/blocked")[0]["message"].as_str().unwrap().contains("the update to 4.20"));
+}

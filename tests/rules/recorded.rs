@@ -1,4 +1,4 @@
-//! What a real OLM did to a real API server.
+//! What a real OLM, and the machine config operator's own code, wrote to a real API server.
 
 use std::path::PathBuf;
 
@@ -61,5 +61,23 @@ fn a_snapshot_cannot_order_writes_of_one_second() {
     for (name, expected) in snapshots {
         let checked = check([recording(&format!("{name}.snapshot.yaml"))]);
         assert_eq!((verdict(&checked), checked.rules()), (expected, vec!["olm/gate-closed"]), "{name}");
+    }
+}
+
+#[test]
+fn the_machine_config_operators_own_writes_get_their_verdicts() {
+    let ahead = "mcn/status-ahead-of-spec";
+    let recordings: [(&str, &[&str]); 6] = [
+        ("buggy/reboot", &[ahead]),
+        ("buggy/bad-twice", &[ahead, ahead]),
+        ("buggy/layered", &[ahead, "mcn/spec-behind-node"]),
+        ("fixed/conflict-back-to-back", &[ahead]),
+        ("fixed/late-watch", &[]),
+        ("fixed/superseded", &[]),
+    ];
+    for (name, rules) in recordings {
+        let stream = |kind| in_repository(&format!("tests/data/mcn-recorded/{name}.{kind}.watch.json.gz"));
+        let checked = check(["mcn", "node"].map(stream));
+        assert_eq!((checked.rules(), checked.code), (rules.to_vec(), i32::from(!rules.is_empty())), "{name}");
     }
 }

@@ -12,6 +12,9 @@ pub enum Evidence {
     /// The move was seen, but not all the writes before it.
     #[serde(rename = "Glimpsed")]
     PartiallyObserved,
+    /// The move was seen, but the history starts in mid-update. Spec may have held the target before that: the daemon
+    /// and the drain controller each write their own copy of the Node's target, so status flaps after a retarget.
+    StartedMidUpdate,
     /// Spec has only ever had one value.
     FirstSpec,
     /// One copy shows the state that the fault leaves, which a rollback can leave too.
@@ -28,6 +31,9 @@ pub struct EarlyStatus {
     pub spec: Option<String>,
     pub generation: Option<i64>,
     pub evidence: Evidence,
+    /// How many earlier updates had the fault since spec last changed.
+    #[serde(default)]
+    pub repeats: u32,
     #[serde(rename = "before")]
     pub previous_copy_at: Option<String>,
     #[serde(rename = "began")]

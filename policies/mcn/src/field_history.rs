@@ -46,6 +46,12 @@ pub struct FieldHistory {
     /// The fault that is in progress: spec has not caught up, and status has not moved on.
     #[serde(rename = "lead")]
     pub early_status: Option<EarlyStatus>,
+    /// The update under way has had the fault.
+    #[serde(default)]
+    is_faulty_update: bool,
+    /// How many finished updates had the fault since spec last changed.
+    #[serde(default)]
+    faulty_updates: u32,
 }
 
 impl FieldHistory {
@@ -57,12 +63,16 @@ impl FieldHistory {
     /// Takes in a copy of the object. Returns whether status has a new target.
     pub fn observe(&mut self, field: Field, observation: &Observation, changes: &mut Changes) -> bool {
         let mcn = observation.mcn;
-        let Names { spec, desired, .. } = mcn.names(field);
+        let Names { spec, desired, current } = mcn.names(field);
         let last_target = self.target.take().or_else(|| self.spec_values.last().cloned());
         let spec_moved = spec.is_some_and(|spec| self.record_spec(spec));
         self.missed_specs = self.missed_specs.saturating_add(observation.missed_specs);
-        if observation.is_first() && !mcn.has_first_spec() && mcn.has_placeholder_target() {
-            self.missed_specs = 1;
+        if observation.is_first() {
+            self.missed_specs = mcn.hidden_specs();
+        }
+        if spec_moved {
+            self.is_faulty_update = false;
+            self.faulty_updates = 0;
         }
         let caught_up = self.follow_early_status(field, mcn, changes);
 
@@ -76,6 +86,14 @@ impl FieldHistory {
         if spec == desired {
             self.unexplained = false;
         }
+        // Spec once held the config that the node runs, and status goes back to it if the update is undone.
+        if observation.is_first()
+            && let Some(current) = current
+            && Some(current) != desired
+            && !self.spec_values.iter().any(|value| value == current)
+        {
+            self.spec_values.insert(0, current.into());
+        }
         let target = desired.map(String::from).or(last_target);
         self.target = if target.as_ref() == self.spec_values.last() { None } else { target };
 
@@ -88,6 +106,9 @@ impl FieldHistory {
             && (status_written_last || caught_up)
         {
             self.forget_specs_before(finished, spec);
+        }
+        if finished.is_some() && std::mem::take(&mut self.is_faulty_update) {
+            self.faulty_updates = self.faulty_updates.saturating_add(1);
         }
         if mcn.has_first_spec() || (spec.is_some() && finished == spec) {
             self.seen_idle = true;
@@ -151,11 +172,13 @@ impl FieldHistory {
             spec: observation.mcn.names(field).spec.map(Into::into),
             generation: observation.mcn.metadata.generation,
             evidence,
+            repeats: self.faulty_updates,
             previous_copy_at: observation.previous_label.clone(),
             began_at: changes.label.clone(),
             prepared_at: None,
             caught_up_at: None,
         };
+        self.is_faulty_update = true;
         changes.begun.push(early.clone());
         self.early_status = Some(early);
     }
@@ -172,8 +195,11 @@ impl FieldHistory {
             return None;
         }
         if !observation.is_first() {
-            let is_complete = self.seen_idle && observation.has_generations;
-            Some(if is_complete { Evidence::Watched } else { Evidence::PartiallyObserved })
+            Some(match (self.seen_idle, observation.has_generations) {
+                (true, true) => Evidence::Watched,
+                (true, false) => Evidence::PartiallyObserved,
+                (false, _) => Evidence::StartedMidUpdate,
+            })
         } else if mcn.has_first_spec() {
             Some(Evidence::FirstSpec)
         } else if field == Field::Config && spec == current && mcn.has_just_started_update() {

@@ -23,7 +23,7 @@ pub struct History {
     /// When the last copy was seen.
     time: Option<Time>,
     pub config: FieldHistory,
-    image: Option<FieldHistory>,
+    pub image: Option<FieldHistory>,
     #[serde(rename = "behind")]
     pub mismatch: Option<Mismatch>,
 }

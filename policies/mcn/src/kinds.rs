@@ -104,14 +104,29 @@ impl Mcn {
         Names { spec: spec.desired.real(), desired: status.desired.real(), current: status.current.real() }
     }
 
-    /// Spec or status has no desired config, not even a placeholder.
-    pub fn lacks_versions(&self) -> bool {
-        [&self.spec.config_version, &self.status.config_version].iter().any(|side| side.desired == Name::Missing)
+    /// Spec has no desired config, not even a placeholder.
+    pub fn lacks_spec_config(&self) -> bool {
+        self.spec.config_version.desired == Name::Missing
     }
 
-    /// A failed validation has blanked the target in status, which the next write puts back.
-    pub fn has_placeholder_target(&self) -> bool {
-        self.status.config_version.desired == Name::Placeholder
+    /// Status has no desired config, not even a placeholder.
+    pub fn lacks_status_config(&self) -> bool {
+        self.status.config_version.desired == Name::Missing
+    }
+
+    /// How many values spec may have held that a daemon could still act on, and that this copy does not show.
+    pub fn hidden_specs(&self) -> u32 {
+        if self.has_first_spec() {
+            return 0;
+        }
+        // Each phase write records the generation plus one. Of the writes to spec since then, only the last shows.
+        let overwritten = match (self.metadata.generation, self.status.observed_generation) {
+            (Some(generation), Some(observed)) => generation.saturating_sub(observed).max(0),
+            _ => 0,
+        };
+        // A failed validation blanks the target in status, and the next write puts it back.
+        let is_target_blanked = self.status.config_version.desired == Name::Placeholder;
+        u32::try_from(overwritten).unwrap_or(u32::MAX).saturating_add(is_target_blanked.into())
     }
 
     /// The name that status has finished on, if no update is under way.

@@ -11,6 +11,7 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
+use openshift::undecided;
 use plimsoll_sdk::{Context, Filter, Object, Operation, Policy, Request, Requests, Result};
 
 use history::History;
@@ -37,15 +38,22 @@ pub fn policy() -> Policy {
 }
 
 fn judge(mcn: &Object<Mcn>, cx: &mut Context) -> Result {
-    if mcn.is_excerpt() && mcn.lacks_versions() {
-        status_ahead_of_spec::report_incomplete(mcn, cx);
-        return Ok(());
+    // A joining node has a placeholder in spec and no status, and has been given no config that could be out of order.
+    let is_joining = !mcn.is_excerpt() && mcn.names(Field::Config).spec.is_none();
+    if mcn.lacks_spec_config() || (mcn.lacks_status_config() && !is_joining) {
+        for rule in [&status_ahead_of_spec::RULE, &status_before_validation::RULE] {
+            undecided::missing(rule, mcn, "the desired config of spec or status", cx);
+        }
+        if mcn.is_excerpt() || mcn.lacks_spec_config() {
+            undecided::missing(&spec_behind_node::RULE, mcn, "the desired config of spec or status", cx);
+            return Ok(());
+        }
     }
     let mut history: History = cx.recall().unwrap_or_default();
     let changes = history.observe(mcn, cx.time(), cx.follows_gap());
     let node = cx.get::<Node>(None, mcn.name());
 
-    status_ahead_of_spec::check(mcn, node.as_ref().ok().and_then(Option::as_ref), &history, &changes, cx);
+    status_ahead_of_spec::check(mcn, node.as_ref().ok().and_then(Option::as_ref), &mut history, &changes, cx);
     status_before_validation::check(mcn, &changes, cx);
     spec_behind_node::check(mcn, node, &mut history, cx)?;
     cx.remember(&history)
@@ -62,6 +70,6 @@ fn admit(request: &Request<Mcn>, cx: &mut Context) -> Result {
     let mut history: History = cx.recall().unwrap_or_default();
     history.observe(stored, None, false);
     let written = Mcn { status: request.object.status.clone(), ..Mcn::clone(stored) };
-    status_ahead_of_spec::warn(&history.observe(&written, None, false), cx);
+    status_ahead_of_spec::warn(stored, &history.observe(&written, None, false), cx);
     Ok(())
 }

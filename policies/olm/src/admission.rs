@@ -3,9 +3,10 @@
 use openshift::{
     csv::{self, Csv, Status},
     operator_condition::OperatorCondition,
+    undecided::lookup_reason,
     words::because,
 };
-use plimsoll_sdk::{Cause, Context, Filter, Operation, Request, Requests, Result};
+use plimsoll_sdk::{Cause, Context, Filter, Operation, Request, Requests, Result, Stop};
 use serde_json::json;
 
 use crate::rules::gate_bypassed::RULE;
@@ -29,8 +30,9 @@ pub fn review(request: &Request<Csv>, cx: &mut Context) -> Result {
     let Some(replaced) = csv::predecessor(new) else { return Ok(()) };
 
     let gate = match cx.get_fresh::<OperatorCondition>(new.namespace(), replaced) {
+        Ok(gate) => gate,
         Err(unknown) if unknown.cause == Cause::NotServed => None,
-        answer => answer?,
+        Err(unknown) => return Err(Stop::Undecided(lookup_reason(&unknown, "operatorconditions"))),
     };
     let Some(gate) = gate else { return Ok(()) };
     let Some(block) = gate.upgrade_block() else { return Ok(()) };
@@ -46,7 +48,7 @@ pub fn review(request: &Request<Csv>, cx: &mut Context) -> Result {
             .at("/status/phase", "must stay Pending")
             .related(gate.reference(), &block.path, "the gate is closed")
             .data(json!({"certainty": "proven", "closedBy": block.by, "replaces": replaced, "since": block.since}))
-            .help(format!("OLM retries by itself; {}", block.advice(gate.reference()))),
+            .help(format!("OLM retries by itself; {}", gate.advice(&block, gate.reference()))),
     );
     Ok(())
 }

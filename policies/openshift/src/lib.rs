@@ -5,4 +5,5 @@ pub mod mco;
 pub mod operator_condition;
 pub mod release;
 pub mod timeout;
+pub mod undecided;
 pub mod words;

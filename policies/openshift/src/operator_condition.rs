@@ -21,7 +21,7 @@ pub struct OperatorCondition {
     /// The uid, generation, resourceVersion and time of creation.
     pub metadata: Metadata,
     spec: Spec,
-    status: Status,
+    status: Option<Status>,
 }
 
 impl Resource for OperatorCondition {
@@ -114,21 +114,6 @@ impl UpgradeBlock {
             BlockedBy::Outdated => "its Upgradeable status is outdated",
         }
     }
-
-    /// How to lift the block from this OperatorCondition.
-    pub fn advice(&self, condition: &Reference) -> String {
-        let force = r#"{"spec":{"overrides":[{"type":"Upgradeable","status":"True","reason":"Approved","message":"approved by an administrator"}]}}"#;
-        let force = format!("{} --type=merge -p {}", oc("patch", condition), quote(force));
-        match self.by {
-            BlockedBy::Override => format!("remove the override from `spec.overrides`: {}", oc("edit", condition)),
-            BlockedBy::Operator => {
-                format!("wait for the operator to say True or, if that is safe, overrule it: {force}")
-            }
-            BlockedBy::Outdated => {
-                format!("wait for OLM to copy the condition or, if it never does, override it: {force}")
-            }
-        }
-    }
 }
 
 impl OperatorCondition {
@@ -147,7 +132,7 @@ impl OperatorCondition {
 
     /// OLM's copy of the operator's condition. In v1 the operator writes it here itself.
     pub fn status_entry(&self) -> Option<UpgradeableEntry<'_>> {
-        let (index, condition) = self.status.conditions.find(UPGRADEABLE)?;
+        let (index, condition) = self.status.as_ref()?.conditions.find(UPGRADEABLE)?;
         Some(UpgradeableEntry { list_path: "/status/conditions", index, condition })
     }
 
@@ -186,6 +171,52 @@ impl OperatorCondition {
         !self.is_v1()
             && self.spec_entry().is_none()
             && self.upgrade_block().is_some_and(|block| block.by == BlockedBy::Outdated)
+    }
+
+    /// The operator has a condition that allows an upgrade, but the object has no status to show whether OLM's copy
+    /// of it is up to date.
+    pub fn lacks_status(&self) -> bool {
+        self.status.is_none()
+            && self.override_entry().is_none()
+            && self.spec_entry().is_some()
+            && self.upgrade_block().is_none()
+    }
+
+    /// How to lift a block from this OperatorCondition, which is called `reference`. Lifting it starts the upgrade,
+    /// so the advice says when that is safe.
+    pub fn advice(&self, block: &UpgradeBlock, reference: &Reference) -> String {
+        let warning = "a waiting upgrade then starts at once, and OLM does not roll back";
+        let force = format!("{} {}", oc("patch", reference), self.override_patch());
+        match block.by {
+            BlockedBy::Override => format!(
+                "ask whoever set the override whether it is still needed; if not, remove it from `spec.overrides` \
+                 ({warning}): {}",
+                oc("edit", reference)
+            ),
+            BlockedBy::Operator => format!(
+                "wait for the operator to say True; overrule it only if its work can safely be interrupted \
+                 ({warning}): {force}"
+            ),
+            BlockedBy::Outdated => format!(
+                "wait for OLM to copy the condition; if it never does, check that the operator is idle before you \
+                 override it ({warning}): {force}"
+            ),
+        }
+    }
+
+    /// The arguments of `oc patch` that add an override.
+    fn override_patch(&self) -> String {
+        let entry =
+            r#"{"type":"Upgradeable","status":"True","reason":"Approved","message":"approved by an administrator"}"#;
+        // A merge patch replaces the whole list, and a JSON Patch cannot append to one that is absent.
+        if self.spec.overrides.0.is_empty() {
+            format!("--type=merge -p {}", quote(&format!(r#"{{"spec":{{"overrides":[{entry}]}}}}"#)))
+        } else {
+            format!(
+                "--type=json -p {}",
+                quote(&format!(r#"[{{"op":"add","path":"/spec/overrides/-","value":{entry}}}]"#))
+            )
+        }
     }
 
     fn is_outdated(&self, copy: UpgradeableEntry) -> bool {

@@ -6,6 +6,8 @@ use plimsoll_sdk::{
 };
 use serde_json::Value;
 
+use crate::csv;
+
 /// `a`, `a and b`, `a, b and c`.
 pub fn list(items: &[impl AsRef<str>]) -> String {
     let items: Vec<_> = items.iter().map(AsRef::as_ref).collect();
@@ -86,7 +88,12 @@ pub fn quoted(value: &Value) -> String {
 
 /// The start of an `oc` command on one object, such as `oc patch installplan install-x -n ledger`.
 pub fn oc(verb: &str, object: &Reference) -> String {
-    let command = format!("oc {verb} {} {}", object.kind.to_ascii_lowercase(), quote(&object.name));
+    let resource = match object.kind.as_str() {
+        // Knative and Open Cluster Management have Subscriptions too, and `oc` would take the first that it finds.
+        "Subscription" => format!("subscription.{}", csv::GROUP),
+        kind => kind.to_ascii_lowercase(),
+    };
+    let command = format!("oc {verb} {resource} {}", quote(&object.name));
     match &object.namespace {
         Some(namespace) => format!("{command} -n {}", quote(namespace)),
         None => command,

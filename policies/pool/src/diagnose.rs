@@ -14,6 +14,9 @@ pub const STUCK_AFTER: Parameter =
 pub const REBOOT_TIMEOUT: Parameter =
     Parameter::new("pool-reboot-timeout", "How long an updating node may stay not ready").or("30m");
 
+/// The error of an [`outage`] in which the Node is healthy, but cordoned.
+pub const CORDONED: &str = "cordoned";
+
 /// An error that the node's daemon has reported, which counts at once.
 pub fn failure<'a>(pool_node: &'a PoolNode<'a>) -> Option<Blocker<'a>> {
     let degraded = pool_node.condition_with("NodeDegraded", "True");
@@ -112,5 +115,5 @@ pub fn outage<'a>(pool_node: &'a PoolNode<'a>) -> Option<Blocker<'a>> {
     // A node that has just rebooted is about to be uncordoned.
     let ready_since = node.conditions().get("Ready").and_then(|ready| ready.last_transition_time);
     let since = node.cordoned_since().max(ready_since);
-    Some(Blocker::new(pool_node, Cause::Unavailable, "cordoned").at_node_field("/spec/unschedulable", since))
+    Some(Blocker::new(pool_node, Cause::Unavailable, CORDONED).at_node_field("/spec/unschedulable", since))
 }

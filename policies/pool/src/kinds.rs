@@ -171,6 +171,7 @@ impl Resource for Mcn {
     const API: Api =
         Api::cluster(mco::GROUP, "MachineConfigNode", "machineconfignodes").versions(&["v1", "v1alpha1"]).fields(&[
             "/spec/pool/name",
+            "/spec/configVersion/desired",
             "/status/conditions/*/type",
             "/status/conditions/*/status",
             "/status/conditions/*/message",
@@ -180,9 +181,16 @@ impl Resource for Mcn {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct McnSpec {
     pub pool: Named,
+    pub config_version: ConfigVersion,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ConfigVersion {
+    pub desired: Name,
 }
 
 #[derive(Default, Deserialize)]

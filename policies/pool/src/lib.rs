@@ -3,8 +3,10 @@
 //! [`nodes`] joins whichever pools, Nodes and MachineConfigNodes the input has, [`diagnose`] says what is wrong with
 //! one node, and the [`rules`] report by pool.
 
+mod advice;
 mod blocker;
 mod diagnose;
+mod incomplete;
 mod kinds;
 mod nodes;
 mod rules;
@@ -14,6 +16,7 @@ mod tests;
 
 use std::{collections::BTreeSet, time::Duration};
 
+use openshift::undecided::lookup_reason;
 use plimsoll_sdk::{Cause, Context, Object, Policy, Result, Unknown};
 
 use kinds::{Mcn, Node, Pdb, Pool};
@@ -37,12 +40,15 @@ pub fn policy() -> Policy {
         .reads::<Pdb>()
         .coalesce(Duration::from_secs(5))
         .survey(survey)
+        .judge(incomplete::check_pool)
+        .judge_if([incomplete::without_conditions(), incomplete::without_daemon_state()], incomplete::check_node)
+        .judge_if([incomplete::without_conditions()], incomplete::check_mcn)
 }
 
 fn survey(cx: &mut Context) -> Result {
-    let pools = or_empty::<Pool>(cx.select(None, ""), true, cx);
+    let pools = or_empty::<Pool>(cx.select(None, ""), "machineconfigpools", true, cx);
     // A pool repeats the errors of its Nodes, and a Node those of its MachineConfigNode, so the rules can do without.
-    let nodes = or_empty::<Node>(cx.select(None, ""), pools.is_empty(), cx);
+    let nodes = or_empty::<Node>(cx.select(None, ""), "nodes", pools.is_empty(), cx);
     let mcns = busy_mcns(&nodes, cx);
     for pool in &pools {
         paused::check(pool, cx);
@@ -52,7 +58,12 @@ fn survey(cx: &mut Context) -> Result {
 
 /// The rules work with whichever kinds the input holds, so an unknown kind counts as empty. But a read that failed
 /// makes the verdict undecided, and so does one that was refused, if the kind `is_required`.
-fn or_empty<T>(lookup: Result<Vec<Object<T>>, Unknown>, is_required: bool, cx: &mut Context) -> Vec<Object<T>> {
+fn or_empty<T>(
+    lookup: Result<Vec<Object<T>>, Unknown>,
+    resource: &str,
+    is_required: bool,
+    cx: &mut Context,
+) -> Vec<Object<T>> {
     lookup.unwrap_or_else(|unknown| {
         let matters = match unknown.cause {
             Cause::Failed | Cause::NotSynced => true,
@@ -60,7 +71,7 @@ fn or_empty<T>(lookup: Result<Vec<Object<T>>, Unknown>, is_required: bool, cx: &
             Cause::NotCollected | Cause::NotServed => false,
         };
         if matters {
-            cx.undecided(&stuck::RULE, unknown);
+            cx.undecided(&stuck::RULE, lookup_reason(&unknown, resource));
         }
         Vec::new()
     })
@@ -70,7 +81,7 @@ fn or_empty<T>(lookup: Result<Vec<Object<T>>, Unknown>, is_required: bool, cx: &
 /// say that all is well.
 fn busy_mcns(nodes: &[Object<Node>], cx: &mut Context) -> Vec<Object<Mcn>> {
     let conditions = [("NodeDegraded", "True"), ("PinnedImageSetsDegraded", "True"), ("Updated", "False")];
-    let mut mcns = or_empty::<Mcn>(cx.select_by_condition(None, &conditions), false, cx);
+    let mut mcns = or_empty::<Mcn>(cx.select_by_condition(None, &conditions), "machineconfignodes", false, cx);
     let selected: BTreeSet<_> = mcns.iter().map(|mcn| mcn.name().to_owned()).collect();
     let busy_nodes = nodes.iter().filter(|node| node.annotations().has_failed() || node.annotations().is_updating());
     let others = busy_nodes.filter(|node| !selected.contains(node.name())).take(MAX_MCN_LOOKUPS);

@@ -6,10 +6,11 @@ use std::{
 };
 
 use openshift::words::{because, short_list};
-use plimsoll_sdk::{Context, Finding, Object, Rule, Table, meta::quote};
+use plimsoll_sdk::{Context, Finding, Object, Rule, Table};
 use serde_json::json;
 
 use crate::{
+    advice::advice,
     blocker::{Blocker, Cause, condition_path},
     kinds::{Pdb, Pool},
 };
@@ -89,28 +90,6 @@ fn message(pool: Option<&Object<Pool>>, first: &Blocker, group: &[Blocker]) -> S
     // The daemon's error about a drain only repeats that it failed.
     let quotes_error = first.cause != Cause::Drain && (first.cause != Cause::Unavailable || group.len() == 1);
     because(format!("{pool} is stuck because {nodes} {what}"), if quotes_error { &first.error } else { "" })
-}
-
-fn advice(blocker: &Blocker) -> String {
-    let node = quote(blocker.node.name);
-    let namespace = "-n openshift-machine-config-operator";
-    let daemon =
-        format!("oc get pods {namespace} -l k8s-app=machine-config-daemon --field-selector spec.nodeName={node}");
-    match blocker.cause {
-        Cause::Drain => format!(
-            "scale up or move the workload that cannot be evicted, or relax its disruption budget; the drain is then \
-             retried, and its log names the pod: oc logs {namespace} -l k8s-app=machine-config-controller --tail=200"
-        ),
-        Cause::Validation => "revert or delete the MachineConfig that made this change, and the pool rolls back".into(),
-        Cause::Drift => format!("restore what was changed on the node: oc debug node/{node}"),
-        Cause::ImagePull => "check the pull secret, and that the node can reach the registry or its mirror".into(),
-        Cause::PinnedImages => "check the set's image digests, the pull secret and the node's free disk space".into(),
-        Cause::Reboot => "look at the machine's console: the pool goes on once the Node is ready, or is deleted".into(),
-        Cause::Unavailable => format!(
-            "bring the node back (`oc adm uncordon {node}` if it was cordoned), or raise the pool's `maxUnavailable`"
-        ),
-        Cause::Failure | Cause::Stalled => format!("read the log of the node's daemon, whose pod this finds: {daemon}"),
-    }
 }
 
 fn table(group: &[Blocker]) -> Table {

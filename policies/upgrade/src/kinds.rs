@@ -131,6 +131,11 @@ struct PlanStatus {
 }
 
 impl InstallPlan {
+    /// The plan is not approved, and does not say whether OLM is waiting for that.
+    pub fn lacks_phase(&self) -> bool {
+        !self.spec.approved && self.status.phase.is_empty()
+    }
+
     pub fn awaits_approval(&self) -> bool {
         !self.spec.approved && self.status.phase == "RequiresApproval"
     }

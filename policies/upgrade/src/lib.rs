@@ -9,6 +9,7 @@ mod update;
 use openshift::{
     csv::{self, Csv},
     release::OPENSHIFT_VERSION,
+    undecided,
 };
 use plimsoll_sdk::{Context, Object, Policy, Result};
 
@@ -36,6 +37,9 @@ pub fn policy() -> Policy {
 fn check_csv(csv: &Object<Csv>, cx: &mut Context) -> Result {
     if csv::is_copy(csv) {
         return Ok(());
+    }
+    if csv.status.phase.is_empty() {
+        undecided::missing(&operator_stuck::RULE, csv, "`status.phase`", cx);
     }
     max_version::check(csv, cx)?;
     operator_stuck::check(csv, cx)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use openshift::mco;
+use openshift::{mco, undecided};
 use plimsoll_sdk::{
     Cause, Context, Finding, Fix, Object, Occasion, Parameter, Result, Rule, Severity, Unknown, spoken,
 };
@@ -36,6 +36,9 @@ pub fn check(mcn: &Object<Mcn>, node: NodeLookup, history: &mut History, cx: &mu
             return Ok(());
         }
     };
+    if node.is_excerpt() && node.desired_config().is_none() && status_hints_at_fault(mcn, spec) {
+        undecided::missing(&RULE, &node, "the Node's annotations", cx);
+    }
     let Some(settled) = node.settled_on() else { return Ok(()) };
     if settled == spec {
         return Ok(());
@@ -61,7 +64,7 @@ pub fn check(mcn: &Object<Mcn>, node: NodeLookup, history: &mut History, cx: &mu
         // The watch of Nodes is behind, and will bring the change.
         Ok(_) => return Ok(()),
         Err(unknown) => {
-            cx.undecided(&RULE, unknown);
+            cx.undecided(&RULE, undecided::lookup_reason(&unknown, "nodes"));
             cx.recheck_after(grace.max(MIN_RETRY_DELAY));
             return Ok(());
         }
@@ -74,7 +77,7 @@ pub fn check(mcn: &Object<Mcn>, node: NodeLookup, history: &mut History, cx: &mu
     } else if is_suspicious {
         let reason = format!(
             "spec names `{spec}` and the Node has settled on `{settled}`, but nothing shows that this has lasted {}; \
-             follow it with `plimsoll watch`, or pass `--set mcn-grace=0s` if no update is starting",
+             follow it with `plimsoll watch` or, if no update is starting, run `plimsoll check --set mcn-grace=0s`",
             spoken(grace)
         );
         cx.undecided(&RULE, reason);
@@ -92,11 +95,14 @@ fn shows_lasting_mismatch(mcn: &Mcn, history: &History, grace: Duration, cx: &Co
 
 /// An input without Nodes is undecided only where status hints at the fault. A read that failed always is.
 fn report_unknown_node(mcn: &Mcn, spec: &str, unknown: &Unknown, cx: &mut Context) {
-    let status_hints =
-        mcn.finished_on(Field::Config).is_some_and(|config| config != spec) && mcn.status_is_newer() == Some(true);
-    if status_hints || !matches!(unknown.cause, Cause::NotCollected | Cause::NotServed) {
-        cx.undecided(&RULE, unknown);
+    if status_hints_at_fault(mcn, spec) || !matches!(unknown.cause, Cause::NotCollected | Cause::NotServed) {
+        cx.undecided(&RULE, undecided::lookup_reason(unknown, "nodes"));
     }
+}
+
+/// Status has finished on another config than spec's, and was written last.
+fn status_hints_at_fault(mcn: &Mcn, spec: &str) -> bool {
+    mcn.finished_on(Field::Config).is_some_and(|config| config != spec) && mcn.status_is_newer() == Some(true)
 }
 
 fn finding(mcn: &Object<Mcn>, spec: &str, node: &Object<Node>, settled: &str) -> Finding {

@@ -17,33 +17,70 @@ pub const RULE: Rule = Rule::new(
 )
 .documented(include_str!("status_ahead_of_spec.md"));
 
-pub fn check(mcn: &Object<Mcn>, node: Option<&Object<Node>>, history: &History, changes: &Changes, cx: &mut Context) {
-    let is_guess = |early: &&EarlyStatus| early.evidence == Evidence::Signature;
-    for early in
-        changes.begun.iter().chain(&changes.extended).filter(|early| !is_guess(early) || early.caught_up_at.is_some())
-    {
-        cx.report(finding(early, mcn));
+pub fn check(
+    mcn: &Object<Mcn>,
+    node: Option<&Object<Node>>,
+    history: &mut History,
+    changes: &Changes,
+    cx: &mut Context,
+) {
+    let node_target = node.and_then(|node| node.desired_config());
+    for early in changes.begun.iter().chain(&changes.extended) {
+        // Spec following status to the target bears a suspicion out, unless the Node shows that it was a rollback.
+        let is_borne_out = early.caught_up_at.is_some() && !is_contradicted(early, node_target);
+        if !is_suspicion(early) || is_borne_out {
+            cx.report(finding(early, mcn));
+        }
     }
-    // A guess from one copy stands only while neither a later copy nor the Node shows that it was a rollback.
-    for early in changes.abandoned.iter().filter(is_guess) {
+    for early in changes.abandoned.iter().filter(|early| early.evidence == Evidence::Signature) {
         cx.withdraw(&RULE, key(early));
     }
-    let node_target = node.and_then(|node| node.desired_config());
-    if let Some(early) = history.config.early_status.as_ref().filter(is_guess) {
-        match node.zip(node_target) {
-            Some((_, node_target)) if node_target != early.target => cx.withdraw(&RULE, key(early)),
-            Some((node, _)) => {
-                cx.report(finding(early, mcn).related(
-                    node.reference(),
-                    mco::DESIRED_CONFIG,
-                    "the Node has the update",
-                ));
-            }
-            None => cx.report(finding(early, mcn)),
+    let fields = [Some(&mut history.config), history.image.as_mut()];
+    for early in fields.into_iter().flatten().filter_map(|field| field.early_status.as_mut()) {
+        match early.evidence {
+            Evidence::Signature => check_signature(early, mcn, node, cx),
+            Evidence::StartedMidUpdate => check_mid_update(early, mcn, node_target, cx),
+            Evidence::Watched | Evidence::PartiallyObserved | Evidence::FirstSpec => {}
         }
     }
     if history.config.unexplained {
         report_fault_or_rollback(mcn, node_target, cx);
+    }
+}
+
+/// Sound code can leave the same evidence, so the fault needs the Node or a later write to bear it out.
+fn is_suspicion(early: &EarlyStatus) -> bool {
+    matches!(early.evidence, Evidence::Signature | Evidence::StartedMidUpdate)
+}
+
+/// With the fault, status copies a target that the Node already has.
+fn is_contradicted(early: &EarlyStatus, node_target: Option<&str>) -> bool {
+    early.field == Field::Config && node_target.is_some_and(|target| target != early.target)
+}
+
+/// A finding from one copy stands only while the Node does not show that it was a rollback.
+fn check_signature(early: &EarlyStatus, mcn: &Object<Mcn>, node: Option<&Object<Node>>, cx: &mut Context) {
+    match node.filter(|node| node.desired_config().is_some()) {
+        Some(node) if is_contradicted(early, node.desired_config()) => cx.withdraw(&RULE, key(early)),
+        Some(node) => {
+            cx.report(finding(early, mcn).related(node.reference(), mco::DESIRED_CONFIG, "the Node has the update"));
+        }
+        None => cx.report(finding(early, mcn)),
+    }
+}
+
+/// A flap back to an earlier target differs from the fault only in that the Node has moved on from that target.
+fn check_mid_update(early: &mut EarlyStatus, mcn: &Object<Mcn>, node_target: Option<&str>, cx: &mut Context) {
+    if early.field == Field::Config && node_target == Some(&early.target) {
+        early.evidence = Evidence::PartiallyObserved;
+        cx.report(finding(early, mcn));
+    } else if !is_contradicted(early, node_target) {
+        let reason = format!(
+            "status moved to `{}` in an update that began before the input did, so spec may have named it earlier; \
+             follow the next update from its start with `plimsoll watch`",
+            early.target
+        );
+        cx.undecided(&RULE, reason);
     }
 }
 
@@ -62,18 +99,17 @@ fn report_fault_or_rollback(mcn: &Object<Mcn>, node_target: Option<&str>, cx: &m
     }
 }
 
-/// Says that an excerpt leaves out what the rule compares.
-pub fn report_incomplete(mcn: &Object<Mcn>, cx: &mut Context) {
-    let get = oc("get", mcn.reference());
-    cx.undecided(&RULE, format!("the excerpt leaves out the desired config of spec or status; run `{get} -o yaml`"));
-}
-
 /// Warns the writer of a status. A denial would not stop the update, and would lose the report of it.
-pub fn warn(changes: &Changes, cx: &mut Context) {
-    if let Some(early) = changes.begun.first() {
-        let warning = RULE.finding(format!("status moves to `{}` before spec does", early.target));
-        cx.report(warning.at(early.field.status_path(), "ahead of spec").help("write spec first").data(data(early)));
+pub fn warn(mcn: &Object<Mcn>, changes: &Changes, cx: &mut Context) {
+    let Some(early) = changes.begun.first() else { return };
+    if is_suspicion(early) {
+        let node = cx.get::<Node>(None, mcn.name()).ok().flatten();
+        if node.is_none_or(|node| node.desired_config() != Some(&early.target)) {
+            return;
+        }
     }
+    let warning = RULE.finding(format!("status moves to `{}` before spec does", early.target));
+    cx.report(warning.at(early.field.status_path(), "ahead of spec").help("write spec first").data(data(early)));
 }
 
 fn finding(early: &EarlyStatus, mcn: &Object<Mcn>) -> Finding {
@@ -86,9 +122,9 @@ fn finding(early: &EarlyStatus, mcn: &Object<Mcn>) -> Finding {
         .at(early.field.status_path(), "written before spec named it")
         .data(data(early))
         .note(match early.evidence {
-            Evidence::Watched => "proven: every value of spec since the node was last at rest is in the input",
+            Evidence::Watched => "proven: every value of spec since the node was last idle is in the input",
             Evidence::FirstSpec => "proven: the generation is 1, so spec has never had another value",
-            Evidence::PartiallyObserved => {
+            Evidence::PartiallyObserved | Evidence::StartedMidUpdate => {
                 "likely: the input cannot show that spec did not hold this target a label earlier"
             }
             Evidence::Signature => "likely: a rollback that lands just before the daemon's first write looks the same",
@@ -113,9 +149,14 @@ fn finding(early: &EarlyStatus, mcn: &Object<Mcn>) -> Finding {
     }
 }
 
-/// A node can be sent to one target twice, but only with a write to spec in between.
+/// A node can be sent to one target again and again. The generation tells the faults apart unless spec is never
+/// written, as when the target fails validation each time.
 fn key(early: &EarlyStatus) -> String {
-    format!("{}@{}", early.target, early.generation.map_or_else(|| early.began_at.clone(), |number| number.to_string()))
+    match (early.generation, early.repeats) {
+        (None, _) => format!("{}@{}", early.target, early.began_at),
+        (Some(generation), 0) => format!("{}@{generation}", early.target),
+        (Some(generation), repeats) => format!("{}@{generation}+{repeats}", early.target),
+    }
 }
 
 fn data(early: &EarlyStatus) -> serde_json::Value {

@@ -1,7 +1,7 @@
 use plimsoll_sdk::{Operation, Outcome, testing::Scenario};
 use serde_json::{Value, json};
 
-use super::fixtures::{McnWriter, scenario};
+use super::fixtures::{McnWriter, node, scenario};
 
 fn write(scenario: &mut Scenario, status: Value) -> Outcome {
     scenario.admit(Operation::Update, "status", "machine-config-daemon", status)
@@ -30,4 +30,14 @@ fn sound_writes_pass_even_when_the_watch_trails() {
     scenario.judge(mcn.json());
     assert!(write(scenario.given(mcn.spec("b")), mcn.clone().start("b")).is_clean());
     assert!(write(scenario.given(mcn.spec("a")), mcn.start("b")).is_clean());
+}
+
+#[test]
+fn a_flap_to_an_earlier_target_gets_no_warning() {
+    let mut mcn = McnWriter::idle_on("a");
+    mcn.spec("c");
+    let stored = mcn.prepare("c");
+    let request = mcn.prepare("b");
+    assert!(write(scenario().given(stored.clone()).given(node("a", "c")), request.clone()).is_clean());
+    assert_eq!(write(scenario().given(stored).given(node("a", "b")), request).findings.len(), 1);
 }

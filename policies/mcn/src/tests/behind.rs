@@ -68,6 +68,7 @@ fn a_snapshot_needs_its_own_evidence_that_the_difference_has_lasted() {
 fn missing_nodes_matter_only_if_forbidden_or_if_status_hints_at_the_fault() {
     let healthy = McnWriter::idle_on("a").json();
     assert!(scenario().judge(healthy.clone()).is_clean());
-    assert_eq!(scenario().unknown::<Node>(Cause::Forbidden).judge(healthy).undecided.len(), 1);
+    let forbidden = scenario().unknown::<Node>(Cause::Forbidden).judge(healthy);
+    assert!(forbidden.undecided[0].1.contains("`oc auth can-i list nodes"));
     assert_eq!(scenario().judge(McnWriter::idle_on("a").finish("b")).undecided[0].0, Some(RULE));
 }

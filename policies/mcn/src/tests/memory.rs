@@ -4,7 +4,7 @@ use crate::history::History;
 
 #[test]
 fn the_memory_of_release_0_1_0_is_still_read_and_written() {
-    let memory = json!({
+    let mut memory = json!({
         "uid": "first", "generation": 2, "copies": 2, "time": "2026-03-01T10:00:00Z",
         "config": {
             "held": ["a"], "unseen": 0, "rested": true, "target": "b", "unexplained": false,
@@ -17,5 +17,8 @@ fn the_memory_of_release_0_1_0_is_still_read_and_written() {
         "behind": ["2026-03-01T10:00:00Z", "a", "b"],
     });
     let history: History = serde_json::from_value(memory.clone()).unwrap();
+    memory["config"]["is_faulty_update"] = json!(false);
+    memory["config"]["faulty_updates"] = json!(0);
+    memory["config"]["lead"]["repeats"] = json!(0);
     assert_eq!(serde_json::to_value(history).unwrap(), memory);
 }

@@ -5,3 +5,4 @@ mod fixtures;
 mod memory;
 mod order;
 mod properties;
+mod recorded;

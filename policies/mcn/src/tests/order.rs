@@ -1,3 +1,4 @@
+use plimsoll_sdk::testing::Scenario;
 use serde_json::{Value, json};
 
 use super::fixtures::{McnWriter, early_status_findings, node, scenario};
@@ -46,10 +47,51 @@ fn excerpts_with_no_generation_name_the_fault_as_likely() {
 }
 
 #[test]
-fn an_excerpt_without_the_versions_is_undecided_and_a_whole_object_is_clean() {
-    let bare = McnWriter::idle_on("a").set("/status", json!({}));
-    assert!(scenario().excerpts().judge(bare.clone()).undecided[0].1.contains("oc get machineconfignode worker-0"));
-    assert!(scenario().judge(bare).is_clean());
+fn an_object_without_its_status_is_undecided_unless_it_is_a_manifest_or_its_node_is_joining() {
+    let mut mcn = McnWriter::idle_on("a");
+    let bare = mcn.set("/status", json!({}));
+    for outcome in [scenario().excerpts().judge(bare.clone()), scenario().judge(bare)] {
+        assert_eq!(outcome.undecided[0].0, Some("mcn/status-ahead-of-spec"));
+        assert!(outcome.undecided[0].1.contains("oc get machineconfignode worker-0 -o yaml"));
+    }
+    assert!(scenario().judge(mcn.clone().set("/metadata/resourceVersion", Value::Null)).is_clean());
+    assert!(scenario().judge(mcn.set("/spec/configVersion/desired", json!("not-yet-set"))).is_clean());
+    assert!(!scenario().judge(mcn.set("/spec", json!({}))).is_clean());
+}
+
+#[test]
+fn a_fault_that_repeats_with_no_write_to_spec_is_found_each_time() {
+    let mut mcn = McnWriter::idle_on("a");
+    let mut copies = vec![mcn.json()];
+    for count in 1..=3 {
+        copies.extend([mcn.start("b"), mcn.prepare("a"), mcn.start("b"), mcn.prepare("a"), mcn.finish("a")]);
+        assert_eq!(early_status_findings(&mut scenario(), copies.clone()).len(), count);
+    }
+}
+
+#[test]
+fn writes_to_spec_that_the_first_copy_hides_excuse_as_many_targets() {
+    let mut mcn = McnWriter::idle_on("a");
+    mcn.spec("b");
+    let copies = [mcn.spec("a"), mcn.start("b")];
+    assert_eq!(early_status_findings(&mut scenario(), copies.clone()), []);
+    assert_eq!(early_status_findings(&mut scenario(), copies.into_iter().chain([mcn.start("c")])).len(), 1);
+}
+
+#[test]
+fn in_a_watch_that_starts_in_mid_update_the_node_tells_a_flap_from_the_fault() {
+    let mut mcn = McnWriter::idle_on("a");
+    mcn.spec("c");
+    let copies = [mcn.prepare("c"), mcn.prepare("b")];
+    let last_outcome = |scenario: &mut Scenario| {
+        scenario.judge(copies[0].clone());
+        scenario.judge(copies[1].clone())
+    };
+    assert!(last_outcome(scenario().given(node("a", "c"))).is_clean());
+    assert_eq!(last_outcome(scenario().given(node("a", "b"))).findings[0].data["certainty"], "likely");
+    let without_node = last_outcome(&mut scenario());
+    assert!(without_node.findings.is_empty() && without_node.undecided[0].1.contains("`plimsoll watch`"));
+    assert_eq!(early_status_findings(&mut scenario(), copies.into_iter().chain([mcn.spec("b")])).len(), 1);
 }
 
 #[test]

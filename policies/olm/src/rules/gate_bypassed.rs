@@ -5,9 +5,12 @@ use std::time::Duration;
 use openshift::{
     csv::{self, Csv},
     operator_condition::{BlockedBy, OperatorCondition},
+    undecided,
     words::{because, oc},
 };
-use plimsoll_sdk::{Cause, Context, Finding, Object, Occasion, Parameter, Resource, Result, Rule, Severity, Time};
+use plimsoll_sdk::{
+    Cause, Context, Finding, Object, Occasion, Parameter, Resource, Result, Rule, Severity, Stop, Time,
+};
 use serde_json::json;
 
 use crate::{
@@ -27,13 +30,19 @@ pub const SKEW: Parameter =
 const LATE_EVENT_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub fn check(new: &Object<Csv>, cx: &mut Context) -> Result {
-    if new.is_excerpt() && new.status.phase.is_empty() {
-        cx.undecided(&RULE, format!("the excerpt leaves out the phase; run `{} -o yaml`", oc("get", new.reference())));
-        return Ok(());
+    // Without a phase the object may also have lost `spec.replaces`, so this comes before the test for a predecessor.
+    if new.status.phase.is_empty() && !csv::is_copy(new) {
+        undecided::missing(&RULE, new, "`status.phase`", cx);
+        if new.is_excerpt() {
+            return Ok(());
+        }
     }
     let Some(replaced) = csv::predecessor(new) else { return Ok(()) };
     let remembered = cx.recall::<UpgradeableHistory>().filter(|history| history.uid == new.metadata.uid);
-    let has_predecessor = cx.get::<Csv>(new.namespace(), replaced)?.is_some();
+    let has_predecessor = match cx.get::<Csv>(new.namespace(), replaced) {
+        Ok(predecessor) => predecessor.is_some(),
+        Err(unknown) => return Err(Stop::Undecided(undecided::lookup_reason(&unknown, "clusterserviceversions"))),
+    };
     if remembered.is_none() && !has_predecessor {
         check_orphaned_gate(new, replaced, cx);
         return Ok(());
@@ -49,11 +58,18 @@ pub fn check(new: &Object<Csv>, cx: &mut Context) -> Result {
     }
     match cx.get::<OperatorCondition>(new.namespace(), replaced) {
         Ok(gate) => {
+            if let Some(gate) = &gate
+                && gate.is_excerpt()
+                && gate.effective_entry().is_none()
+                && history.install_start.is_some()
+            {
+                undecided::missing(&RULE, gate, "the Upgradeable condition", cx);
+            }
             history.observe_gate(gate.as_deref());
             judge_install(new, replaced, &mut history, cx)?;
         }
         Err(unknown) if history.install_start.is_some() && unknown.cause != Cause::NotServed => {
-            cx.undecided(&RULE, unknown);
+            cx.undecided(&RULE, undecided::lookup_reason(&unknown, "operatorconditions"));
         }
         Err(_) => {}
     }

@@ -3,7 +3,8 @@
 use openshift::{
     csv::{self, Csv},
     operator_condition::{BlockedBy, OperatorCondition},
-    words::{because, oc, short_list},
+    undecided,
+    words::{because, short_list},
 };
 use plimsoll_sdk::{Context, Object, Result, Rule, Severity};
 use serde_json::json;
@@ -15,8 +16,9 @@ pub const RULE: Rule =
 pub fn check(gate: &Object<OperatorCondition>, cx: &mut Context) -> Result {
     let Some(block) = gate.upgrade_block() else {
         if gate.is_excerpt() && gate.effective_entry().is_none() {
-            let get = oc("get", gate.reference());
-            cx.undecided(&RULE, format!("the excerpt shows no Upgradeable condition; run `{get} -o yaml`"));
+            undecided::missing(&RULE, gate, "the Upgradeable condition", cx);
+        } else if gate.lacks_status() {
+            undecided::missing(&RULE, gate, "its status", cx);
         }
         return Ok(());
     };
@@ -61,6 +63,10 @@ pub fn check(gate: &Object<OperatorCondition>, cx: &mut Context) -> Result {
             format!("OLM has yet to acknowledge generation {generation}")
         });
     }
-    cx.report(finding.help(block.advice(gate.reference())));
+    // An override with no upgrade waiting would only leave the gate open for the next one, whenever that comes.
+    if !waiting.is_empty() || csvs.is_none() {
+        finding = finding.help(gate.advice(&block, gate.reference()));
+    }
+    cx.report(finding);
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use openshift::{timeout::has_lasted, words::because};
+use openshift::{timeout::has_lasted, undecided, words::because};
 use plimsoll_sdk::{Context, Object, Result, Rule, Severity, Time};
 use serde_json::json;
 
@@ -87,6 +87,11 @@ pub fn check(pools: &[Object<Pool>], nodes: &[PoolNode], cx: &mut Context) -> Re
     Ok(())
 }
 
+/// Whether one of the pool's conditions names a kind of failure.
+pub fn reports_failure(pool: &Pool) -> bool {
+    POOL_FAILURES.iter().any(|failure| pool.status.conditions.is_true(failure.condition))
+}
+
 fn failed_or_slow_nodes<'a>(nodes: &'a [PoolNode<'a>], cx: &mut Context) -> Result<Vec<Blocker<'a>>> {
     // A Node does not say when its update began, so the policy remembers when it first saw it. A gap may hide the end
     // of one update and the start of the next.
@@ -106,7 +111,13 @@ fn failed_or_slow_nodes<'a>(nodes: &'a [PoolNode<'a>], cx: &mut Context) -> Resu
             {
                 updating_since.insert(node.name, time);
             }
-            blockers.extend(diagnose::delay(node, first_seen, cx)?);
+            match diagnose::delay(node, first_seen, cx)? {
+                Some(delay) => blockers.push(delay),
+                None if node.is_draining() && node.condition_with("Updated", "False").is_none() => {
+                    report_untimed_cordon(node, cx);
+                }
+                None => {}
+            }
         }
     }
     cx.remember(&updating_since)?;
@@ -117,6 +128,11 @@ fn failed_or_slow_nodes<'a>(nodes: &'a [PoolNode<'a>], cx: &mut Context) -> Resu
 fn blocking_outages<'a>(pool: &Pool, members: &[&'a PoolNode<'a>], cx: &mut Context) -> Result<Vec<Blocker<'a>>> {
     if pool.spec.paused || !pool.has_update_waiting() || members.iter().any(|node| node.is_updating()) {
         return Ok(Vec::new());
+    }
+    for node in members.iter().filter_map(|member| member.node) {
+        if node.conditions().0.is_empty() {
+            undecided::missing(&RULE, node, "the conditions that say whether the pool waits for this Node", cx);
+        }
     }
     let mut outages: Vec<_> = members.iter().filter_map(|node| diagnose::outage(node)).collect();
     if (outages.len() as u64) < pool.max_unavailable() {
@@ -129,7 +145,25 @@ fn blocking_outages<'a>(pool: &Pool, members: &[&'a PoolNode<'a>], cx: &mut Cont
         }
     }
     let since = outages.iter().filter_map(|outage| outage.since).chain(pool.outdated_since()).max();
-    Ok(if has_lasted(since, &STUCK_AFTER, cx)? { outages } else { Vec::new() })
+    if !has_lasted(since, &STUCK_AFTER, cx)? {
+        return Ok(Vec::new());
+    }
+    // A cordon of unknown age may be a minute old.
+    let mut is_timed = true;
+    for outage in outages.iter().filter(|outage| outage.error == diagnose::CORDONED) {
+        is_timed &= !report_untimed_cordon(outage.node, cx);
+    }
+    Ok(if is_timed { outages } else { Vec::new() })
+}
+
+/// `oc describe` prints a Node's taints without their times. Returns whether that hides the age of its cordon.
+fn report_untimed_cordon(pool_node: &PoolNode, cx: &mut Context) -> bool {
+    let Some(node) = pool_node.node else { return false };
+    let is_untimed = node.is_excerpt() && node.is_cordoned() && node.cordoned_since().is_none();
+    if is_untimed {
+        undecided::missing(&RULE, node, &format!("when `{}` was cordoned", node.name()), cx);
+    }
+    is_untimed
 }
 
 /// Reports the failures in a pool's conditions, but for those that its nodes account for.

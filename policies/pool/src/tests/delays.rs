@@ -1,16 +1,8 @@
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::fixtures::{NEW, OLD, causes, cluster, condition, findings, mcn, node, pool, with};
-
-fn idle(name: &str, config: &str) -> Value {
-    node(name, &[("state", "Done"), ("currentConfig", config), ("desiredConfig", config)])
-}
-
-fn cordoned(node: Value) -> Value {
-    with(node, "/spec/unschedulable", json!(true))
-}
+use super::fixtures::{NEW, OLD, causes, cluster, condition, cordoned, findings, idle, mcn, node, pool, with};
 
 #[test]
 fn a_reboot_gets_its_time_and_a_recheck() {

@@ -39,6 +39,15 @@ pub fn node(name: &str, annotations: &[(&str, &str)]) -> Value {
     })
 }
 
+/// A Node that has finished on a config.
+pub fn idle(name: &str, config: &str) -> Value {
+    node(name, &[("state", "Done"), ("currentConfig", config), ("desiredConfig", config)])
+}
+
+pub fn cordoned(node: Value) -> Value {
+    with(node, "/spec/unschedulable", json!(true))
+}
+
 pub fn mcn(name: &str, conditions: &[Value]) -> Value {
     json!({
         "apiVersion": "machineconfiguration.openshift.io/v1", "kind": "MachineConfigNode", "metadata": {"name": name},

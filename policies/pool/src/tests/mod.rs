@@ -1,3 +1,4 @@
+mod advice;
 mod delays;
 mod failures;
 mod fixtures;

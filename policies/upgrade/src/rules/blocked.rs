@@ -3,6 +3,7 @@
 use openshift::{
     release::Release,
     timeout::has_lasted,
+    undecided,
     words::{because, oc, short_list},
 };
 use plimsoll_sdk::{Context, Finding, Object, Resource, Result, Rule, Severity, meta::Condition};
@@ -24,6 +25,12 @@ pub fn check_operator(operator: &Object<ClusterOperator>, cx: &mut Context) -> R
     let update = Update::requested(cx)?;
     let name = operator.name();
     let conditions = &operator.status.conditions;
+    let shows_health = conditions.get("Available").is_some() && conditions.get("Degraded").is_some();
+    if conditions.0.is_empty() {
+        undecided::missing(&RULE, operator, "`status.conditions`", cx);
+    } else if operator.is_excerpt() && !shows_health {
+        undecided::missing(&RULE, operator, "the Available or the Degraded condition", cx);
+    }
     let help = format!("resolve what the operator reports: {}", oc("describe", operator.reference()));
 
     if let Some((index, refusal)) = conditions.find("Upgradeable").filter(|(_, condition)| condition.is_false())
@@ -51,6 +58,9 @@ pub fn check_operator(operator: &Object<ClusterOperator>, cx: &mut Context) -> R
 
 pub fn check_cluster(cluster: &Object<ClusterVersion>, cx: &mut Context) -> Result {
     let update = Update::requested(cx)?;
+    if cluster.status.conditions.0.is_empty() {
+        undecided::missing(&RULE, cluster, "`status.conditions`", cx);
+    }
     let has_overrides = check_overrides(cluster, &update, cx);
     let Some((index, refusal)) =
         cluster.status.conditions.find("Upgradeable").filter(|(_, condition)| condition.is_false())
@@ -74,7 +84,7 @@ pub fn check_cluster(cluster: &Object<ClusterVersion>, cx: &mut Context) -> Resu
             }
             None => blocker(because(format!("the cluster refuses {target}"), reason), false, details(None, refusal))
                 .key(number.to_string())
-                .help("do as the message says; `oc adm upgrade` shows it in full"),
+                .help("read the whole message with `oc adm upgrade`, and make the checks that it asks for before you acknowledge anything"),
         };
         cx.report(at_condition(finding, index, refusal));
     }
@@ -94,7 +104,8 @@ fn check_overrides(cluster: &ClusterVersion, update: &Update, cx: &mut Context) 
             blocker(message, blocks_patches, json!({"reason": "ClusterVersionOverridesSet", "unmanaged": names}))
                 .key("overrides")
                 .at(format!("/spec/overrides/{first}/unmanaged"), "the cluster version operator may not update it")
-                .help("remove the entries from `spec.overrides`: oc edit clusterversion version"),
+                .help("once the manual changes to these objects may be lost, remove the entries from `spec.overrides`, and the \
+                     cluster version operator overwrites them: oc edit clusterversion version"),
         );
     }
     true

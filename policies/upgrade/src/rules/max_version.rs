@@ -32,7 +32,7 @@ pub fn check(csv: &Object<Csv>, cx: &mut Context) -> Result {
     let update = Update::requested(cx)?;
     let is_assumed = update.from.or(update.to).is_none();
     // A bundle's CSV, with no cluster beside it, is installed nowhere.
-    if update.is_patch() || (is_assumed && csv.status.phase.is_empty()) {
+    if update.is_patch() || (is_assumed && csv.is_proposal() && csv.status.phase.is_empty()) {
         return Ok(());
     }
     let name = csv.name();
@@ -44,13 +44,13 @@ pub fn check(csv: &Object<Csv>, cx: &mut Context) -> Result {
             false,
             json!({"maximum": maximum.to_string(), "operator": name, "target": target.to_string()}),
         )
-        .help(format!("first update the operator to a version that supports {target}, or uninstall it")),
+        .help(format!("first update the operator to a version that supports {target}")),
         Err(fault) => blocker(
             format!("operator `{name}` blocks every minor update, because {fault}"),
             false,
             json!({"maximum": null, "operator": name, "target": target.to_string()}),
         )
-        .help("update the operator to a version whose bundle corrects this, or uninstall it"),
+        .help("update the operator to a version whose bundle corrects this"),
     };
     if is_assumed {
         let newest = Release::NEWEST;

@@ -93,10 +93,11 @@ impl OperatorUpdate<'_> {
     }
 
     fn failed_predecessor(&self, old: &Object<Csv>) -> Finding {
+        // Deleting the old CSV would also let the new one install, but it stops the operator and deletes its gate.
         let describe = oc("describe", old.reference());
         self.finding("failed-predecessor", &because("waits on the old version, which has failed", &old.status.message))
             .related(old.reference(), "/status/phase", "OLM replaces only a version that has succeeded")
-            .help(format!("repair the old version, or delete it to let the new one install: {describe}"))
+            .help(format!("repair the old version, and the update goes on by itself: {describe}"))
     }
 
     fn outdated_condition(&self, gate: &Object<OperatorCondition>, block: &UpgradeBlock) -> Finding {
@@ -107,7 +108,7 @@ impl OperatorUpdate<'_> {
         };
         self.finding("outdated-condition", predicate)
             .related(gate.reference(), &block.path, "older than the object's generation")
-            .help(block.advice(gate.reference()))
+            .help(gate.advice(block, gate.reference()))
     }
 
     fn unmet_requirements(&self) -> Finding {

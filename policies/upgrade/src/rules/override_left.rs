@@ -2,6 +2,7 @@
 
 use openshift::{
     operator_condition::OperatorCondition,
+    undecided,
     words::{because, oc},
 };
 use plimsoll_sdk::{Context, Object, Result, Rule, Severity, meta::quote};
@@ -13,7 +14,12 @@ pub const RULE: Rule =
 
 pub fn check(gate: &Object<OperatorCondition>, cx: &mut Context) -> Result {
     let Some(override_entry) = gate.override_entry() else { return Ok(()) };
-    let Some(operator_entry) = gate.spec_entry().or(gate.status_entry()) else { return Ok(()) };
+    let Some(operator_entry) = gate.spec_entry().or(gate.status_entry()) else {
+        if gate.is_excerpt() {
+            undecided::missing(&RULE, gate, "the operator's Upgradeable condition", cx);
+        }
+        return Ok(());
+    };
     let override_allows = override_entry.condition.is_true();
     let operator_allows = !operator_entry.condition.is_false();
     if override_allows == operator_allows {
@@ -24,14 +30,26 @@ pub fn check(gate: &Object<OperatorCondition>, cx: &mut Context) -> Result {
     let message = format!("an override on `{}` {effect}, although the operator says Upgradeable={status}", gate.name());
     let since = override_entry.condition.last_transition_time;
     let label = since.map_or("decides".into(), |since| format!("has decided since {since}"));
-    let patch = json!([{"op": "remove", "path": override_entry.path()}]).to_string();
+    let path = override_entry.path();
+    // The list may change before the command is run, and the index would then name another entry.
+    let patch = json!([
+        {"op": "test", "path": format!("{path}/type"), "value": "Upgradeable"},
+        {"op": "test", "path": format!("{path}/status"), "value": override_entry.condition.status},
+        {"op": "remove", "path": path},
+    ])
+    .to_string();
+    let when = if override_allows {
+        "once it has served"
+    } else {
+        "once a waiting upgrade may start, which OLM does not roll back"
+    };
     let remove = format!("{} --type=json -p {}", oc("patch", gate.reference()), quote(&patch));
     cx.report(
         RULE.finding(because(message, &operator_entry.condition.message))
-            .at(format!("{}/status", override_entry.path()), label)
+            .at(format!("{path}/status"), label)
             .related(gate.reference(), format!("{}/status", operator_entry.path()), "is ignored")
             .data(json!({"operator": status, "override": override_entry.condition.status, "since": since}))
-            .help(format!("once it has served, remove it: {remove}")),
+            .help(format!("{when}, remove it: {remove}")),
     );
     Ok(())
 }

@@ -1,6 +1,9 @@
 //! An operator's update is stuck before its new CSV exists.
 
-use openshift::words::{because, oc, short_list};
+use openshift::{
+    undecided,
+    words::{because, oc, short_list},
+};
 use plimsoll_sdk::{Context, Finding, Object, Occasion, Reference, Resource, Result, Time, meta::Condition};
 use serde_json::json;
 
@@ -11,6 +14,11 @@ pub fn check_subscription(subscription: &Object<Subscription>, cx: &mut Context)
     let status = &subscription.status;
     let installed = &status.installed_csv;
     if installed.is_empty() {
+        // A first install has no installed CSV either, but OLM soon gives it a current CSV or a condition.
+        let has_conditions = !subscription.is_excerpt() && !status.conditions.0.is_empty();
+        if status.current_csv.is_empty() && !has_conditions {
+            undecided::missing(&RULE, subscription, "`status.installedCSV`", cx);
+        }
         return Ok(());
     }
     let failing_since: Option<Time> = cx.recall().flatten();
@@ -86,6 +94,9 @@ fn check_failure(
 
 /// OLM leaves superseded plans unapproved for ever, so where there are Subscriptions they say which plan counts.
 pub fn check_plan(plan: &Object<InstallPlan>, cx: &mut Context) -> Result {
+    if plan.lacks_phase() {
+        undecided::missing(&RULE, plan, "`status.phase`", cx);
+    }
     if plan.awaits_approval() && cx.select::<Subscription>(plan.namespace(), "").unwrap_or_default().is_empty() {
         report_plan(plan, cx)?;
     }
@@ -105,5 +116,9 @@ fn report_plan(plan: &Object<InstallPlan>, cx: &mut Context) -> Result {
 fn unapproved(plan: &Reference, csvs: &[String], since: Option<Time>) -> Finding {
     RULE.finding(format!("the update to {} waits for InstallPlan `{}` to be approved", short_list(csvs), plan.name))
         .data(json!({"cause": "unapproved-plan", "csvs": csvs, "installPlan": plan.name, "since": since}))
+        .help(format!(
+            "a plan covers every operator in its namespace, and OLM does not roll back, so read it first: {} -o yaml",
+            oc("get", plan)
+        ))
         .help(format!(r#"to approve it, run: {} --type=merge -p '{{"spec":{{"approved":true}}}}'"#, oc("patch", plan)))
 }

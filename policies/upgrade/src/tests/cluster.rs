@@ -89,3 +89,20 @@ fn a_maximum_is_compared_with_the_target() {
     assert_eq!(each("target", scenario().set("target", "4.20"), &far), json!(["4.20"]));
     assert!(findings(&mut scenario(), &far[1..])[0].notes[1].contains("4.22 is assumed"));
 }
+
+#[test]
+fn a_release_may_have_a_suffix_after_its_minor_number() {
+    let capped = [capped(&[r#""4.19""#])];
+    assert_eq!(each("target", scenario().set("openshift-version", "4.19-rc.1"), &capped), json!(["4.20"]));
+    assert_eq!(each("target", scenario().set("target", "4.21-ec.2"), &capped), json!(["4.21"]));
+}
+
+#[test]
+fn the_advice_for_a_blocker_loses_nothing_without_a_warning() {
+    let mut cluster = version("4.18.3", &[condition("Upgradeable", "False", "An administrator must acknowledge")]);
+    cluster["spec"] = json!({"overrides": [{"kind": "Deployment", "name": "dns", "unmanaged": true}]});
+    let found = findings(&mut scenario(), &[cluster, capped(&[r#""4.18""#])]);
+    assert!(found[0].help[0].starts_with("once the manual changes to these objects may be lost"));
+    assert!(found[1].help[0].contains("before you acknowledge"));
+    assert!(!found[2].help[0].contains("uninstall"));
+}

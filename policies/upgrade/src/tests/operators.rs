@@ -105,3 +105,24 @@ fn a_failed_resolution_that_gives_no_time_is_timed_by_the_policy() {
     assert!(scenario.judge(failing.clone()).is_clean());
     assert_eq!(scenario.again(plimsoll_sdk::Occasion::EndOfInput, &failing).findings.len(), 1);
 }
+
+#[test]
+fn a_failed_predecessor_is_not_to_be_deleted_with_its_gate() {
+    let found = findings(&mut at(20), &[old("Failed"), new("Pending", "RequirementsUnknown")]);
+    assert!(!found[0].help[0].contains("delete"));
+}
+
+#[test]
+fn advice_that_starts_an_upgrade_says_that_it_cannot_be_undone() {
+    for objects in [[plan("latest")], [gate(Some("False"), Some("True"), 3)]] {
+        assert!(findings(&mut at(20), &objects)[0].help[0].contains("OLM does not roll back"));
+    }
+}
+
+#[test]
+fn the_command_that_removes_an_override_first_tests_that_it_is_the_same() {
+    let help = &findings(&mut scenario(), &[gate(Some("True"), Some("False"), 3)])[0].help[0];
+    let patch: Value = serde_json::from_str(help.split('\'').nth(1).unwrap()).unwrap();
+    assert_eq!(patch[0], json!({"op": "test", "path": "/spec/overrides/0/type", "value": "Upgradeable"}));
+    assert_eq!(patch[2], json!({"op": "remove", "path": "/spec/overrides/0"}));
+}
