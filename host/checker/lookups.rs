@@ -7,10 +7,10 @@ use super::{
     store::Store,
 };
 use crate::{
-    common::text::quote_for_shell,
+    common::lookup::not_collected_message,
     model::{ApiResource, Cause, Object, Query, Unknown},
     policy::{
-        ConfiguredPolicy, KindView, PolicySet, WatchSpec,
+        ConfiguredPolicy, KindView, PolicySet,
         call::{CallError, Freshness, Lookup, Lookups, ProjectedObject},
     },
 };
@@ -34,8 +34,9 @@ impl Lookups for LookupContext {
         let answer = match self.policy.view(&query.kind) {
             None => forbidden(format!("the configuration does not let `{name}` read {} objects", query.kind)),
             Some(view) => {
-                resolve_namespace(&mut query, &view.spec);
-                if view.spec.namespace.is_some() && view.spec.namespace != query.namespace {
+                let namespaces = view.spec.namespaces();
+                query.namespace = namespaces.of_lookup(query.namespace.take(), query.name.is_some());
+                if !namespaces.includes(query.namespace.as_deref()) {
                     forbidden(format!("`{name}` sees {} objects in one namespace only", query.kind))
                 } else {
                     self.answer(view, &query, freshness)?
@@ -84,20 +85,8 @@ impl LookupContext {
     }
 }
 
-/// A list in no namespace covers all of them, unless the policy is held to one.
-fn resolve_namespace(query: &mut Query, spec: &WatchSpec) {
-    let covers_all = query.name.is_none() && query.namespace.is_none() && spec.namespace.is_none();
-    if !covers_all {
-        query.namespace = spec.resolve_namespace(query.namespace.take());
-    }
-}
-
 fn not_collected(api: &ApiResource, query: &Query) -> Unknown {
-    let (place, flag) = match query.namespace.as_deref() {
-        Some(namespace) => (format!(" in `{namespace}`"), format!(" -n {}", quote_for_shell(namespace))),
-        None if api.namespaced => (String::new(), " -A".into()),
-        None => (String::new(), String::new()),
-    };
-    let command = format!("oc get {}{flag} -o yaml", api.qualified_name());
-    Unknown::new(Cause::NotCollected, format!("the input holds no {}{place}; add it with `{command}`", api.kind))
+    let message =
+        not_collected_message(&api.kind.name, &api.qualified_name(), api.namespaced, query.namespace.as_deref());
+    Unknown::new(Cause::NotCollected, message)
 }

@@ -1,3 +1,5 @@
+//! Filters: what the host tests on an object before it starts a policy.
+
 use serde::{Deserialize, Serialize};
 
 use super::json;

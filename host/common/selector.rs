@@ -1,3 +1,5 @@
+//! Label selectors.
+
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
@@ -19,31 +21,44 @@ impl Selector {
     /// `label` gives the value of an object's label.
     pub fn matches<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {
         self.0.iter().all(|Requirement { key, values, negated }| {
-            let allowed = |value: &str| values.as_ref().is_none_or(|values| values.iter().any(|it| it == value));
-            label(key).is_some_and(allowed) != *negated
+            let is_allowed =
+                |value: &str| values.as_ref().is_none_or(|values| values.iter().any(|allowed| allowed == value));
+            label(key).is_some_and(is_allowed) != *negated
         })
     }
 }
 
 impl Requirement {
+    /// Parses `key`, `!key`, `key=value`, `key!=value`, `key in (a,b)` or `key notin (a,b)`.
     fn parse(term: &str) -> Option<Self> {
-        let key_end = term.find(|c: char| c.is_whitespace() || "=(".contains(c)).unwrap_or(term.len());
+        if let Some(key) = term.strip_prefix('!') {
+            return Self::new(key, None, true);
+        }
+        let key_end = term.find(|c: char| c.is_whitespace() || "!=(".contains(c)).unwrap_or(term.len());
         let (key, rest) = term.split_at(key_end);
-        let (key, rest) = key.strip_suffix('!').map_or((key, rest.trim()), |key| term.split_at(key.len()));
-        let set = |rest: &str| Some(rest.trim().strip_prefix('(')?.strip_suffix(')')?.to_owned());
-        let (key, values, negated) = match rest {
-            "" => key.strip_prefix('!').map_or((key, None, false), |key| (key, None, true)),
-            _ if let Some(value) = rest.strip_prefix("!=") => (key, Some(value.into()), true),
-            _ if let Some(value) = rest.strip_prefix("==").or(rest.strip_prefix('=')) => {
-                (key, Some(value.into()), false)
+        let rest = rest.trim();
+        if rest.is_empty() {
+            Self::new(key, None, false)
+        } else if let Some(value) = rest.strip_prefix("!=") {
+            Self::new(key, Some(value), true)
+        } else if let Some(value) = rest.strip_prefix("==").or(rest.strip_prefix('=')) {
+            Self::new(key, Some(value), false)
+        } else {
+            let (operator, values) = rest.strip_suffix(')')?.split_once('(')?;
+            match operator.trim() {
+                "in" => Self::new(key, Some(values), false),
+                "notin" => Self::new(key, Some(values), true),
+                _ => None,
             }
-            _ if let Some(values) = rest.strip_prefix("notin") => (key, Some(set(values)?), true),
-            _ => (key, Some(set(rest.strip_prefix("in")?)?), false),
-        };
+        }
+    }
+
+    /// `values` are separated by commas. `None` if a word has a character that labels do not allow.
+    fn new(key: &str, values: Option<&str>, negated: bool) -> Option<Self> {
         let values: Option<Vec<String>> = values.map(|list| list.split(',').map(|value| value.trim().into()).collect());
-        let plain = |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
-        let valid = !key.is_empty() && plain(key) && values.iter().flatten().all(|value| plain(value));
-        valid.then(|| Self { key: key.into(), values, negated })
+        let is_plain = |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
+        let is_valid = !key.is_empty() && is_plain(key) && values.iter().flatten().all(|value| is_plain(value));
+        if is_valid { Some(Self { key: key.into(), values, negated }) } else { None }
     }
 }
 
@@ -53,7 +68,7 @@ impl FromStr for Selector {
     fn from_str(text: &str) -> Result<Self, String> {
         let mut in_set = false;
         let between_terms = |c| {
-            in_set = c == '(' || in_set && c != ')';
+            in_set = c == '(' || (in_set && c != ')');
             c == ',' && !in_set
         };
         let terms = text.split(between_terms).map(str::trim).filter(|term| !term.is_empty());

@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use super::{ApiResource, GroupKind, Object, ObjectKey};
-use crate::common::{json, selector::Selector};
+use crate::common::{lookup::has_condition, selector::Selector};
 
 /// One object by name, or the objects that match a selector.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -35,17 +35,8 @@ impl Query {
             && (self.namespace.is_none() || self.namespace == object.key.namespace)
             && self.name.as_ref().is_none_or(|name| *name == object.key.name)
             && object.has_labels(&self.labels)
-            && self.conditions.as_deref().is_none_or(|wanted| has_any_condition(object, wanted))
+            && self.conditions.as_deref().is_none_or(|wanted| has_condition(&object.json, wanted))
     }
-}
-
-fn has_any_condition(object: &Object, wanted: &[(String, String)]) -> bool {
-    let conditions = json::pointer(&object.json, "/status/conditions").unwrap_or_default();
-    json::members(conditions).any(|(_, condition)| {
-        let field = |path| json::pointer(condition, path).map(json::text).unwrap_or_default();
-        let condition_type = field("/type");
-        wanted.iter().any(|(wanted_type, status)| *wanted_type == condition_type && *status == field("/status"))
-    })
 }
 
 impl fmt::Display for Query {

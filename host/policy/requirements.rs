@@ -10,7 +10,7 @@ use memchr::memmem::Finder;
 
 use super::manifest::{Manifest, Usage};
 use crate::{
-    common::{json::Projection, selector::Selector},
+    common::{json::Projection, lookup::NamespaceScope, selector::Selector},
     model::{ApiResource, GroupKind, Object, Query, UncachedRead},
 };
 
@@ -129,15 +129,16 @@ impl WatchSpec {
 
     /// Whether a trimmed object is in the namespace and has the labels.
     pub(crate) fn selects(&self, object: &Object) -> bool {
-        (self.namespace.is_none() || self.namespace == object.key.namespace) && object.has_labels(&self.labels)
+        self.namespaces().includes(object.key.namespace.as_deref()) && object.has_labels(&self.labels)
     }
 
     /// The namespace in which an object would be stored, given the one that its file names.
     pub(crate) fn resolve_namespace(&self, named: Option<Arc<str>>) -> Option<Arc<str>> {
-        if !self.api.namespaced {
-            return None;
-        }
-        Some(named.or_else(|| self.namespace.clone()).unwrap_or_else(|| "default".into()))
+        self.namespaces().of_object(named)
+    }
+
+    pub(crate) fn namespaces(&self) -> NamespaceScope<'_> {
+        NamespaceScope { is_namespaced: self.api.namespaced, declared: self.namespace.as_ref() }
     }
 
     /// Cuts an object down to the declared fields, and resolves its namespace.

@@ -1,8 +1,13 @@
+//! Cuts an object down to the fields that a policy declares.
+
 use std::sync::Arc;
 
-use super::{segments, string_end, text, value_end};
+use super::{
+    read::{segments, text},
+    scan::{string_end, value_end},
+};
 
-/// The fields of an object that somebody wants.
+/// The wanted fields of an object, as a tree of keys.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Projection {
     /// Everything here and below.
@@ -13,6 +18,7 @@ pub(crate) struct Projection {
     any: Option<Box<Projection>>,
 }
 
+/// The fields that every policy sees.
 pub(crate) const IDENTITY: [&str; 5] =
     ["/apiVersion", "/kind", "/metadata/name", "/metadata/namespace", "/metadata/uid"];
 
@@ -21,8 +27,8 @@ impl Projection {
     pub fn of(fields: &[String]) -> Self {
         let mut projection = Self { whole: fields.is_empty(), ..Self::default() };
         for field in fields.iter().map(String::as_str).chain(IDENTITY) {
-            let steps: Vec<_> = segments(field).collect();
-            projection.merge(&steps.iter().rev().fold(Self::everything(), |below, step| below.under(step)));
+            let path: Vec<_> = segments(field).collect();
+            projection.merge(&path.iter().rev().fold(Self::everything(), |below, segment| below.under(segment)));
         }
         projection
     }
@@ -31,14 +37,14 @@ impl Projection {
         Self { whole: true, ..Self::default() }
     }
 
-    fn under(self, step: &str) -> Self {
-        match step {
+    fn under(self, segment: &str) -> Self {
+        match segment {
             "*" => Self { any: Some(self.into()), ..Self::default() },
             key => Self { keys: vec![(key.into(), self)], ..Self::default() },
         }
     }
 
-    /// Adds what another wants.
+    /// Adds the fields of another projection.
     pub fn merge(&mut self, other: &Self) {
         if self.whole || other.whole {
             *self = Self::everything();
@@ -63,8 +69,8 @@ impl Projection {
 
     /// As [`Self::project`], but text that loses nothing is shared.
     pub fn apply(&self, json: &Arc<str>) -> Arc<str> {
-        let project = self.project(json);
-        if project.len() == json.len() { json.clone() } else { project.into() }
+        let projected = self.project(json);
+        if projected.len() == json.len() { json.clone() } else { projected.into() }
     }
 
     /// Cuts an object down, in one pass. `managedFields`, often half of it, always goes.
@@ -74,9 +80,9 @@ impl Projection {
         projector.out
     }
 
-    /// Whether all of a field is wanted or, if it is to hold `value`, all of that.
+    /// Whether the projection keeps all of a field or, failing that, would keep all of `value` in that field.
     pub fn covers(&self, pointer: &str, value: Option<&str>) -> bool {
-        segments(pointer).try_fold(self, |wanted, step| wanted.below(&step)).is_some_and(|wanted| {
+        segments(pointer).try_fold(self, |wanted, segment| wanted.below(&segment)).is_some_and(|wanted| {
             wanted.whole || value.is_some_and(|value| value.starts_with(['{', '[']) && wanted.project(value) == value)
         })
     }
@@ -87,6 +93,7 @@ impl Projection {
     }
 }
 
+/// Where a value is in its object, as far as finding `metadata.managedFields` needs.
 #[derive(Clone, Copy, PartialEq)]
 enum Level {
     Root,
@@ -119,17 +126,16 @@ impl<'a> Projector<'a> {
             let quoted = self.take_until(string_end(self.json.as_bytes(), self.at));
             self.at += 1;
             let key = text(quoted);
-            match wanted.below(&key).filter(|_| level != Level::Metadata || key != "managedFields") {
-                None => self.at = value_end(self.json.as_bytes(), self.at),
-                Some(below) => {
+            let is_managed_fields = level == Level::Metadata && key == "managedFields";
+            match wanted.below(&key) {
+                Some(below) if !is_managed_fields => {
                     self.out.push_str(std::mem::replace(&mut separator, ","));
                     self.out.push_str(quoted);
                     self.out.push(':');
-                    self.value(
-                        below,
-                        if level == Level::Root && key == "metadata" { Level::Metadata } else { Level::Other },
-                    );
+                    let is_metadata = level == Level::Root && key == "metadata";
+                    self.value(below, if is_metadata { Level::Metadata } else { Level::Other });
                 }
+                _ => self.at = value_end(self.json.as_bytes(), self.at),
             }
         }
         self.out.push('}');
@@ -138,7 +144,8 @@ impl<'a> Projector<'a> {
     /// Every item stays, so that indexes keep their meaning.
     fn array(&mut self, wanted: &Projection) {
         self.out.push('[');
-        let (mut index, nothing) = (0usize, Projection::default());
+        let nothing = Projection::default();
+        let mut index = 0usize;
         while self.next_member() {
             self.out.push_str(if index == 0 { "" } else { "," });
             let below = if wanted.keys.is_empty() { wanted.any.as_deref() } else { wanted.below(&index.to_string()) };
@@ -172,7 +179,7 @@ impl<'a> Projector<'a> {
 mod tests {
     use serde_json::Value;
 
-    use super::*;
+    use super::{super::read::pointer, *};
 
     const NODE: &str = r#"{"kind":"Node","metadata":{"managedFields":[1],"name":"a","labels":{"x/y":"1","z":"2"}},"status":{"conditions":[{"type":"Ready","beat":1},{"beat":2}],"n":3}}"#;
 
@@ -194,8 +201,8 @@ mod tests {
     }
 
     fn random_value(random: &mut fastrand::Rng, depth: u8) -> Value {
-        let (key, length) =
-            (|random: &mut fastrand::Rng| ["a", "b", "c\"}"][random.usize(..3)].to_owned(), random.usize(..4));
+        let key = |random: &mut fastrand::Rng| ["a", "b", "c\"}"][random.usize(..3)].to_owned();
+        let length = random.usize(..4);
         match random.u8(..if depth == 0 { 2 } else { 5 }) {
             0 => (0..random.usize(..20))
                 .map(|_| random.choice(['x', '"', '\\', ',', ']', 'é', '#']).unwrap())
@@ -208,19 +215,19 @@ mod tests {
     }
 
     #[test]
-    fn a_wanted_field_reads_the_same_in_the_cut_text_as_in_a_tree_of_the_whole() {
+    fn a_wanted_field_reads_the_same_in_the_projected_text_as_in_a_tree_of_the_whole() {
         for seed in 0..3000 {
             let random = &mut fastrand::Rng::with_seed(seed);
             let whole = serde_json::json!({"a": random_value(random, 4), "b": random_value(random, 4)});
             let path: String = (0..random.u8(1..4)).map(|_| ["/a", "/b", "/1", "/c\"}"][random.usize(..4)]).collect();
-            let project = of(&[&path]).project(&whole.to_string());
+            let projected = of(&[&path]).project(&whole.to_string());
             assert_eq!(
-                serde_json::from_str::<Value>(&project).unwrap().pointer(&path),
+                serde_json::from_str::<Value>(&projected).unwrap().pointer(&path),
                 whole.pointer(&path),
                 "seed {seed}"
             );
             assert_eq!(
-                super::super::pointer(&project, &path).map(str::to_owned),
+                pointer(&projected, &path).map(str::to_owned),
                 whole.pointer(&path).map(Value::to_string),
                 "seed {seed}"
             );
@@ -230,8 +237,10 @@ mod tests {
 
     #[test]
     fn a_union_keeps_what_its_parts_keep_in_any_order() {
-        let (named, any) = (of(&["/status/conditions/0/beat"]), of(&["/status/*/*/type"]));
-        let (mut one, mut other) = (named.clone(), any.clone());
+        let named = of(&["/status/conditions/0/beat"]);
+        let any = of(&["/status/*/*/type"]);
+        let mut one = named.clone();
+        let mut other = any.clone();
         one.merge(&any);
         other.merge(&named);
         assert_eq!(one, other);

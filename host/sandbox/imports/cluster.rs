@@ -7,12 +7,11 @@ use super::{
     state::{HostState, index, item},
 };
 use crate::{
+    common::lookup::MAX_CONDITIONS,
     model::{Cause, Query, Unknown},
     policy::call::{Freshness, ProjectedObject},
     sandbox::budget::ensure,
 };
-
-const MAX_CONDITIONS: usize = 64;
 
 type Objects = Result<Vec<Resource<wit::Object>>, wit::Unknown>;
 

@@ -129,7 +129,8 @@ impl Cluster {
         let found = self.objects.iter().filter(|(key, object)| is_asked_for(key) && matches(object));
         let found: Vec<_> = found.map(|(_, object)| object).collect();
         let is_listed = self.listed.get(&kind).is_some_and(|listed| listed.covers(namespace.as_deref()));
-        if !lookup::is_complete(name.is_some(), !found.is_empty(), is_listed) {
+        let found_by_name = name.is_some() && !found.is_empty();
+        if !is_listed && !found_by_name {
             let resource =
                 if api.group.is_empty() { api.plural.into() } else { format!("{}.{}", api.plural, api.group) };
             let message = lookup::not_collected_message(api.kind, &resource, api.namespaced, namespace.as_deref());
