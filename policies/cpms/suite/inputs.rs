@@ -18,7 +18,7 @@ fn missing_machines_are_undecided_unless_the_status_confirms_them() {
         cluster.clone().edit_set("/spec/selector/matchLabels/a", json!("b")).undecided().contains("matches no Machine")
     );
     cluster.machines.clear();
-    assert!(cluster.undecided().contains("Machine is unknown"));
+    assert!(cluster.undecided().contains("holds no Machine"));
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn infrastructure_is_required_only_where_it_matters() {
         Fixture::load("nutanix/sync/active"),
         aws().edit_template("/placement", Value::Null),
     ] {
-        assert!(without(cluster).undecided().contains("Infrastructure is unknown"));
+        assert!(without(cluster).undecided().contains("holds no Infrastructure"));
     }
     let manifest = Fixture::load("vsphere/sync/active").edit_infrastructure("/status", Value::Null);
     assert!(

@@ -60,7 +60,8 @@ fn shuffle_keys(value: &Value, rng: &mut Rng) -> Value {
             rng.shuffle(&mut fields);
             let respell = |(key, field): (&String, &Value)| {
                 let field = if is_map(key) { field.clone() } else { shuffle_keys(field, rng) };
-                (if rng.bool() { key.to_uppercase() } else { key.clone() }, field)
+                // The host routes a set to its provider by the key `kind`, as written.
+                (if rng.bool() && key != "kind" { key.to_uppercase() } else { key.clone() }, field)
             };
             fields.into_iter().map(respell).collect()
         }

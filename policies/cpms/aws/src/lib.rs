@@ -5,7 +5,7 @@ mod fields;
 
 use cpms_model::{
     DesiredConfig, FieldError, GeneratedDomains, Json, Origin, Platform, Provider, ProviderContext, ProviderError,
-    release::{self, Release},
+    release::{self, OperatorRelease},
 };
 use plimsoll_sdk::Policy;
 use serde_json::{Value, json};
@@ -92,7 +92,12 @@ impl Provider for Aws {
         Some(GeneratedDomains::Listed(domains))
     }
 
-    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) -> Result<(), FieldError> {
+    fn strip_on_compare(
+        &self,
+        left: &mut Value,
+        right: &mut Value,
+        release: &OperatorRelease,
+    ) -> Result<(), FieldError> {
         if release.has(release::IMAGES_IGNORED) {
             left.unset("/ami");
             right.unset("/ami");
@@ -128,7 +133,7 @@ impl Provider for Aws {
         Ok(())
     }
 
-    fn difference_note(&self, path: &str, _: &Origin, _: &Release) -> Option<String> {
+    fn difference_note(&self, path: &str, _: &Origin, _: &OperatorRelease) -> Option<String> {
         path.starts_with("/ami").then(|| format!("from {} the operator ignores `ami`", release::IMAGES_IGNORED))
     }
 }

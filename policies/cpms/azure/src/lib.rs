@@ -5,7 +5,7 @@ mod fields;
 
 use cpms_model::{
     DesiredConfig, FieldError, GeneratedDomains, Json, Origin, Platform, Provider, ProviderContext, ProviderError,
-    release::{self, Release},
+    release::{self, OperatorRelease},
     require,
 };
 use plimsoll_sdk::Policy;
@@ -78,7 +78,12 @@ impl Provider for Azure {
         Some(if domains.len() > 1 { GeneratedDomains::Listed(domains) } else { GeneratedDomains::Blank })
     }
 
-    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) -> Result<(), FieldError> {
+    fn strip_on_compare(
+        &self,
+        left: &mut Value,
+        right: &mut Value,
+        release: &OperatorRelease,
+    ) -> Result<(), FieldError> {
         if release.has(release::IMAGES_IGNORED) {
             left.unset("/image");
             right.unset("/image");
@@ -125,7 +130,7 @@ impl Provider for Azure {
         ["/vmSize", "/location"].contains(&path) && left.eq_ignore_ascii_case(right)
     }
 
-    fn difference_note(&self, path: &str, _: &Origin, _: &Release) -> Option<String> {
+    fn difference_note(&self, path: &str, _: &Origin, _: &OperatorRelease) -> Option<String> {
         path.starts_with("/image").then(|| format!("from {} the operator ignores `image`", release::IMAGES_IGNORED))
     }
 }

@@ -1,9 +1,7 @@
 //! `cpms/rollout`, as the operator's log shows it.
 
-use cpms_model::{
-    format::{self, last_segment},
-    rules::ROLLOUT,
-};
+use cpms_model::rules::ROLLOUT;
+use openshift::words;
 use plimsoll_sdk::{Context, Finding, LogLine, Severity, Table};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -73,7 +71,7 @@ fn finding(machines: &[OutdatedMachine], action: &str, cause: &str, why_over: Op
     let names: Vec<_> = machines.iter().map(|machine| machine.name.as_str()).collect();
     let when = if why_over.is_some() { "in the past, " } else { "" };
     let mut finding = ROLLOUT
-        .finding(format!("{when}the operator {action} {}{cause}", format::list(&names)))
+        .finding(format!("{when}the operator {action} {}{cause}", words::list(&names)))
         .key("logged")
         .happened()
         .extent(names.len());
@@ -114,7 +112,9 @@ fn is_cosmetic(&DiffLine { field, desired, actual }: &DiffLine) -> bool {
     let segments = |path| str::split(path, '/').filter(|segment| !segment.is_empty());
     match field {
         "TypeMeta.APIVersion" => true,
-        "Template" | "Workspace.Datastore" => last_segment(desired) == actual || last_segment(actual) == desired,
+        "Template" | "Workspace.Datastore" => {
+            words::last_segment(desired) == actual || words::last_segment(actual) == desired
+        }
         "Workspace.ResourcePool" | "Workspace.Folder" => segments(desired).eq(segments(actual)),
         _ => is_empty(desired) && is_empty(actual),
     }

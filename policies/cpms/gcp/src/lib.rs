@@ -5,7 +5,7 @@ mod fields;
 
 use cpms_model::{
     DesiredConfig, FieldError, GeneratedDomains, Json, Origin, Platform, Provider, ProviderContext, ProviderError,
-    release::{self, Release},
+    release::{self, OperatorRelease},
 };
 use plimsoll_sdk::Policy;
 use serde_json::{Value, json};
@@ -67,7 +67,12 @@ impl Provider for Gcp {
         Some(GeneratedDomains::Listed(domains))
     }
 
-    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) -> Result<(), FieldError> {
+    fn strip_on_compare(
+        &self,
+        left: &mut Value,
+        right: &mut Value,
+        release: &OperatorRelease,
+    ) -> Result<(), FieldError> {
         if release.has(release::IMAGES_IGNORED) {
             for config in [left, right] {
                 for disk in disk_paths(config) {
@@ -114,7 +119,7 @@ impl Provider for Gcp {
         if domain.has("/zone") { Ok(()) } else { Err("a failure domain needs a `zone`") }
     }
 
-    fn difference_note(&self, path: &str, origin: &Origin, _: &Release) -> Option<String> {
+    fn difference_note(&self, path: &str, origin: &Origin, _: &OperatorRelease) -> Option<String> {
         if !path.starts_with("/disks/") || !path.ends_with("/image") {
             return None;
         }
@@ -127,7 +132,7 @@ impl Provider for Gcp {
 }
 
 /// Boot disks and data disks alike get the image. Once images are not compared, it makes no difference.
-fn default_image(desired: &mut DesiredConfig, path: &str, actual: &Value, release: &Release) {
+fn default_image(desired: &mut DesiredConfig, path: &str, actual: &Value, release: &OperatorRelease) {
     if !release.has(release::GCP_IMAGE_BY_ARCHITECTURE) {
         desired.default_to(path, EARLY_DEFAULT_IMAGE);
     } else if !release.has(release::IMAGES_IGNORED) {

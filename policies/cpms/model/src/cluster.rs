@@ -1,14 +1,14 @@
 //! The objects that a prediction depends on.
 
+use openshift::words;
+use plimsoll_sdk::meta::selects;
 use serde_json::Value;
 
 use crate::{
-    format,
     json::Json,
     kinds::{Cpms, Editable, Machine, ReplicaCounts},
     provider::{Provider, ProviderContext},
-    release::{self, Release},
-    selector::selects,
+    release::{self, OperatorRelease},
 };
 
 /// A set and what it acts on.
@@ -29,7 +29,7 @@ pub(crate) struct Cluster<'p> {
 }
 
 impl Cluster<'_> {
-    pub fn release(&self) -> &Release {
+    pub fn release(&self) -> &OperatorRelease {
         &self.context.release
     }
 
@@ -74,7 +74,7 @@ impl Cluster<'_> {
         if self.machines.len() >= replicas || status_agrees {
             return None;
         }
-        let found = format::count(self.machines.len(), "Machine");
+        let found = words::count(self.machines.len(), "Machine");
         let command = Machine::GET_COMMAND;
         Some(format!("the set has {replicas} replicas and the input only {found}: add the output of `{command}`"))
     }

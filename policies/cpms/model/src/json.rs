@@ -1,8 +1,9 @@
 //! Reading and editing JSON by pointer. Absent and null are the same, as they are to Kubernetes.
 
-use std::borrow::Cow;
-
-use plimsoll_sdk::{Time, meta::escape};
+use plimsoll_sdk::{
+    Time,
+    meta::{escape, segments},
+};
 use serde_json::{Map, Value};
 
 /// Access by JSON Pointer that never fails: a missing value reads as null, empty or zero.
@@ -60,15 +61,6 @@ impl Json for Value {
     }
 }
 
-/// The unescaped segments of a pointer.
-pub(crate) fn segments(path: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    path.split('/').skip(1).map(unescape)
-}
-
-fn unescape(segment: &str) -> Cow<'_, str> {
-    if segment.contains('~') { segment.replace("~1", "/").replace("~0", "~").into() } else { segment.into() }
-}
-
 fn child<'a>(parent: &'a Value, segment: &str) -> Option<&'a Value> {
     match parent {
         Value::Array(items) => items.get(segment.parse::<usize>().ok()?),
@@ -94,10 +86,11 @@ fn child_or_insert<'a>(parent: &'a mut Value, segment: &str) -> Option<&'a mut V
 }
 
 fn remove(document: &mut Value, path: &str) {
-    let Some((parent, last)) = path.rsplit_once('/') else { return };
+    let Some((parent, _)) = path.rsplit_once('/') else { return };
+    let Some(last) = segments(path).last() else { return };
     match document.pointer_mut(parent) {
         Some(Value::Object(fields)) => {
-            fields.remove(unescape(last).as_ref());
+            fields.remove(last.as_ref());
         }
         Some(Value::Array(items)) => {
             if let Ok(index) = last.parse::<usize>()

@@ -13,7 +13,6 @@ mod admission;
 mod cluster;
 mod config;
 mod fix;
-pub mod format;
 mod json;
 mod judge;
 mod kinds;
@@ -28,7 +27,6 @@ mod recreations;
 pub mod release;
 mod report;
 pub mod rules;
-mod selector;
 
 pub use admission::{OPERATOR_USER, review, spec_writes};
 pub use config::{DesiredConfig, Origin, checks, schema};

@@ -1,5 +1,6 @@
 //! Builds a [`Cluster`] from the host's lookups. Input that is missing, partial or masked is undecided.
 
+use openshift::release::OPENSHIFT_VERSION;
 use plimsoll_sdk::{Cause, Context, Object, Result, Stop};
 
 use crate::{
@@ -12,8 +13,7 @@ use crate::{
     masked,
     operator::spec,
     provider::{Provider, ProviderContext},
-    release::Release,
-    rules::OPENSHIFT_VERSION,
+    release::OperatorRelease,
 };
 
 /// A cluster without its Machines, which [`add_machines`] looks up. Some rules need only this much.
@@ -21,7 +21,7 @@ pub(crate) fn cluster<'p>(set: &Object<Cpms>, provider: Option<&'p dyn Provider>
     require_complete(set)?;
     let known_release = release(cx)?;
     let release_is_assumed = known_release.is_none();
-    let release = known_release.unwrap_or(Release::NEWEST);
+    let release = known_release.unwrap_or(OperatorRelease::NEWEST);
     let infrastructure = infrastructure(cx);
     if let Err(error) = spec::decode(set, &release) {
         return Err(Stop::Failed(format!("cannot read {}: {}", set.reference(), error.cause)));
@@ -117,7 +117,7 @@ fn excerpt_reason(object: &str, command: &str) -> String {
     format!("only part of {object} is known: add the output of `{command}`")
 }
 
-fn release(cx: &Context) -> Result<Option<Release>> {
+fn release(cx: &Context) -> Result<Option<OperatorRelease>> {
     if let Some(release) = cx.parameter(&OPENSHIFT_VERSION)? {
         return Ok(Some(release));
     }

@@ -3,12 +3,11 @@
 //! The host marks an anonymised archive's objects as excerpts, but cannot tell a redacted paste from a whole one. So
 //! this looks for masks, though only in fields that name cloud resources, where no real value looks like one.
 
+use openshift::words;
+use plimsoll_sdk::meta::segments;
 use serde_json::Value;
 
-use crate::{
-    format::field_name,
-    json::{segments, visit_leaves},
-};
+use crate::json::visit_leaves;
 
 /// Fields in and below which users may write anything, such as `xxxx`, `<none>` or a script.
 const FREE_TEXT_FIELDS: [&str; 10] = [
@@ -30,7 +29,7 @@ pub(crate) fn check(value: &Value, object: &str, command: &str) -> Result<(), St
     visit_leaves(value, "", &mut |path, leaf| {
         let has_mask = leaf.as_str().is_some_and(is_mask) || segments(path).any(|key| is_mask(&key));
         if has_mask && first_masked.is_none() && !is_free_text(path) {
-            first_masked = Some(field_name(path));
+            first_masked = Some(words::field(path));
         }
     });
     match first_masked {

@@ -1,10 +1,10 @@
 //! `plimsoll normalize`: each index's effective config beside its Machine's.
 
+use openshift::words;
 use plimsoll_sdk::{Context, Object, Result, Table};
 use serde_json::{Value, json};
 
 use crate::{
-    format::{field_name, flow_yaml},
     json::{Json, is_within, visit_leaves},
     kinds::Cpms,
     lookup,
@@ -67,7 +67,7 @@ fn side_by_side(info: &MachineInfo) -> Table {
             None => "ignored",
         };
         let origin = info.desired.origin(&path).name();
-        let cells = [field_name(&path), flow_yaml(desired), flow_yaml(actual), origin.into(), class.into()];
+        let cells = [words::field(&path), words::flow(desired), words::flow(actual), origin.into(), class.into()];
         table.push(cells, difference.is_some());
     }
     table

@@ -2,6 +2,7 @@
 
 use std::slice;
 
+use openshift::release::OPENSHIFT_VERSION;
 use plimsoll_sdk::{Context, Filter, Object, Operation, Policy, Requests, Result, Rule};
 
 use crate::{
@@ -43,7 +44,7 @@ pub fn declare(mut policy: Policy, rules: &[Rule]) -> Policy {
         policy = policy.rule(*rule);
     }
     policy
-        .parameter(rules::OPENSHIFT_VERSION)
+        .parameter(OPENSHIFT_VERSION)
         .parameter(rules::KEEP_MACHINES)
         .parameter(rules::STUCK_AFTER)
         .parameter(rules::LOOP_WINDOW)

@@ -5,10 +5,11 @@ use std::{
     time::Duration,
 };
 
+use openshift::words;
 use plimsoll_sdk::{Context, Time};
 use serde::{Deserialize, Serialize};
 
-use crate::{format::flow_yaml, json::Json, kinds::Cpms};
+use crate::{json::Json, kinds::Cpms};
 
 /// How long the clock must have run with one set in view. A set's age alone can mislead: an archive's time is that of
 /// its last file, and a cluster's clock may differ from the host's.
@@ -99,7 +100,7 @@ impl Recreations {
         let current = self.current.get_or_insert_with(|| ObservedSet {
             uid: uid.into(),
             created: set.time("/metadata/creationTimestamp").or(now),
-            spec_digest: digest(&flow_yaml(set.at("/spec"))),
+            spec_digest: digest(&words::flow(set.at("/spec"))),
             first_seen: now,
             was_activated: false,
             has_lasted: false,

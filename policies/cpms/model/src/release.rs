@@ -1,14 +1,12 @@
-//! What changed in the operator and the Machine API, and when. A config field's first release is in its provider's field table.
+//! What changed in the operator and the Machine API, and when. The first release of a config field, or of a check on
+//! one, is in its provider's tables.
 
 use std::{fmt, str::FromStr};
 
-/// The oldest 4.x release that the table covers.
-const OLDEST: u32 = 12;
-/// The newest.
-const NEWEST: u32 = 22;
+use openshift::release::{Release, Version};
 
 /// The set itself, with AWS, Azure and GCP configs and failure domains, and the generator for AWS.
-pub const FIRST: Change = Change::since(OLDEST);
+pub const FIRST: Change = Change::since(Release::OLDEST.minor);
 /// The generator runs on Azure and GCP.
 pub const AZURE_AND_GCP_GENERATOR: Change = Change::since(13);
 /// Nutanix and OpenStack configs are decoded and generated, and OpenStack has failure domains.
@@ -69,70 +67,82 @@ impl fmt::Display for Change {
     }
 }
 
-/// An OpenShift release.
+/// An OpenShift release, with what it takes to tell which backports its operator has.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Release {
-    major: u32,
-    minor: u32,
+pub struct OperatorRelease {
+    release: Release,
     patch: u32,
-    /// A nightly build is always patch 0, so its date says which backports it has.
-    built: Option<String>,
+    /// The day of a nightly build, whose patch number is always 0.
+    build_date: Option<String>,
 }
 
-impl Release {
+impl OperatorRelease {
     /// The newest release that the table covers.
-    pub const NEWEST: Self = Self { major: 4, minor: NEWEST, patch: 0, built: None };
+    pub const NEWEST: Self = Self::new(Release::NEWEST, 0);
+
+    const fn new(release: Release, patch: u32) -> Self {
+        Self { release, patch, build_date: None }
+    }
 
     /// Every release that the table tells apart, oldest first, with both sides of a backport.
-    pub(crate) fn known() -> impl Iterator<Item = Self> {
-        (OLDEST..=NEWEST).flat_map(|minor| {
-            let backport = VSPHERE_PATHS_FIXED.backport.filter(|_| minor + 1 == VSPHERE_PATHS_FIXED.minor);
-            let patches = backport.into_iter().flat_map(|(patch, _)| [patch - 1, patch]);
-            [0].into_iter().chain(patches).map(move |patch| Self { major: 4, minor, patch, built: None })
-        })
+    pub(crate) fn known() -> Vec<Self> {
+        let mut known = Vec::new();
+        for minor in Release::OLDEST.minor..=Release::NEWEST.minor {
+            let release = Release { minor, ..Release::OLDEST };
+            known.push(Self::new(release, 0));
+            if let Some((patch, _)) = VSPHERE_PATHS_FIXED.backport
+                && minor + 1 == VSPHERE_PATHS_FIXED.minor
+            {
+                known.extend([Self::new(release, patch - 1), Self::new(release, patch)]);
+            }
+        }
+        known
     }
 
-    /// Its operator has this change.
+    /// Whether the release has this change.
     pub fn has(&self, change: Change) -> bool {
-        let backported = |(patch, day)| self.patch >= patch || self.built.as_deref().is_some_and(|built| built > day);
         let minor = self.nearest_known().minor;
-        minor >= change.minor || minor + 1 == change.minor && change.backport.is_some_and(backported)
+        match change.backport {
+            Some((patch, day)) if minor + 1 == change.minor => {
+                self.patch >= patch || self.build_date.as_deref().is_some_and(|built| built > day)
+            }
+            _ => minor >= change.minor,
+        }
     }
 
-    /// It is newer than the table, so its configs may have fields that we do not know.
+    /// Whether the release is newer than the table, so that its configs may have fields that the tables lack.
     pub(crate) fn is_newer(&self) -> bool {
-        (self.major, self.minor) > (4, NEWEST)
+        self.release > Release::NEWEST
     }
 
     pub(crate) fn is_known(&self) -> bool {
-        self.major == 4 && (OLDEST..=NEWEST).contains(&self.minor)
+        self.release == self.nearest_known()
     }
 
-    /// The release that it is judged as.
-    pub(crate) fn nearest_known(&self) -> Self {
-        let (major, minor) = (self.major, self.minor).clamp((4, OLDEST), (4, NEWEST));
-        Self { major, minor, patch: 0, built: None }
+    /// The release that this one is judged as.
+    pub(crate) fn nearest_known(&self) -> Release {
+        self.release.clamp(Release::OLDEST, Release::NEWEST)
     }
 }
 
-impl FromStr for Release {
-    type Err = &'static str;
+impl FromStr for OperatorRelease {
+    type Err = <Version as FromStr>::Err;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let text = text.trim().trim_start_matches('v');
-        let (numbers, build) = text.split_once(['-', '+']).unwrap_or((text, ""));
-        let built = build.find("-20").and_then(|dash| build.get(dash + 1..dash + 11)).map(Into::into);
-        match numbers.split('.').map(str::parse).collect::<Result<Vec<u32>, _>>().as_deref() {
-            Ok(&[major, minor]) => Ok(Self { major, minor, patch: 0, built }),
-            Ok(&[major, minor, patch]) => Ok(Self { major, minor, patch, built }),
-            _ => Err("expected a release such as `4.19` or `4.15.32`"),
-        }
+        let version: Version = text.parse()?;
+        // A nightly's suffix reads `0.nightly-2024-10-01-010203`.
+        let date = version.suffix.find("-20").and_then(|dash| version.suffix.get(dash + 1..=dash + "YYYY-MM-DD".len()));
+        Ok(Self {
+            release: Release::from(&version),
+            patch: version.patch.unwrap_or(0),
+            build_date: date.map(Into::into),
+        })
     }
 }
 
-impl fmt::Display for Release {
+impl fmt::Display for OperatorRelease {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.major, self.minor)?;
+        write!(f, "{}", self.release)?;
         if self.patch == 0 { Ok(()) } else { write!(f, ".{}", self.patch) }
     }
 }
@@ -143,19 +153,12 @@ mod tests {
 
     #[test]
     fn a_backport_goes_by_patch_or_by_build_date() {
-        let fixed = |text: &str| text.parse::<Release>().unwrap().has(VSPHERE_PATHS_FIXED);
+        let fixed = |text: &str| text.parse::<OperatorRelease>().unwrap().has(VSPHERE_PATHS_FIXED);
         for old in ["4.14.50", "4.15", "4.15.31", "4.15.0-0.nightly-2023-12-04-223539", "3.11"] {
             assert!(!fixed(old), "{old}");
         }
         for new in ["4.15.32", "4.15.0-0.nightly-2024-10-01-010203", "v4.16.0-ec.3", "5.0"] {
             assert!(fixed(new), "{new}");
-        }
-    }
-
-    #[test]
-    fn nonsense_is_not_a_release() {
-        for text in ["", "4", "4.x", "latest", "4.1.2.3"] {
-            assert!(text.parse::<Release>().is_err(), "{text}");
         }
     }
 }

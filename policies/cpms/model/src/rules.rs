@@ -68,9 +68,6 @@ pub(crate) const ALL: [Rule; 11] = [
     RELEASE_ASSUMED,
 ];
 
-pub(crate) const OPENSHIFT_VERSION: Parameter =
-    Parameter::new("openshift-version", "The release to judge by, in place of the ClusterVersion's");
-
 pub(crate) const KEEP_MACHINES: Parameter =
     Parameter::new("keep-machines", "Let fixes undo real changes too, so that no Machine is replaced").or("false");
 

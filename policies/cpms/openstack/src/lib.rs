@@ -4,7 +4,7 @@ mod fields;
 
 use cpms_model::{
     DesiredConfig, FieldError, GeneratedDomains, Json, Platform, Provider, ProviderContext, ProviderError,
-    release::{self, Release},
+    release::{self, OperatorRelease},
     require,
 };
 use plimsoll_sdk::Policy;
@@ -117,7 +117,7 @@ impl Provider for OpenStack {
         Ok(())
     }
 
-    fn shared_fields(&self, template: &Value, _: &Release) -> Vec<String> {
+    fn shared_fields(&self, template: &Value, _: &OperatorRelease) -> Vec<String> {
         if template.has("/rootVolume") { vec![VOLUME_ZONE.into(), VOLUME_TYPE.into()] } else { Vec::new() }
     }
 }

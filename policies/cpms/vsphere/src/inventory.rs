@@ -1,6 +1,6 @@
 //! Paths in vCenter's inventory.
 
-use cpms_model::format::last_segment;
+use openshift::words;
 
 /// Resolves repeated and trailing slashes, `.` and `..`.
 pub fn clean(path: &str) -> String {
@@ -26,7 +26,7 @@ pub fn is_under(path: &str, kind: &str) -> bool {
 
 /// Whether one is a full path, and the other just the name that it ends in.
 pub fn is_short_for(left: &str, right: &str) -> bool {
-    last_segment(left) == right || last_segment(right) == left
+    words::last_segment(left) == right || words::last_segment(right) == left
 }
 
 #[cfg(test)]

@@ -7,10 +7,10 @@ mod topology;
 
 use cpms_model::{
     DesiredConfig, FieldError, GeneratedDomains, Json, Origin, Platform, Provider, ProviderContext, ProviderError,
-    format::last_segment,
-    release::{self, Release},
+    release::{self, OperatorRelease},
     require, schema,
 };
+use openshift::words;
 use plimsoll_sdk::Policy;
 use serde_json::{Value, json};
 
@@ -80,7 +80,7 @@ impl Provider for VSphere {
         if domains.is_empty() { None } else { Some(GeneratedDomains::Listed(domains)) }
     }
 
-    fn strip_on_parse(&self, config: &mut Value, release: &Release) {
+    fn strip_on_parse(&self, config: &mut Value, release: &OperatorRelease) {
         if !release.has(release::VSPHERE_ADDRESSES_IGNORED) {
             return;
         }
@@ -93,8 +93,13 @@ impl Provider for VSphere {
         }
     }
 
-    fn strip_on_compare(&self, left: &mut Value, right: &mut Value, release: &Release) -> Result<(), FieldError> {
-        let has_same_name = last_segment(left.text("/template")) == last_segment(right.text("/template"));
+    fn strip_on_compare(
+        &self,
+        left: &mut Value,
+        right: &mut Value,
+        release: &OperatorRelease,
+    ) -> Result<(), FieldError> {
+        let has_same_name = words::last_segment(left.text("/template")) == words::last_segment(right.text("/template"));
         if has_same_name && release.has(release::VSPHERE_PATHS_FIXED) {
             left.unset("/template");
             right.unset("/template");
@@ -129,12 +134,12 @@ impl Provider for VSphere {
     }
 
     /// Injection keeps the template's own devices when the first has address pools, and names their networks in place.
-    fn shared_fields(&self, template: &Value, release: &Release) -> Vec<String> {
+    fn shared_fields(&self, template: &Value, release: &OperatorRelease) -> Vec<String> {
         if keeps_template_devices(template, release) { network_name_paths(template) } else { Vec::new() }
     }
 
     fn is_equivalent(&self, path: &str, left: &str, right: &str) -> bool {
-        match last_segment(path) {
+        match words::last_segment(path) {
             // Early operators spelled a cluster's root pool in lower case.
             "resourcePool" => {
                 let canonical = |pool| clean(pool).replace("/resources", "/Resources");
@@ -151,7 +156,7 @@ impl Provider for VSphere {
     /// Infrastructure's schema demands full paths, so a Machine's short name cannot always be copied there.
     fn infrastructure_value(&self, infrastructure_path: &str, actual: &Value) -> Option<Value> {
         let workspace = |field| actual.at("/workspace").text(field);
-        let (value, kind) = match last_segment(infrastructure_path) {
+        let (value, kind) = match words::last_segment(infrastructure_path) {
             "networks" => {
                 return actual.items(DEVICES).iter().map(|device| device.get("networkName").cloned()).collect();
             }
@@ -170,7 +175,7 @@ impl Provider for VSphere {
         if is_under(&value, kind) { Some(value.into()) } else { None }
     }
 
-    fn difference_note(&self, path: &str, origin: &Origin, release: &Release) -> Option<String> {
+    fn difference_note(&self, path: &str, origin: &Origin, release: &OperatorRelease) -> Option<String> {
         let fixed = release::VSPHERE_PATHS_FIXED;
         if path == "/template" && !release.has(fixed) {
             Some(format!("{release} compares the template's whole path; from {fixed} on, only its name counts"))

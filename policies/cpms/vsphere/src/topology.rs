@@ -2,9 +2,9 @@
 
 use cpms_model::{
     DesiredConfig, FieldError, Json, Origin, ProviderContext, ProviderError,
-    format::last_segment,
-    release::{self, Release},
+    release::{self, OperatorRelease},
 };
+use openshift::words;
 use serde_json::{Value, json};
 
 use crate::inventory::clean;
@@ -77,7 +77,7 @@ impl<'s> Topology<'s> {
     fn template(&self) -> Result<String, ProviderError> {
         let written = self.text("/topology/template");
         if !written.is_empty() {
-            return Ok(last_segment(written).into());
+            return Ok(words::last_segment(written).into());
         }
         let id = self.context.cluster_id()?;
         let name = format!("{id}-rhcos-{}-{}", self.text("/region"), self.text("/zone"));
@@ -109,12 +109,12 @@ impl<'s> Topology<'s> {
         self.release().has(release::VSPHERE_PATHS_FIXED)
     }
 
-    fn release(&self) -> &Release {
+    fn release(&self) -> &OperatorRelease {
         &self.context.release
     }
 }
 
 /// Whether injection names the networks of the template's devices, rather than replacing the devices.
-pub fn keeps_template_devices(template: &Value, release: &Release) -> bool {
+pub fn keeps_template_devices(template: &Value, release: &OperatorRelease) -> bool {
     !template.items("/network/devices/0/addressesFromPools").is_empty() && release.has(release::VSPHERE_PATHS_FIXED)
 }

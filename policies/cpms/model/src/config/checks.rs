@@ -3,13 +3,13 @@
 //! A path may have one `*`, which stands for each item of a list. In a condition it stands for the same item.
 //! Checks see a decoded and defaulted config, so a blank value is absent unless its field is optional.
 
+use openshift::words;
 use serde_json::Value;
 
 use super::quantity;
 use crate::{
-    format::field_name,
     json::Json,
-    release::{self, Change, Release},
+    release::{self, Change, OperatorRelease},
 };
 
 /// A test of one value. An absent value counts as `""`, zero or an empty list.
@@ -111,7 +111,7 @@ impl Check {
         Self { is_for_control_plane: true, ..self }
     }
 
-    fn is_made_by(&self, release: &Release) -> bool {
+    fn is_made_by(&self, release: &OperatorRelease) -> bool {
         release.has(self.since) && !self.removed_in.is_some_and(|change| release.has(change))
     }
 
@@ -124,10 +124,10 @@ impl Check {
 
     fn violation(&self, item: usize) -> Violation {
         let path = item_path(self.path, item);
-        let mut message = format!("`{}` must be {}", field_name(&path), self.test.describe());
+        let mut message = format!("`{}` must be {}", words::field(&path), self.test.describe());
         for (position, (path, test)) in self.conditions.iter().enumerate() {
             let conjunction = if position == 0 { "when" } else { "and" };
-            message += &format!(" {conjunction} `{}` is {}", field_name(&item_path(path, item)), test.describe());
+            message += &format!(" {conjunction} `{}` is {}", words::field(&item_path(path, item)), test.describe());
         }
         if self.is_for_control_plane {
             message += " in the control plane";
@@ -149,7 +149,7 @@ pub(crate) struct Violation {
 pub(crate) fn first_violation(
     checks: &[Check],
     config: &Value,
-    release: &Release,
+    release: &OperatorRelease,
     is_control_plane: bool,
 ) -> Option<Violation> {
     for check in checks {

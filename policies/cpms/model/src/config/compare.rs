@@ -1,15 +1,13 @@
 //! Comparing two decoded configs, field by field and in the operator's order.
 
+use openshift::words;
 use serde_json::Value;
 
 use super::{
     quantity,
     schema::{self, Field, FieldType, Fields},
 };
-use crate::{
-    format::flow_yaml,
-    json::{all_keys, join, visit_leaves},
-};
+use crate::json::{all_keys, join, visit_leaves};
 
 /// A field in which two configs differ. Null stands for absent.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,7 +68,7 @@ fn compare_field(left: Option<&Value>, right: Option<&Value>, field: &Field, pat
 
 /// Whether the cloud treats this value as it treats none.
 fn acts_as_absent(value: &Value, field: &Field) -> bool {
-    if value.is_null() || field.cloud_default.is_some_and(|default| flow_yaml(value) == default) {
+    if value.is_null() || field.cloud_default.is_some_and(|default| words::flow(value) == default) {
         return true;
     }
     let mut is_empty = !field.significant;

@@ -1,5 +1,6 @@
 //! Decoding as the operator does: strictly with coercion first, and if a key is unknown, leniently without.
 
+use openshift::words;
 use plimsoll_sdk::Time;
 use serde_json::{Map, Value};
 
@@ -8,9 +9,8 @@ use super::{
     schema::{self, Field, FieldType, Fields},
 };
 use crate::{
-    format::field_name,
     json::{Json, join, sorted_entries},
-    release::Release,
+    release::OperatorRelease,
 };
 
 #[derive(Debug, Default)]
@@ -35,18 +35,18 @@ pub(crate) struct DecodeError {
     pub cause: String,
 }
 
-pub(crate) fn decode(raw: &Value, fields: Fields, release: &Release) -> Result<Decoded, DecodeError> {
+pub(crate) fn decode(raw: &Value, fields: Fields, release: &OperatorRelease) -> Result<Decoded, DecodeError> {
     let mut decoder = Decoder { release, unknown_keys: Vec::new(), first_coercion: None };
     let value = decoder.decode_value(raw, &schema::group("", fields), "", Value::Null)?;
     if let (Some(mut error), Some(key)) = (decoder.first_coercion, decoder.unknown_keys.first()) {
-        error.cause += &format!(", and the unknown key `{}` stops the operator converting it", field_name(&key.path));
+        error.cause += &format!(", and the unknown key `{}` stops the operator converting it", words::field(&key.path));
         return Err(error);
     }
     Ok(Decoded { value, unknown_keys: decoder.unknown_keys })
 }
 
 /// Checks `kind` and `apiVersion`, which the operator reads even from a config that it does not decode.
-pub(crate) fn check_type_meta(raw: &Value, release: &Release) -> Result<(), DecodeError> {
+pub(crate) fn check_type_meta(raw: &Value, release: &OperatorRelease) -> Result<(), DecodeError> {
     decode(raw, &[schema::KIND, schema::API_VERSION], release).map(drop)
 }
 
@@ -69,7 +69,7 @@ pub(crate) fn omit_empty(config: &mut Value, fields: Fields) {
 }
 
 struct Decoder<'a> {
-    release: &'a Release,
+    release: &'a OperatorRelease,
     unknown_keys: Vec<UnknownKey>,
     /// The error that the first coerced value causes if a key turns out to be unknown.
     first_coercion: Option<DecodeError>,
@@ -162,7 +162,7 @@ fn decode_scalar(raw: &Value, field_type: FieldType) -> Result<Value, &'static s
 }
 
 fn type_error(expected: &str, raw: &Value, path: &str) -> DecodeError {
-    DecodeError { path: path.into(), cause: format!("`{}` must be {expected}, not `{raw}`", field_name(path)) }
+    DecodeError { path: path.into(), cause: format!("`{}` must be {expected}, not `{raw}`", words::field(path)) }
 }
 
 fn into_map(value: Value) -> Map<String, Value> {

@@ -1,12 +1,12 @@
 //! Turns an edited cluster into a fix: one patch for each object, in an order that is safe to apply.
 
+use openshift::words;
 use plimsoll_sdk::{Fix, Reference};
 use serde_json::Value;
 
 use super::patch;
 use crate::{
     cluster::Cluster,
-    format::{self, field_name},
     json::Json,
     kinds::{
         Cpms, Editable, Infrastructure, Machine,
@@ -128,22 +128,22 @@ fn clause(steps: &[Step]) -> String {
             EditedObject::Machine(machine) => machines.push(machine.short_name()),
         }
     }
-    let fields = format::list(&fields);
+    let fields = words::list(&fields);
     if machines.is_empty() {
         format!("make {fields} in {object} match the Machines")
     } else {
-        format!("make {fields} of {} match the set, which changes no VM", format::list(&machines))
+        format!("make {fields} of {} match the set, which changes no VM", words::list(&machines))
     }
 }
 
 /// A patched field as its users call it: `instanceType`, `topology.template`.
 fn short_field_name(path: &str) -> String {
     if let Some(in_config) = path.strip_prefix(CONFIG).or(path.strip_prefix(MACHINE_CONFIG)) {
-        return field_name(in_config);
+        return words::field(in_config);
     }
     match path.split_once("/failureDomains/") {
         Some((_, in_list)) if path.starts_with("/spec/platformSpec") => {
-            field_name(in_list.trim_start_matches(|c: char| c.is_ascii_digit()))
+            words::field(in_list.trim_start_matches(|c: char| c.is_ascii_digit()))
         }
         _ => "failureDomains".into(),
     }

@@ -3,10 +3,11 @@
 //! The operator injects a failure domain into a shallow copy of the template, so some writes reach the template itself.
 //! A later Machine whose failure domain does not set such a field inherits it, and the Machines come in no fixed order.
 
+use openshift::words;
 use serde_json::Value;
 
 use super::domain::FailureDomain;
-use crate::{cluster::Cluster, config::DesiredConfig, format::field_name, json::Json};
+use crate::{cluster::Cluster, config::DesiredConfig, json::Json};
 
 /// Bounds the search. Two shared fields and five failure domains give fewer states than this.
 const MAX_STATES: usize = 64;
@@ -66,7 +67,7 @@ impl Leaks {
                 return Some(format!(
                     "only some failure domains set `{}`, and the operator carries it over to the others in whatever \
                      order it lists the Machines: give every failure domain the value that its Machines have",
-                    field_name(path)
+                    words::field(path)
                 ));
             }
         }

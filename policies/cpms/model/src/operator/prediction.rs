@@ -1,5 +1,6 @@
 //! The operator's pass: which Machines need an update, and why.
 
+use openshift::words;
 use serde_json::Value;
 
 use super::{
@@ -10,7 +11,6 @@ use super::{
 use crate::{
     cluster::Cluster,
     config::{Decoded, DesiredConfig, Origin, UnknownKey},
-    format::field_name,
     json::Json,
     kinds::{
         Cpms, Editable, Infrastructure, Machine, config_kind,
@@ -18,7 +18,7 @@ use crate::{
     },
     masked,
     provider::{FieldError, ProviderError},
-    release::Release,
+    release::OperatorRelease,
 };
 
 pub(crate) struct Prediction<'c> {
@@ -191,14 +191,19 @@ fn platform_mismatch(cluster: &Cluster, machine: &Editable<Machine>) -> FieldErr
 }
 
 /// A newer operator may know a key that the field tables lack, and compare it.
-fn differing_unknown_key(template: &Decoded, actual: &Decoded, machine: &Machine, release: &Release) -> Option<String> {
+fn differing_unknown_key(
+    template: &Decoded,
+    actual: &Decoded,
+    machine: &Machine,
+    release: &OperatorRelease,
+) -> Option<String> {
     let key = first_unshared_key(template, actual).or_else(|| first_unshared_key(actual, template))?;
     Some(format!(
         "`{}` differs between the template and {}, and OpenShift {release} may compare it though {} does not: \
          see `status.updatedReplicas` in `{}`",
-        field_name(&key.path),
+        words::field(&key.path),
         machine.short_name(),
-        Release::NEWEST,
+        OperatorRelease::NEWEST,
         Cpms::GET_COMMAND
     ))
 }

@@ -10,7 +10,7 @@ use crate::{
     json::Json,
     kinds::paths::{CONFIG, MACHINE_TYPE},
     provider::FieldError,
-    release::Release,
+    release::OperatorRelease,
 };
 
 const HOOK: Fields = &[text("name"), text("owner")];
@@ -53,7 +53,7 @@ pub(super) const FIELDS: Fields = &[group(
 )];
 
 /// Decodes a set without its config, and applies the CRD's defaults.
-pub(crate) fn decode(set: &Value, release: &Release) -> Result<Value, FieldError> {
+pub(crate) fn decode(set: &Value, release: &OperatorRelease) -> Result<Value, FieldError> {
     let mut set = json!({"spec": set.at("/spec")});
     set.unset(CONFIG.trim_end_matches("/value"));
     let decoded = config::decode(&set, FIELDS, release).map_err(|error| FieldError::in_set(error.path, error.cause))?;

@@ -1,18 +1,18 @@
 //! What the CRD or the operator's webhook refuses in a set.
 
+use openshift::words;
+use plimsoll_sdk::meta::selects;
 use serde_json::Value;
 
 use super::domain::FailureDomain;
 use crate::{
     cluster::Cluster,
-    format,
     json::{Json, sorted_entries},
     kinds::{
         Cpms,
         paths::{CLUSTER_LABEL, CONFIG, DOMAINS, PLATFORM, ROLE_LABEL, TEMPLATE_LABELS, TYPE_LABEL},
     },
     provider::{FieldError, ProviderError},
-    selector::selects,
 };
 
 const MAX_NAME_PREFIX_LENGTH: usize = 245;
@@ -163,7 +163,7 @@ fn validate_creation(cluster: &Cluster, errors: &mut Vec<FieldError>) -> Result<
         let cause = format!(
             "an Active set needs as many replicas as Machines, and there are {} and {}",
             set.replicas(),
-            format::count(machines.len(), "control-plane Machine")
+            words::count(machines.len(), "control-plane Machine")
         );
         let help = "create it Inactive, or match the number of Machines";
         errors.push(FieldError::in_set("/spec/replicas", cause).help(help));
@@ -182,7 +182,7 @@ fn validate_creation(cluster: &Cluster, errors: &mut Vec<FieldError>) -> Result<
     let outside: Vec<_> = outside.map(|(machine, _)| machine.short_name()).collect();
     if !outside.is_empty() {
         let path = if lists_domains { DOMAINS } else { CONFIG };
-        let cause = format!("the set names no failure domain that holds {}", format::list(&outside));
+        let cause = format!("the set names no failure domain that holds {}", words::list(&outside));
         errors.push(FieldError::in_set(path, cause).help("list the failure domain of every control-plane Machine"));
     }
     let has_shared_domain = FailureDomain::sorted_distinct(occupied.clone()).len() < occupied.len();

@@ -1,21 +1,21 @@
 //! What a provider may ask about the cluster.
 
+use openshift::words;
 use serde_json::Value;
 
 use super::error::ProviderError;
 use crate::{
-    format::field_name,
     json::Json,
     kinds::{Editable, Infrastructure},
     masked::is_mask,
-    release::Release,
+    release::OperatorRelease,
 };
 
 /// The cluster's release and Infrastructure.
 #[derive(Clone, Debug)]
 pub struct ProviderContext {
     /// The release to predict.
-    pub release: Release,
+    pub release: OperatorRelease,
     /// Infrastructure, or why it is unavailable.
     pub(crate) infrastructure: Result<Editable<Infrastructure>, String>,
 }
@@ -32,8 +32,8 @@ impl ProviderContext {
     /// A string in Infrastructure's status, which a manifest may lack.
     pub fn infrastructure_status(&self, path: &str) -> Result<&str, ProviderError> {
         let problem = match self.infrastructure()?.at("/status").text(path) {
-            "" => format!("Infrastructure has no `status.{}`", field_name(path)),
-            text if is_mask(text) => format!("`status.{}` of Infrastructure is masked or elided", field_name(path)),
+            "" => format!("Infrastructure has no `status.{}`", words::field(path)),
+            text if is_mask(text) => format!("`status.{}` of Infrastructure is masked or elided", words::field(path)),
             text => return Ok(text),
         };
         let command = Infrastructure::GET_COMMAND;

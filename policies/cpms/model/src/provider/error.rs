@@ -1,13 +1,11 @@
 //! Why a prediction stops.
 
+use openshift::words;
 use plimsoll_sdk::Reference;
 
-use crate::{
-    format::field_name,
-    kinds::{
-        Editable, Machine,
-        paths::{CONFIG, DOMAINS, MACHINE_CONFIG},
-    },
+use crate::kinds::{
+    Editable, Machine,
+    paths::{CONFIG, DOMAINS, MACHINE_CONFIG},
 };
 
 /// Why there is no prediction.
@@ -69,5 +67,5 @@ impl FieldError {
 
 /// Fails for a field of the config unless `is_met`. The `requirement` follows the field's name, as in "is required".
 pub fn require(is_met: bool, path: &str, requirement: &str) -> Result<(), FieldError> {
-    if is_met { Ok(()) } else { Err(FieldError::in_config(path, format!("`{}` {requirement}", field_name(path)))) }
+    if is_met { Ok(()) } else { Err(FieldError::in_config(path, format!("`{}` {requirement}", words::field(path)))) }
 }

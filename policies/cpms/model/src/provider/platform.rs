@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     config::{DesiredConfig, Origin, checks::Check, schema::Fields},
-    release::{Change, Release},
+    release::{Change, OperatorRelease},
 };
 
 /// A platform's names and tables.
@@ -69,10 +69,15 @@ pub trait Provider {
     ) -> Option<GeneratedDomains>;
 
     /// Removes the fields that the operator drops while it parses a config.
-    fn strip_on_parse(&self, _config: &mut Value, _release: &Release) {}
+    fn strip_on_parse(&self, _config: &mut Value, _release: &OperatorRelease) {}
 
     /// Removes the fields that the operator leaves out when it compares two configs.
-    fn strip_on_compare(&self, _left: &mut Value, _right: &mut Value, _release: &Release) -> Result<(), FieldError> {
+    fn strip_on_compare(
+        &self,
+        _left: &mut Value,
+        _right: &mut Value,
+        _release: &OperatorRelease,
+    ) -> Result<(), FieldError> {
         Ok(())
     }
 
@@ -103,7 +108,7 @@ pub trait Provider {
 
     /// The fields that the operator shares between the template and each copy of it, so that an injected value stays
     /// for the next Machine.
-    fn shared_fields(&self, _template: &Value, _release: &Release) -> Vec<String> {
+    fn shared_fields(&self, _template: &Value, _release: &OperatorRelease) -> Vec<String> {
         Vec::new()
     }
 
@@ -118,7 +123,7 @@ pub trait Provider {
     }
 
     /// A note for a finding about a difference in this field.
-    fn difference_note(&self, _path: &str, _origin: &Origin, _release: &Release) -> Option<String> {
+    fn difference_note(&self, _path: &str, _origin: &Origin, _release: &OperatorRelease) -> Option<String> {
         None
     }
 }

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
+use openshift::words;
 use plimsoll_sdk::{Context, Finding, Result, Severity, Table};
 use serde_json::{Value, json};
 
-use super::wording::machine_names;
+use super::wording::{machine_names, more_fields};
 use crate::{
     cluster::Cluster,
     config::Mismatch,
-    format::{field_name, flow_yaml, inline_value, more_fields},
     json::{Json, is_within, locate},
     kinds::{
         Cpms,
@@ -31,7 +31,7 @@ pub(crate) fn report(cluster: &Cluster, generated: &Generated, recreations: &Rec
     for Mismatch { path, left, right, .. } in &generated.differences {
         let field = short_field_name(path);
         differences.push(json!({"field": field, "path": path, "stored": left, "generated": right}));
-        table.push([field, flow_yaml(left), flow_yaml(right)], true);
+        table.push([field, words::flow(left), words::flow(right)], true);
     }
     let mut data = json!({"differences": Value::Array(differences), "release": cluster.release().to_string()});
     let finding = if generated.loops() {
@@ -111,8 +111,8 @@ pub(crate) fn delete_denial() -> Finding {
 
 fn regenerated(cluster: &Cluster, generated: &Generated, first: &Mismatch) -> Finding {
     let field = short_field_name(&first.path);
-    let old = inline_value(&first.left);
-    let new = inline_value(&first.right);
+    let old = words::quoted(&first.left);
+    let new = words::quoted(&first.right);
     let more = more_fields(generated.differences.len() - 1);
     let mut finding = REGENERATED
         .finding(format!(
@@ -156,5 +156,5 @@ fn regenerated_help(cluster: &Cluster) -> String {
 /// A field of the set, without the long path to the template.
 fn short_field_name(path: &str) -> String {
     let short = [CONFIG, TEMPLATE, "/spec"].iter().find_map(|prefix| path.strip_prefix(prefix));
-    field_name(short.unwrap_or(path))
+    words::field(short.unwrap_or(path))
 }

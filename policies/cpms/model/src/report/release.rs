@@ -1,16 +1,16 @@
 //! `cpms/release-assumed`, and the rules that are undecided because the release is assumed.
 
+use openshift::words;
 use plimsoll_sdk::Context;
 use serde_json::json;
 
 use crate::{
     cluster::Cluster,
-    format::{self, field_name},
     operator::{
         generator,
         prediction::{Prediction, predict},
     },
-    release::Release,
+    release::OperatorRelease,
     rules::{RECREATE_LOOP, RELEASE_ASSUMED, ROLLOUT},
 };
 
@@ -42,7 +42,7 @@ pub(crate) fn compare_releases(cluster: &Cluster, assumed: &Prediction, cx: &mut
     let mut extra_field = None;
     let mut outdated_count_differs = false;
     let mut candidate = cluster.clone();
-    for release in Release::known() {
+    for release in OperatorRelease::known() {
         candidate.context.release = release.clone();
         let Some(prediction) = plausible_prediction(&candidate) else { continue };
         if !prediction.outdated().is_empty() {
@@ -63,7 +63,7 @@ pub(crate) fn compare_releases(cluster: &Cluster, assumed: &Prediction, cx: &mut
     if outdated_count_differs || extra_field.is_some() {
         let releases = format_ranges(&rolling_releases);
         let detail = match extra_field {
-            Some(field) => format!(" (`{field}` is no reason on {})", Release::NEWEST),
+            Some(field) => format!(" (`{field}` is no reason on {})", OperatorRelease::NEWEST),
             None => String::new(),
         };
         let reason = format!("the release is unknown; the set replaces Machines on {releases}{detail}: {HELP}");
@@ -94,15 +94,15 @@ fn first_extra_field(assumed: &Prediction, other: &Prediction) -> Option<String>
         let assumed_differences = assumed.info_for(info.machine).map_or(&[][..], |info| &info.differences);
         assumed_differences.iter().all(|known| known.path != difference.path)
     })?;
-    Some(field_name(&extra.path))
+    Some(words::field(&extra.path))
 }
 
 /// Some of the known releases, as in `4.12 to 4.14 and 4.19`.
-fn format_ranges(releases: &[Release]) -> String {
+fn format_ranges(releases: &[OperatorRelease]) -> String {
     if releases.is_empty() {
         return "no release that fits its status".into();
     }
-    let known: Vec<_> = Release::known().collect();
+    let known = OperatorRelease::known();
     let mut ranges = Vec::new();
     for run in known.split(|release| !releases.contains(release)) {
         match run {
@@ -111,5 +111,5 @@ fn format_ranges(releases: &[Release]) -> String {
             [first, .., last] => ranges.push(format!("{first} to {last}")),
         }
     }
-    format::list(&ranges)
+    words::list(&ranges)
 }

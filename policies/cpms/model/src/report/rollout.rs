@@ -1,14 +1,14 @@
 //! `cpms/rollout`.
 
+use openshift::words;
 use plimsoll_sdk::{Context, Finding, Result, Severity, Table};
 use serde_json::{Value, json};
 
-use super::wording::machine_names;
+use super::wording::{machine_names, more_fields};
 use crate::{
     cluster::Cluster,
     config::Origin,
     fix,
-    format::{field_name, flow_yaml, inline_value, more_fields},
     json::{Json, locate, sorted_entries},
     kinds::paths::{CONFIG, MACHINE_CONFIG},
     operator::{
@@ -60,9 +60,9 @@ fn cause(prediction: &Prediction, info: &MachineInfo, difference: &Difference) -
         let label = |domain: &Option<FailureDomain>| domain.as_ref().map(FailureDomain::label).unwrap_or_default();
         format!("{name} moves from the failure domain `{}` to `{}`", label(&info.current_domain), label(&info.domain))
     } else {
-        let actual = inline_value(&difference.actual);
-        let desired = if difference.desired.is_null() { "none".into() } else { inline_value(&difference.desired) };
-        format!("`{}` is {actual} on {name} and the operator wants {desired}", field_name(&difference.path))
+        let actual = words::quoted(&difference.actual);
+        let desired = if difference.desired.is_null() { "none".into() } else { words::quoted(&difference.desired) };
+        format!("`{}` is {actual} on {name} and the operator wants {desired}", words::field(&difference.path))
     };
     let mut other_paths = Vec::new();
     for (_, other) in prediction.differences() {
@@ -77,8 +77,8 @@ fn cause(prediction: &Prediction, info: &MachineInfo, difference: &Difference) -
 /// Points at the field that supplies the desired value, and at the Machine's.
 fn add_locations(finding: Finding, cluster: &Cluster, info: &MachineInfo, difference: &Difference) -> Finding {
     let name = info.machine.short_name();
-    let field = field_name(&difference.path);
-    let desired = inline_value(&difference.desired);
+    let field = words::field(&difference.path);
+    let desired = words::quoted(&difference.desired);
     let in_template = locate(&cluster.set, &format!("{CONFIG}{}", difference.path));
     let in_domains = format!("{}/{}", cluster.domains_path(), info.domain_position.unwrap_or_default());
     let mut finding = match &difference.origin {
@@ -91,7 +91,7 @@ fn add_locations(finding: Finding, cluster: &Cluster, info: &MachineInfo, differ
         Origin::Domain | Origin::Infrastructure(_) => finding.at(in_domains, format!("makes `{field}` {desired}")),
         Origin::Default => finding.at(in_template.existing, format!("`{field}` defaults to {desired}")),
         Origin::Template => {
-            finding.at(in_template.existing, format!("{name} has `{field}` {}", inline_value(&difference.actual)))
+            finding.at(in_template.existing, format!("{name} has `{field}` {}", words::quoted(&difference.actual)))
         }
     };
     if let (Origin::Infrastructure(path), Ok(infrastructure)) = (&difference.origin, &cluster.context.infrastructure) {
@@ -99,7 +99,7 @@ fn add_locations(finding: Finding, cluster: &Cluster, info: &MachineInfo, differ
         let label = if location.missing.is_empty() {
             "the desired value comes from here".into()
         } else {
-            format!("has no `{}`, so the operator derives one", field_name(&location.missing))
+            format!("has no `{}`, so the operator derives one", words::field(&location.missing))
         };
         finding = finding.related(&infrastructure.reference, location.existing, label);
     }
@@ -188,7 +188,7 @@ fn table(info: &MachineInfo) -> Table {
     let mut table = Table::new(table_title(info), &["field", "desired", "on the Machine", "from", "class"]);
     for Difference { path, desired, actual, origin, class } in &info.differences {
         let cells =
-            [field_name(path), flow_yaml(desired), flow_yaml(actual), origin.name().into(), class.name().into()];
+            [words::field(path), words::flow(desired), words::flow(actual), origin.name().into(), class.name().into()];
         table.push(cells, true);
     }
     table
@@ -216,7 +216,7 @@ pub(crate) fn difference_json(info: &MachineInfo, difference: &Difference) -> Va
     json!({
         "machine": info.machine.name(),
         "index": info.index,
-        "field": field_name(&difference.path),
+        "field": words::field(&difference.path),
         "desired": difference.desired,
         "actual": difference.actual,
         "origin": difference.origin.name(),

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use openshift::words;
 use plimsoll_sdk::Context;
 use serde_json::json;
 
 use crate::{
     cluster::Cluster,
-    format,
     json::locate,
     kinds::{Cpms, ReplicaCounts},
     operator::prediction::{Prediction, predict},
@@ -54,7 +54,7 @@ pub(crate) fn compare_counts(
         let reason = format!(
             "the operator counts {} as outdated and Plimsoll finds a reason for {predicted}: fetch the objects again, \
              with `{}`; if that stays so, trust the operator and see `{}`",
-            format::count(min_outdated, "Machine"),
+            words::count(min_outdated, "Machine"),
             Cpms::GET_COMMAND,
             Cpms::LOGS_COMMAND,
         );
@@ -67,7 +67,7 @@ fn report_disagreement(cluster: &Cluster, counts: ReplicaCounts, predicted_outda
     let finding = STATUS_DISAGREES
         .finding(format!(
             "the operator counts {} as up to date, and Plimsoll predicts {predicted} of {}",
-            format::count(counts.updated, "Machine"),
+            words::count(counts.updated, "Machine"),
             counts.total
         ))
         .at(locate(&cluster.set, "/status/updatedReplicas").existing, "the operator's count")

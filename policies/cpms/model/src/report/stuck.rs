@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use openshift::words;
 use plimsoll_sdk::{Context, Finding, Result, meta::quote, spoken};
 use serde_json::json;
 
 use super::wording::{ETCD_CAUTION, index_names, machine_names};
 use crate::{
     cluster::Cluster,
-    format,
     json::{Json, locate},
     kinds::{Cpms, Machine, Node, find_condition, paths::NAMESPACE},
     operator::{
@@ -74,7 +74,7 @@ fn missing_status(cluster: &Cluster, cx: &Context) -> Option<String> {
     }
     Some(format!(
         "the input has no status for {}: add the whole output of `{}`",
-        format::list(&names),
+        words::list(&names),
         Machine::GET_COMMAND
     ))
 }
@@ -108,7 +108,7 @@ fn finding(cluster: &Cluster, blocker: &Blocker) -> Finding {
             .help("restore a control-plane Node, or check that each Machine's `status.nodeRef` names its Node")
             .data(json!({"reason": "NoReadyMachines"})),
         Blocker::UnmanagedNodes(nodes) => {
-            let names = format::list(nodes);
+            let names = words::list(nodes);
             stopped(&format!("the control plane includes {names}, which no Machine of the set refers to"))
                 .at("/spec/selector", "misses part of the control plane")
                 .help("give each such Node a Machine that the selector matches, or delete the Node only if its VM is gone")

@@ -1,5 +1,6 @@
 //! Faults in what the set says: `cpms/unknown-key`, `cpms/overridden` and `cpms/refused`.
 
+use openshift::words;
 use plimsoll_sdk::Context;
 use serde_json::json;
 
@@ -7,14 +8,13 @@ use super::wording::help_with_safeguard;
 use crate::{
     cluster::Cluster,
     config::{Origin, UnknownKey},
-    format::{self, field_name, inline_value},
     json::{Json, is_within, locate, visit_leaves},
     kinds::paths::{CONFIG, DOMAINS},
     operator::{
         prediction::{MachineInfo, Prediction},
         validation::{Refusal, Validator, refusals},
     },
-    release::Release,
+    release::OperatorRelease,
     rules::{OVERRIDDEN, REFUSED, UNKNOWN_KEY},
 };
 
@@ -26,7 +26,7 @@ pub(crate) fn report_unknown_keys(cluster: &Cluster, cx: &mut Context) {
     let Ok(template) = cluster.template_config() else { return };
     // Dropping a null loses nothing.
     for key in template.unknown_keys.iter().filter(|key| !key.value.is_null()) {
-        let field = field_name(&key.path);
+        let field = words::field(&key.path);
         let finding = UNKNOWN_KEY
             .finding(format!(
                 "the operator drops the unknown key `{field}`: it rolls nothing, and new Machines will lack it"
@@ -37,8 +37,8 @@ pub(crate) fn report_unknown_keys(cluster: &Cluster, cx: &mut Context) {
     }
 }
 
-fn unknown_key_help(key: &UnknownKey, release: &Release) -> String {
-    let name = format::last_segment(&key.path);
+fn unknown_key_help(key: &UnknownKey, release: &OperatorRelease) -> String {
+    let name = words::last_segment(&key.path);
     if let Some(newer_field) = key.siblings.iter().find(|field| field.name.eq_ignore_ascii_case(name)) {
         return format!(
             "OpenShift {release} does not know it; {} does, so that update may replace Machines",
@@ -46,7 +46,7 @@ fn unknown_key_help(key: &UnknownKey, release: &Release) -> String {
         );
     }
     let known: Vec<_> = key.siblings.iter().filter(|field| release.has(field.since)).map(|field| field.name).collect();
-    match format::suggest(name, &known) {
+    match words::nearest(name, &known) {
         Some(suggestion) => format!("if you mean `{suggestion}`, note that correcting it may replace Machines"),
         None => "remove it".into(),
     }
@@ -67,8 +67,8 @@ pub(crate) fn report_overridden(cluster: &Cluster, prediction: &Prediction, cx: 
         if !is_edit || !prediction.machines.iter().all(is_overridden) {
             return;
         }
-        let field = field_name(path);
-        let label = format!("is {} at index {}", inline_value(first.desired.config().at(path)), first.index);
+        let field = words::field(path);
+        let label = format!("is {} at index {}", words::quoted(first.desired.config().at(path)), first.index);
         let source = match first.desired.origin(path) {
             Origin::Domain => "the set's `failureDomains`",
             _ => "the failure domain in Infrastructure",

@@ -1,10 +1,11 @@
 //! `cpms/unsettled`: what activation does about the Machines themselves, whatever their configs.
 
+use openshift::words;
 use plimsoll_sdk::Context;
 use serde_json::json;
 
 use super::wording::{ETCD_CAUTION, index_names, machine_names};
-use crate::{cluster::Cluster, format, json::locate, operator::prediction::Prediction, rules::UNSETTLED};
+use crate::{cluster::Cluster, json::locate, operator::prediction::Prediction, rules::UNSETTLED};
 
 pub(crate) fn report(cluster: &Cluster, prediction: &Prediction, cx: &mut Context) {
     let set = &cluster.set;
@@ -35,7 +36,7 @@ pub(crate) fn report(cluster: &Cluster, prediction: &Prediction, cx: &mut Contex
     if !unselected.is_empty() {
         // For an Active set this is `cpms/stuck`.
         if !set.is_active() {
-            let action = format!("maintains no Machine, because its selector misses {}", format::list(&unselected));
+            let action = format!("maintains no Machine, because its selector misses {}", words::list(&unselected));
             report("UnmanagedNodes", action, &[], "the selector must match the labels of every control-plane Machine");
         }
         return;
@@ -52,7 +53,7 @@ pub(crate) fn report(cluster: &Cluster, prediction: &Prediction, cx: &mut Contex
     }
     let empty: Vec<_> = (0..).filter(|index| !occupied.contains(index)).take(replicas - occupied.len()).collect();
     if !empty.is_empty() {
-        let action = format!("creates {}, at {}", format::count(empty.len(), "Machine"), index_names(&empty));
+        let action = format!("creates {}, at {}", words::count(empty.len(), "Machine"), index_names(&empty));
         report("EmptyIndex", action, &empty, "if a control-plane Node has no Machine, give it one first");
     }
     for (index, machines) in by_index {

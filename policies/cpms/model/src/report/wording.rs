@@ -1,8 +1,9 @@
 //! Phrases that several rules use.
 
+use openshift::words;
 use plimsoll_sdk::Finding;
 
-use crate::{format, kinds::Cpms, operator::prediction::MachineInfo};
+use crate::{kinds::Cpms, operator::prediction::MachineInfo};
 
 /// Follows any advice to delete a control-plane Machine.
 pub(super) const ETCD_CAUTION: &str =
@@ -22,11 +23,16 @@ pub(super) fn help_with_safeguard(mut finding: Finding, set: &Cpms, help: &str) 
 
 /// `master-0 and master-1`.
 pub(super) fn machine_names(machines: &[&MachineInfo]) -> String {
-    format::list(&machines.iter().map(|info| info.machine.short_name()).collect::<Vec<_>>())
+    words::list(&machines.iter().map(|info| info.machine.short_name()).collect::<Vec<_>>())
+}
+
+/// ` (and 2 more fields)`, or nothing for zero.
+pub(super) fn more_fields(number: usize) -> String {
+    if number == 0 { String::new() } else { format!(" (and {})", words::count(number, "more field")) }
 }
 
 /// `index 1`, `indexes 0 and 1`.
 pub(super) fn index_names(indexes: &[i32]) -> String {
     let noun = if indexes.len() == 1 { "index" } else { "indexes" };
-    format!("{noun} {}", format::list(&indexes.iter().map(i32::to_string).collect::<Vec<_>>()))
+    format!("{noun} {}", words::list(&indexes.iter().map(i32::to_string).collect::<Vec<_>>()))
 }
