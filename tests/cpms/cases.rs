@@ -6,8 +6,16 @@ use serde_json::{Value, json};
 
 use super::{JsonOutput, check, read};
 
+fn read_cases(file: &str) -> Vec<Value> {
+    read(&format!("tests/data/{file}")).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
 fn cases() -> Vec<Value> {
-    read("tests/data/cpms.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    read_cases("cpms.jsonl")
+}
+
+pub fn case(name: &str) -> Value {
+    cases().into_iter().find(|case| case["name"] == name).unwrap()
 }
 
 fn judge(objects: &Value, options: &[&str]) -> JsonOutput {
@@ -40,6 +48,23 @@ fn exactly_one_policy_answers_and_it_agrees_with_the_operator() {
                 "{name} on {release}"
             );
         }
+    }
+}
+
+#[test]
+fn a_mutated_cluster_is_clean_only_if_the_operator_does_nothing_in_any_order() {
+    let mut minimal = read_cases("cpms-mutated.jsonl");
+    minimal.retain(|case| case["name"].as_str().unwrap().ends_with("/minimal"));
+    assert!(minimal.len() >= 15);
+    for case in minimal {
+        let output = judge(&case["objects"], &["--openshift-version", case["only"].as_str().unwrap()]);
+        let upstream = &case["upstream"];
+        let does_nothing = upstream["replace"] == json!([])
+            && upstream["error"].is_null()
+            && upstream["generator_outdated"] != true
+            && case["extra"]["other_orders"].is_null();
+        let is_clean = output.rules().is_empty() && output.code == 0;
+        assert_eq!(is_clean, does_nothing, "{}: {}", case["name"], output.report);
     }
 }
 
@@ -88,7 +113,7 @@ fn the_host_verifies_a_fix_for_each_kind_of_target() {
 
 #[test]
 fn another_platform_is_compared_byte_by_byte() {
-    let case = cases().into_iter().find(|case| case["name"] == "aws/domains/none").unwrap();
+    let case = case("aws/domains/none");
     let text = case["objects"].to_string().replace("AWSMachineProviderConfig", "PowerVSMachineProviderConfig");
     let verdict = |text: &str| judge(&text.parse().unwrap(), &["--openshift-version", "4.22"]);
     assert_eq!(verdict(&text).code, 0);

@@ -6,6 +6,7 @@ mod cases;
 mod examples;
 mod real;
 mod recorded;
+mod watch;
 
 use std::{
     ffi::OsStr,
