@@ -88,7 +88,10 @@ fn azure() {
     let confidential = |encryption: &str, uefi: Value| {
         json!({
             "osDisk": {"managedDisk": {"securityProfile": {"securityEncryptionType": encryption}}},
-            "securityProfile": {"settings": {"securityType": "ConfidentialVM", "confidentialVM": {"uefiSettings": uefi}}},
+            "securityProfile": {"settings": {
+                "securityType": "ConfidentialVM",
+                "confidentialVM": {"uefiSettings": uefi},
+            }},
         })
     };
     let vtpm = json!({"virtualizedTrustedPlatformModule": "Enabled"});
@@ -119,7 +122,13 @@ fn azure() {
 #[test]
 fn gcp() {
     let disk = |kind: &str| json!({"disks": [{"boot": true, "image": "rhcos", "type": kind}]});
-    let confidential = |mode: &str, size: &str| json!({"confidentialCompute": mode, "machineType": size, "onHostMaintenance": "Terminate"});
+    let confidential = |mode: &str, size: &str| {
+        json!({
+            "confidentialCompute": mode,
+            "machineType": size,
+            "onHostMaintenance": "Terminate",
+        })
+    };
     let rows = [
         (12..=15, "disks[0].type", disk("hyperdisk-balanced")),
         (12..=22, "disks[0].type", disk("pd-extreme")),
@@ -140,7 +149,10 @@ fn gcp() {
 #[test]
 fn nutanix() {
     let subnet = |name: &str| json!({"type": "name", "name": name});
-    let device = |adapter: &str| json!({"dataDisks": [{"diskSize": "1Gi", "deviceProperties": {"deviceType": "CDRom", "adapterType": adapter}}]});
+    let device = |adapter: &str| {
+        let properties = json!({"deviceType": "CDRom", "adapterType": adapter});
+        json!({"dataDisks": [{"diskSize": "1Gi", "deviceProperties": properties}]})
+    };
     let rows = [
         (14..=17, "subnets", json!({"subnets": [subnet("a"), subnet("b")]})),
         (14..=22, "subnets", json!({"subnets": []})),

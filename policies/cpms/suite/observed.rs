@@ -98,7 +98,8 @@ fn a_log_proves_a_loop_when_the_same_difference_comes_back() {
     let diff = r#"["Template.OpenShiftMachineV1Beta1Machine.Spec.AuthoritativeAPI: MachineAPI != "]"#;
     assert_eq!(
         cycles(&[diff; 4], 500).unwrap().message,
-        "the set was deleted and recreated 4 times in 1s (about 120 a minute), because `authoritativeAPI` never matches the generated set"
+        "the set was deleted and recreated 4 times in 1s (about 120 a minute), \
+         because `authoritativeAPI` never matches the generated set"
     );
     assert_eq!(cycles(&["[Tags: [] != <nil slice>]"; 2], 500).unwrap().data["field"], "Tags");
     assert_eq!(cycles(&[diff; 4], 3_600_000), None);

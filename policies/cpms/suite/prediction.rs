@@ -139,7 +139,8 @@ fn a_finding_says_what_goes_and_why() {
     assert_eq!(
         finding.data["differences"][0],
         json!({
-            "machine": "hazel-t5j7s-master-0", "index": 0, "field": "template", "origin": "infrastructure", "class": "cosmetic",
+            "machine": "hazel-t5j7s-master-0", "index": 0, "field": "template",
+            "origin": "infrastructure", "class": "cosmetic",
             "desired": "/dc1/vm/hazel-t5j7s/hazel-t5j7s-rhcos-generated-region-generated-zone",
             "actual": "hazel-t5j7s-rhcos-generated-region-generated-zone",
         })
@@ -212,7 +213,14 @@ fn an_empty_value_that_changes_the_vm_is_real() {
 
 #[test]
 fn the_operators_own_count_is_a_check() {
-    let status = |ready, updated| json!({"observedGeneration": 1, "replicas": 3, "readyReplicas": ready, "updatedReplicas": updated});
+    let status = |ready, updated| {
+        json!({
+            "observedGeneration": 1,
+            "replicas": 3,
+            "readyReplicas": ready,
+            "updatedReplicas": updated,
+        })
+    };
     let disagrees = |cluster: Fixture| cluster.find("cpms/status-disagrees").is_some();
     assert!(disagrees(aws().edit_set("/status", status(3, 0))));
     assert!(disagrees(aws().edit_set("/status", status(3, 3)).edit_template("/instanceType", json!("m6i.large"))));

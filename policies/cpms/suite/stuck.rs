@@ -30,7 +30,8 @@ fn joined() -> Fixture {
 
 fn node(name: &str, ready: &str) -> Value {
     json!({
-        "apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": {"node-role.kubernetes.io/control-plane": ""}},
+        "apiVersion": "v1", "kind": "Node",
+        "metadata": {"name": name, "labels": {"node-role.kubernetes.io/control-plane": ""}},
         "status": {"conditions": [{"type": "Ready", "status": ready, "lastTransitionTime": NOON}]},
     })
 }

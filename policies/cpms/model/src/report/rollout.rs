@@ -172,7 +172,7 @@ fn help(cluster: &Cluster, prediction: &Prediction, keep_machines: bool) -> Vec<
     help
 }
 
-/// How to keep a RollingUpdate from replacing Machines unasked. An Inactive set loses any edit that does not activate it.
+/// How to keep the operator from replacing Machines unasked. An Inactive set loses any edit that does not activate it.
 fn safeguard(cluster: &Cluster) -> &'static str {
     if !cluster.set.is_active() {
         "activation cannot be undone; to choose when each Machine goes, set `strategy.type: OnDelete` in the same edit"

@@ -111,7 +111,7 @@ fn finding(cluster: &Cluster, blocker: &Blocker) -> Finding {
             let names = words::list(nodes);
             stopped(&format!("the control plane includes {names}, which no Machine of the set refers to"))
                 .at("/spec/selector", "misses part of the control plane")
-                .help("give each such Node a Machine that the selector matches, or delete the Node only if its VM is gone")
+                .help("give each such Node a Machine that the selector matches; delete a Node only if its VM is gone")
                 .data(json!({"reason": "UnmanagedNodes", "nodes": nodes}))
         }
         Blocker::ExcessIndexes(indexes) => {

@@ -77,8 +77,8 @@ pub(crate) fn report_overridden(cluster: &Cluster, prediction: &Prediction, cx: 
             .finding(format!("the edit to `{field}` does nothing, because the failure domains override it"))
             .at(locate(&cluster.set, &format!("{CONFIG}{path}")).existing, label)
             .help(format!(
-                "the value comes from {source}; an edit there replaces Machines once the set is Active, so try it first \
-                 with `plimsoll check --live edited.yaml`"
+                "the value comes from {source}; an edit there replaces Machines once the set is Active, so try it \
+                 first with `plimsoll check --live edited.yaml`"
             ));
         cx.report(finding.data(json!({"field": field})).key(path));
     });
