@@ -31,8 +31,12 @@ fn main() -> Result<ExitCode, String> {
     let audited = Upgrade::create(&cluster.api, "audited");
     let load = Load::start(&cluster.api, &replica.api, Duration::from_millis(10));
 
-    let (start, mut rounds, mut restarts) = (Instant::now(), 0, 0);
-    let (mut memory, mut swaps, mut false_findings) = (Vec::new(), Vec::new(), Vec::new());
+    let start = Instant::now();
+    let mut rounds = 0;
+    let mut restarts = 0;
+    let mut memory = Vec::new();
+    let mut swap_seconds = Vec::new();
+    let mut false_findings = Vec::new();
     while start.elapsed() < duration {
         rounds += 1;
         let open = rounds % 2 == 0;
@@ -41,16 +45,18 @@ fn main() -> Result<ExitCode, String> {
         workers.iter_mut().take(10).for_each(Worker::update_in_order);
         workers.rotate_left(10);
         if let Some(retired) = workers.pop_front() {
-            [retired.mcn(), retired.node()].iter().for_each(|object| cluster.api.remove(object));
+            cluster.api.remove(&retired.mcn());
+            cluster.api.remove(&retired.node());
         }
         workers.push_back(Worker::create(&cluster.api, &format!("later-{rounds}")));
 
-        let (component, swapping) = (if open { &olm } else { &mcn }, Instant::now());
+        let component = if open { &olm } else { &mcn };
+        let swapping = Instant::now();
         match rounds % 5 {
             0 => installation.swap_broken(&replica, component.broken()),
             _ => installation.swap(&replica, component.variant(rounds)),
         }
-        swaps.push(swapping.elapsed().as_secs_f64());
+        swap_seconds.push(swapping.elapsed().as_secs_f64());
         installation.rotate_certificate(&replica);
         if restarts < RESTARTS && start.elapsed() > duration / (RESTARTS + 1) * (restarts + 1) {
             restarts += 1;
@@ -58,8 +64,9 @@ fn main() -> Result<ExitCode, String> {
         }
 
         let results = replica.process.until("the audit follows the gate", || {
-            let results = cluster.audited();
-            (results.iter().any(|it| it.starts_with("olm/gate-closed audited/")) != open).then_some(results)
+            let results = cluster.audit_results();
+            let reported_closed = results.iter().any(|result| result.starts_with("olm/gate-closed audited/"));
+            if reported_closed == open { None } else { Some(results) }
         });
         let is_expected = |result: &String| {
             result.starts_with("olm/gate-closed")
@@ -67,24 +74,26 @@ fn main() -> Result<ExitCode, String> {
                 || result.starts_with("upgrade/operator-stuck") && start.elapsed() > NEARLY_STUCK
         };
         false_findings.extend(results.into_iter().filter(|result| !is_expected(result)));
-        memory.extend(replica.process.megabytes());
+        memory.extend(replica.process.resident_megabytes());
         if rounds % 20 == 0 {
-            eprintln!("{:>5.0?}: {:.1?} MB, {:?}", start.elapsed(), memory.last(), load.tally());
+            eprintln!("{:>5.0?}: {:.1?} MB, {:?}", start.elapsed(), memory.last(), load.stats());
         }
     }
 
-    let tally = load.finish();
+    let stats = load.finish();
     let failures = replica.metric("plimsoll_policy_failures_total");
     let exit = replica.process.terminate();
     false_findings.sort();
     false_findings.dedup();
     println!("{:.0?}: {rounds} policy swaps and certificate rotations, {restarts} restarts", start.elapsed());
-    let [median, most] = [0.5, 1.0].map(|fraction| measure::quantile(&swaps, fraction));
-    println!("seconds for a swap, compilation included: median {median:.2}, most {most:.2}");
-    println!("answers: {} right, {} wrong, {} lost to a restart", tally.right, tally.wrong, tally.excused);
+    let [median, max] = [0.5, 1.0].map(|fraction| measure::quantile(&swap_seconds, fraction));
+    println!("seconds for a swap, compilation included: median {median:.2}, max {max:.2}");
+    println!("answers: {} right, {} wrong, {} lost to a restart", stats.right, stats.wrong, stats.lost_in_outage);
     println!("policy failures: {failures}; false findings in the audit: {}", false_findings.len());
     println!("resident MB, median of each quarter: {:.1?}", measure::quarters(&memory));
-    tally.examples.iter().chain(&false_findings).for_each(|wrong| println!("wrong: {wrong}"));
-    let sound = tally.wrong == 0 && false_findings.is_empty() && failures == 0.0 && exit == Some(0);
-    Ok(if sound && measure::is_flat(&memory) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    for wrong in stats.examples.iter().chain(&false_findings) {
+        println!("wrong: {wrong}");
+    }
+    let passed = stats.wrong == 0 && false_findings.is_empty() && failures == 0.0 && exit == Some(0);
+    Ok(if passed && measure::is_flat(&memory) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

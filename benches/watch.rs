@@ -15,7 +15,14 @@ use serde_json::Value;
 
 const WRITERS: usize = 4;
 
-/// A write that is at fault.
+/// What one writer did.
+#[derive(Default)]
+struct Writes {
+    updates: u32,
+    faults: Vec<Fault>,
+}
+
+/// A status write that came before its spec.
 struct Fault {
     /// The MachineConfigNode, and the config that its status named too soon.
     identity: (String, String),
@@ -42,9 +49,11 @@ fn main() -> Result<ExitCode, String> {
     let watcher = Watcher::start(&cluster, &plimsoll, &[]);
     println!("{nodes} nodes listed and judged in {:.1?}", starting.elapsed());
 
-    let (start, duration) = (Instant::now(), Duration::from_secs(seconds.into()));
+    let start = Instant::now();
+    let duration = Duration::from_secs(seconds.into());
     let interval = Duration::from_secs(1) / rate.max(1);
-    let (mut memory, mut outcomes) = (Vec::new(), [const { (0, Vec::new()) }; WRITERS]);
+    let mut memory = Vec::new();
+    let mut outcomes: [Writes; WRITERS] = Default::default();
     thread::scope(|scope| {
         for ((turn, share), outcome) in (0..).zip(&mut shares).zip(&mut outcomes) {
             let turns = (turn..).step_by(WRITERS).map(move |turn| start + interval * turn);
@@ -53,16 +62,16 @@ fn main() -> Result<ExitCode, String> {
             });
         }
         while start.elapsed() < duration {
-            memory.extend(watcher.process.megabytes());
+            memory.extend(watcher.process.resident_megabytes());
             thread::sleep(Duration::from_millis(500));
         }
     });
     thread::sleep(Duration::from_secs(2));
 
     let mut raised: HashMap<_, _> = watcher.process.output_from(0).iter().filter_map(raised).collect();
-    let faults: Vec<_> = outcomes.iter().flat_map(|(_, faults)| faults).collect();
+    let faults: Vec<_> = outcomes.iter().flat_map(|writes| &writes.faults).collect();
     let caught: Vec<_> = faults.iter().filter_map(|fault| Some((fault, raised.remove(&fault.identity)?))).collect();
-    let updates: u32 = outcomes.iter().map(|(updates, _)| updates).sum();
+    let updates: u32 = outcomes.iter().map(|writes| writes.updates).sum();
     println!(
         "{updates} updates in {seconds} s: {} faults, {} caught, {} false",
         faults.len(),
@@ -71,24 +80,25 @@ fn main() -> Result<ExitCode, String> {
     );
     let summarize = |since: &str, moment: fn(&Fault) -> Instant| {
         let delays: Vec<_> = caught.iter().map(|(fault, at)| (*at - moment(fault)).as_secs_f64() * 1e3).collect();
-        let [median, p99, most] = [0.5, 0.99, 1.0].map(|fraction| measure::quantile(&delays, fraction));
-        println!("ms from {since} to the finding: median {median:.1}, p99 {p99:.1}, most {most:.1}");
+        let [median, p99, max] = [0.5, 0.99, 1.0].map(|fraction| measure::quantile(&delays, fraction));
+        println!("ms from {since} to the finding: median {median:.1}, p99 {p99:.1}, max {max:.1}");
     };
     summarize("sending the write", |fault| fault.sent);
     summarize("the API server's answer", |fault| fault.answered);
-    let (quarters, peak) = (measure::quarters(&memory), measure::quantile(&memory, 1.0));
-    println!("resident MB, median of each quarter: {quarters:.1?}; most {peak:.1}");
+    let quarters = measure::quarters(&memory);
+    let peak = measure::quantile(&memory, 1.0);
+    println!("resident MB, median of each quarter: {quarters:.1?}; max {peak:.1}");
     Ok(if caught.len() == faults.len() && raised.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Updates the next worker at each of these moments. Gives the number of updates, and the faults among them.
-fn update(workers: &mut [Worker], faulty_one_in: u32, moments: impl Iterator<Item = Instant>) -> (u32, Vec<Fault>) {
-    let (mut updates, mut faults) = (0_u32, Vec::new());
+/// Updates the next worker at each of these moments.
+fn update(workers: &mut [Worker], faulty_one_in: u32, moments: impl Iterator<Item = Instant>) -> Writes {
+    let mut writes = Writes::default();
     for (moment, index) in moments.zip((0..workers.len()).cycle()) {
         let Some(worker) = workers.get_mut(index) else { break };
         thread::sleep(moment - Instant::now());
-        updates += 1;
-        if !updates.is_multiple_of(faulty_one_in) {
+        writes.updates += 1;
+        if !writes.updates.is_multiple_of(faulty_one_in) {
             worker.update_in_order();
             continue;
         }
@@ -96,7 +106,7 @@ fn update(workers: &mut [Worker], faulty_one_in: u32, moments: impl Iterator<Ite
         worker.set_node(next, worker.config);
         let sent = Instant::now();
         worker.set_status(next, worker.config).ok();
-        faults.push(Fault {
+        writes.faults.push(Fault {
             identity: (worker.name.clone(), Worker::config_name(next)),
             sent,
             answered: Instant::now(),
@@ -104,11 +114,15 @@ fn update(workers: &mut [Worker], faulty_one_in: u32, moments: impl Iterator<Ite
         worker.set_spec(next);
         worker.finish();
     }
-    (updates, faults)
+    writes
 }
 
+/// The identity of the fault that a line of `watch` raises, and when the line was printed.
 fn raised(line: &Line) -> Option<((String, String), Instant)> {
     let finding: Value = serde_json::from_str(&line.text).ok()?;
     let text = |pointer| finding.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
-    (text("/event") == "raised").then(|| ((text("/object/name"), text("/data/status")), line.at))
+    if text("/event") != "raised" {
+        return None;
+    }
+    Some(((text("/object/name"), text("/data/status")), line.at))
 }

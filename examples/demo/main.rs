@@ -25,11 +25,15 @@ fn main() -> ExitCode {
     if env::args_os().len() > 1 {
         return plimsoll::cli::main();
     }
-    play().inspect_err(|cause| eprintln!("error: {cause}")).map_or(ExitCode::from(2), |()| ExitCode::SUCCESS)
+    if let Err(cause) = run_demo() {
+        eprintln!("error: {cause}");
+        return ExitCode::from(2);
+    }
+    ExitCode::SUCCESS
 }
 
-fn play() -> Result<(), String> {
-    let this = env::current_exe().map_err(|error| error.to_string())?;
+fn run_demo() -> Result<(), String> {
+    let this_program = env::current_exe().map_err(|error| error.to_string())?;
     eprintln!("starting etcd and kube-apiserver on loopback");
     let cluster = Cluster::start(Crds::Minimal)?;
     for (story, example, rule) in REPORTS {
@@ -37,12 +41,12 @@ fn play() -> Result<(), String> {
         let mut writes = read_objects(&repository(&format!("examples/{example}/faulty")));
         writes.sort_by_key(|object| text(object, "/kind") == "ControlPlaneMachineSet");
         println!("\n== {story} (examples/{example})\n\n$ plimsoll watch");
-        let mut command = cluster.command(&this);
+        let mut command = cluster.command(&this_program);
         if io::stdout().is_terminal() && env::var_os("NO_COLOR").is_none() {
             command.env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1");
         }
         let watch = Process::start(command.arg("watch"));
-        watch.logs("watching");
+        watch.wait_for_log("watching");
 
         let mut shown = 0;
         let mut show = || {
@@ -54,7 +58,7 @@ fn play() -> Result<(), String> {
             }
         };
         for object in &writes {
-            println!("  (somebody writes {} {})", text(object, "/kind"), text(object, "/metadata/name"));
+            println!("  (writing {} {})", text(object, "/kind"), text(object, "/metadata/name"));
             cluster.api.store(object);
             show();
         }

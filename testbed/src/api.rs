@@ -1,11 +1,11 @@
-//! A blocking HTTP client that retries nothing and hides nothing.
+//! A blocking HTTP client with no retries, so that a test sees every failure.
 
-use http::{Request, header};
+use http::{HeaderValue, Request, header};
 use http_body_util::BodyExt;
 use kube::{Client, Config, client::Body};
 use serde_json::Value;
 
-use crate::{Authority, PATIENCE, RUNTIME};
+use crate::{certificate::Authority, runtime::RUNTIME, time::TIMEOUT};
 
 /// Talks to one server as one user.
 #[derive(Clone)]
@@ -18,12 +18,14 @@ pub struct Reply {
     pub code: u16,
     /// The body, or why there was no answer.
     pub text: String,
+    /// The `Content-Type` header.
+    pub content_type: String,
     /// The `Warning` headers.
     pub warnings: Vec<String>,
 }
 
 impl Api {
-    /// A client that trusts one authority.
+    /// A client that trusts only this certificate authority.
     pub fn new(url: &str, authority: &Authority, token: Option<&str>) -> Self {
         let mut config = Config::new(url.parse().unwrap());
         config.root_cert = Some(vec![authority.der().to_vec()]);
@@ -63,14 +65,15 @@ impl Api {
         let request = Request::builder().method(method).uri(path).header(header::CONTENT_TYPE, content_type);
         let exchange = async {
             let (head, body) = self.0.send(request.body(body).unwrap()).await?.into_parts();
-            let warnings = head.headers.get_all(header::WARNING).into_iter();
+            let text = |value: &HeaderValue| String::from_utf8_lossy(value.as_bytes()).into_owned();
             Ok::<_, kube::Error>(Reply {
                 code: head.status.as_u16(),
-                warnings: warnings.map(|it| String::from_utf8_lossy(it.as_bytes()).into()).collect(),
+                content_type: head.headers.get(header::CONTENT_TYPE).map(text).unwrap_or_default(),
+                warnings: head.headers.get_all(header::WARNING).iter().map(text).collect(),
                 text: String::from_utf8_lossy(&body.collect().await?.to_bytes()).into(),
             })
         };
-        match RUNTIME.block_on(async { tokio::time::timeout(PATIENCE, exchange).await }) {
+        match RUNTIME.block_on(async { tokio::time::timeout(TIMEOUT, exchange).await }) {
             Ok(Ok(reply)) => reply,
             failure => Reply { text: format!("{failure:?}"), ..Reply::default() },
         }

@@ -6,7 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::{ClientConfig, RootCertStore, pki_types::CertificateDer};
 
-/// A certificate authority, new each time.
+/// A certificate authority with a new random key.
 pub struct Authority(CertifiedIssuer<'static, KeyPair>);
 
 impl Default for Authority {
@@ -19,12 +19,12 @@ impl Default for Authority {
 }
 
 impl Authority {
-    /// Its own certificate.
+    /// The CA certificate.
     pub fn pem(&self) -> String {
         self.0.pem()
     }
 
-    /// Its own certificate, as a `caBundle` or a kubeconfig holds it.
+    /// The CA certificate in base64, as a `caBundle` or a kubeconfig holds it.
     pub fn bundle(&self) -> String {
         BASE64_STANDARD.encode(self.pem())
     }
@@ -34,7 +34,7 @@ impl Authority {
     }
 
     /// Settings for a client that trusts only this authority.
-    pub(crate) fn trusted(&self) -> Arc<ClientConfig> {
+    pub(crate) fn client_config(&self) -> Arc<ClientConfig> {
         let mut roots = RootCertStore::empty();
         roots.add(self.der()).unwrap();
         #[allow(deprecated, reason = "the host builds only this provider")]

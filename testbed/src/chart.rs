@@ -10,11 +10,20 @@ use rustls::ClientConnection;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{Api, Authority, Cluster, Mount, Process, Worker, parse_objects, repository, tools};
+use crate::{
+    api::Api,
+    certificate::Authority,
+    cluster::Cluster,
+    files::{parse_objects, repository},
+    mount::Mount,
+    process::Process,
+    tools,
+    worker::Worker,
+};
 
 const NAMESPACE: &str = "plimsoll";
 
-/// Runs helm, with no cluster in reach, and gives what it printed or why it failed.
+/// Runs helm, with no cluster in reach, and returns its output, as an error if it failed.
 pub fn helm(arguments: &[&str]) -> Result<String, String> {
     let mut helm = Command::new(tools::find("helm")?);
     let output =
@@ -37,7 +46,7 @@ pub struct Installation<'a> {
     pub config: Mount,
     /// The volume of further policies.
     pub policies: Mount,
-    /// Who signed the serving certificate.
+    /// The CA that signed the serving certificate.
     pub authority: Authority,
     /// Where replicas keep compiled code, if not in the user's cache.
     pub cache: Option<PathBuf>,
@@ -51,11 +60,11 @@ pub struct Installation<'a> {
 
 /// One pod of the Deployment.
 pub struct Replica {
-    /// Its `serve`.
+    /// The `serve` process.
     pub process: Process,
     /// A client of its routes.
     pub api: Api,
-    /// Where it listens.
+    /// The address that it listens on.
     pub url: String,
 }
 
@@ -64,7 +73,9 @@ impl<'a> Installation<'a> {
     pub fn new(cluster: &'a Cluster, plimsoll: &Path, arguments: &[&str]) -> Self {
         let rendered = render(arguments);
         for object in rendered.iter().filter(|object| object["webhooks"].is_null()) {
-            object["metadata"]["namespace"].as_str().inspect(|namespace| cluster.api.namespace(namespace));
+            if let Some(namespace) = object["metadata"]["namespace"].as_str() {
+                cluster.api.namespace(namespace);
+            }
             cluster.api.apply(object).ok();
         }
         let root = TempDir::new_in(cluster.file("")).unwrap();
@@ -92,7 +103,7 @@ impl<'a> Installation<'a> {
     }
 
     /// Runs the Deployment's own command line, with further arguments, and waits until it is ready.
-    pub fn replica(&self, name: &str, further: &[&str]) -> Replica {
+    pub fn replica(&self, name: &str, extra_arguments: &[&str]) -> Replica {
         let deployment = self.rendered.iter().find(|object| object["kind"] == "Deployment").unwrap();
         let container = &deployment["spec"]["template"]["spec"]["containers"][0];
         let arguments = container["args"].as_array().unwrap().iter().map(|argument| match argument.as_str().unwrap() {
@@ -101,9 +112,11 @@ impl<'a> Installation<'a> {
         });
         let mut command = self.cluster.command(&self.plimsoll);
         command.env("KUBECONFIG", &self.kubeconfig).env("POD_NAME", name).env("POD_NAMESPACE", NAMESPACE);
-        command.envs(self.cache.iter().map(|cache| ("PLIMSOLL_CACHE", cache)));
-        let process = Process::start(command.args(arguments).args(further));
-        let listening: Value = serde_json::from_str(&process.logs("\"listening\"")).unwrap();
+        if let Some(cache) = &self.cache {
+            command.env("PLIMSOLL_CACHE", cache);
+        }
+        let process = Process::start(command.args(arguments).args(extra_arguments));
+        let listening: Value = serde_json::from_str(&process.wait_for_log("\"listening\"")).unwrap();
         let address = listening.get("fields").unwrap_or(&listening)["address"].as_str().unwrap();
         let url = format!("https://{address}");
         let api = Api::new(&url, &self.authority, None);
@@ -128,7 +141,7 @@ impl<'a> Installation<'a> {
     pub fn rotate_certificate(&self, replica: &Replica) {
         let address: SocketAddr = replica.url.trim_start_matches("https://").parse().unwrap();
         let presented = || {
-            let mut tls = ClientConnection::new(self.authority.trusted(), address.ip().into()).unwrap();
+            let mut tls = ClientConnection::new(self.authority.client_config(), address.ip().into()).unwrap();
             tls.complete_io(&mut TcpStream::connect(address).unwrap()).unwrap();
             tls.peer_certificates().unwrap().to_vec()
         };
@@ -145,7 +158,7 @@ impl<'a> Installation<'a> {
         replica.process.until("it serves the file", || serves(replica.api.get("/policies").ok()).then_some(()));
     }
 
-    /// Puts a bad file there, and waits until a replica says so. What it serves must not change.
+    /// Puts an invalid file in that volume, waits for the load error, and asserts that the loaded policies are unchanged.
     pub fn swap_broken(&self, replica: &Replica, component: Vec<u8>) {
         let before = replica.api.get("/policies").ok();
         self.policies.project(&[("swapped.wasm", component)]);
@@ -161,11 +174,13 @@ impl<'a> Installation<'a> {
 }
 
 impl Replica {
-    /// The sum of the samples whose name and labels start so.
+    /// The sum of the samples whose name and labels start with `prefix`.
     pub fn metric(&self, prefix: &str) -> f64 {
         let metrics = self.api.get("/metrics").text;
         let samples = metrics.lines().filter(|line| line.starts_with(prefix));
-        samples.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).fold(0.0, |sum, it| sum + it)
+        let values = samples.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap());
+        // `sum` would give -0.0 for no samples.
+        values.fold(0.0, |total, value| total + value)
     }
 
     /// What `/policies` says of one policy.

@@ -13,14 +13,20 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{
-    Api, Authority, Crds, Process, crds::specimen, eventually, objects::collection_of, process::Reaper, tools,
+    api::Api,
+    certificate::Authority,
+    crds::{Crds, type_meta},
+    objects::{collection_of, path_of},
+    process::{Process, Reaper},
+    time::eventually,
+    tools,
 };
 
 /// A cluster on loopback, with RBAC. Dropping it stops it and deletes its data.
 pub struct Cluster {
-    /// A client that may do anything.
+    /// A client with cluster-admin rights.
     pub api: Api,
-    /// A kubeconfig that may do anything.
+    /// A kubeconfig with cluster-admin rights.
     pub kubeconfig: PathBuf,
     pub(crate) authority: Authority,
     pub(crate) address: SocketAddr,
@@ -34,17 +40,20 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// The programs that it needs.
+    /// The programs that a cluster needs.
     pub const PROGRAMS: &[&str] = &["etcd", "kube-apiserver"];
 
-    /// Starts one, or says which program is missing.
+    /// Starts a cluster, or says which program is missing.
     pub fn start(crds: Crds) -> Result<Self, String> {
-        let (etcd, _) = (tools::find("etcd")?, tools::find("kube-apiserver")?);
+        let etcd = tools::find("etcd")?;
+        tools::find("kube-apiserver")?;
         let folder = TempDir::with_prefix("plimsoll-testbed-").unwrap();
         let reaper = Reaper::new(&["rm".as_ref(), "-rf".as_ref(), folder.path().as_ref()]);
+        // All three are bound at once, so that the ports differ, and then released for the servers to take.
         let listeners = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         let [address, clients, peers] = listeners.map(|listener| listener.local_addr().unwrap());
-        let (etcd_url, peer_url) = (format!("http://{clients}"), format!("http://{peers}"));
+        let etcd_url = format!("http://{clients}");
+        let peer_url = format!("http://{peers}");
         let etcd = Process::start(
             Command::new(etcd)
                 .current_dir(&folder)
@@ -56,7 +65,7 @@ impl Cluster {
 
         let authority = Authority::default();
         let signing_key = KeyPair::generate().unwrap();
-        let token: String = KeyPair::generate().unwrap().public_key_raw().iter().map(|it| format!("{it:x}")).collect();
+        let token = random_token();
         let credentials = [
             ("accounts.key", signing_key.serialize_pem().into()),
             ("accounts.pub", signing_key.public_key_pem().into()),
@@ -80,7 +89,7 @@ impl Cluster {
         };
         cluster.write_kubeconfig("admin", &cluster.url(), &json!({"token": cluster.token}));
         cluster.restart(&[]);
-        cluster.define(&cluster.definitions);
+        cluster.install_crds(&cluster.definitions);
         Ok(cluster)
     }
 
@@ -89,12 +98,12 @@ impl Cluster {
         format!("https://{}", self.address)
     }
 
-    /// A token that may do anything.
+    /// A token with cluster-admin rights.
     pub fn admin_token(&self) -> &str {
         &self.token
     }
 
-    /// A place for a file that goes when the cluster does.
+    /// A path in the cluster's temporary folder.
     pub fn file(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
@@ -125,7 +134,7 @@ impl Cluster {
         server.insert(Process::start(command.args(flags))).until("the API server is ready", ready);
     }
 
-    /// Has etcd forget all history.
+    /// Compacts etcd up to its current revision.
     pub fn compact(&self) {
         let etcd = Api::new(&self.etcd_url, &self.authority, None);
         let revision = etcd.post("/v3/maintenance/status", &json!({})).ok()["header"]["revision"].take();
@@ -133,19 +142,19 @@ impl Cluster {
     }
 
     /// Installs CustomResourceDefinitions, and waits until they are served.
-    pub fn define(&self, definitions: &[Value]) {
+    pub fn install_crds(&self, definitions: &[Value]) {
         for definition in definitions {
             self.api.post(&collection_of(definition), definition).ok();
         }
-        for path in definitions.iter().map(|definition| collection_of(&specimen(definition))) {
+        for path in definitions.iter().map(|definition| collection_of(&type_meta(definition))) {
             eventually(&format!("{path} is served"), || self.api.get(&path).is_ok());
         }
     }
 
-    /// Removes one of the definitions that the cluster started with, and gives it back.
-    pub fn undefine(&self, kind: &str) -> Value {
-        let definition = self.definitions.iter().find(|it| it["spec"]["names"]["kind"] == kind).unwrap();
-        let path = crate::path_of(definition);
+    /// Removes one of the definitions that the cluster started with, and returns it.
+    pub fn uninstall_crd(&self, kind: &str) -> Value {
+        let definition = self.definitions.iter().find(|crd| crd["spec"]["names"]["kind"] == kind).unwrap();
+        let path = path_of(definition);
         self.api.delete(&path).ok();
         eventually(&format!("{kind} is gone"), || self.api.get(&path).code == 404);
         definition.clone()
@@ -162,7 +171,7 @@ impl Cluster {
             ("v1", "Node"),
         ];
         let built_in = built_in.map(|(version, kind)| json!({"apiVersion": version, "kind": kind}));
-        for mut object in built_in.into_iter().chain(self.definitions.iter().map(specimen)) {
+        for mut object in built_in.into_iter().chain(self.definitions.iter().map(type_meta)) {
             for mut listed in self.api.list(&collection_of(&object)) {
                 object["metadata"] = listed["metadata"].take();
                 if object["metadata"]["namespace"] != "kube-system" {
@@ -173,7 +182,7 @@ impl Cluster {
     }
 
     /// The audit's results, each as its rule, or `undecided`, and its object's namespace and name.
-    pub fn audited(&self) -> Vec<String> {
+    pub fn audit_results(&self) -> Vec<String> {
         let report = self.api.get("/apis/openreports.io/v1alpha1/clusterreports/plimsoll").json();
         let describe = |result: &Value| {
             let rule = if result["result"] == "error" { "undecided" } else { result["rule"].as_str().unwrap() };
@@ -192,9 +201,10 @@ impl Cluster {
         self.api.post(&format!("{accounts}/{name}/token"), &request).ok()["status"]["token"].as_str().unwrap().into()
     }
 
-    /// A token of a service account in `default` that has just these RBAC rules. The authorizer soon follows.
+    /// A token of a service account in `default` that has just these RBAC rules. They take effect after a short delay.
     pub fn account(&self, name: &str, rules: &Value) -> String {
-        let (version, metadata) = ("rbac.authorization.k8s.io/v1", json!({"name": name}));
+        let version = "rbac.authorization.k8s.io/v1";
+        let metadata = json!({"name": name});
         let role = json!({"apiVersion": version, "kind": "ClusterRole", "metadata": metadata, "rules": rules});
         let binding = json!({
             "apiVersion": version, "kind": "ClusterRoleBinding", "metadata": metadata,
@@ -224,4 +234,9 @@ impl Cluster {
         fs::write(&path, kubeconfig.to_string()).unwrap();
         path
     }
+}
+
+/// A new key pair is the one source of random bytes among the testbed's dependencies.
+fn random_token() -> String {
+    KeyPair::generate().unwrap().public_key_raw().iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -2,18 +2,23 @@
 
 use serde_json::{Value, json};
 
-use crate::{objects::plural, parse_objects, read_objects, repository};
+use crate::{
+    files::{parse_objects, read_objects},
+    objects::plural,
+    skip::shared_for,
+};
 
 /// Which definitions a cluster gets.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Crds {
-    /// Ones that accept any fields.
+    /// Definitions that accept any fields.
     Minimal,
-    /// OpenShift's and OLM's own, where `../shared/crds` has them and `PLIMSOLL_MINIMAL_CRDS` is not set.
-    Strictest,
+    /// OpenShift's and OLM's own, from `../shared/crds`. Without that folder a skip is reported and the minimal ones
+    /// are used, as they are when `PLIMSOLL_MINIMAL_CRDS` is set.
+    Upstream,
 }
 
-/// Group, kind, scope, and versions with the stored one first.
+/// Group, kind, scope, and versions with the storage version first.
 const KINDS: [(&str, &str, &str, &[&str]); 12] = [
     ("config.openshift.io", "ClusterOperator", "Cluster", &["v1"]),
     ("config.openshift.io", "ClusterVersion", "Cluster", &["v1"]),
@@ -31,23 +36,31 @@ const KINDS: [(&str, &str, &str, &[&str]); 12] = [
 
 impl Crds {
     /// A definition that accepts any fields, and has a status subresource.
-    pub fn open(group: &str, kind: &str, scope: &str, versions: &[&str]) -> Value {
+    pub fn schemaless(group: &str, kind: &str, scope: &str, versions: &[&str]) -> Value {
         let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
         define(group, kind, scope, versions, &schema)
     }
 
     pub(crate) fn definitions(self) -> Vec<Value> {
-        let upstream = repository("../shared/crds");
-        let wanted = self == Self::Strictest && std::env::var_os("PLIMSOLL_MINIMAL_CRDS").is_none();
-        let upstream = if wanted && upstream.is_dir() { read_objects(&upstream) } else { Vec::new() };
+        let upstream = self.upstream_definitions();
         let kinds = KINDS.map(|(group, kind, scope, versions)| {
             let strict = upstream.iter().find(|definition| definition["spec"]["names"]["kind"] == kind);
-            strict.cloned().unwrap_or_else(|| Self::open(group, kind, scope, versions))
+            strict.cloned().unwrap_or_else(|| Self::schemaless(group, kind, scope, versions))
         });
         let report = &parse_objects(include_str!("report-schema.yaml"))[0];
         let reports = [("Report", "Namespaced"), ("ClusterReport", "Cluster")];
         let reports = reports.map(|(kind, scope)| define("openreports.io", kind, scope, &["v1alpha1"], report));
         kinds.into_iter().chain(reports).collect()
+    }
+
+    fn upstream_definitions(self) -> Vec<Value> {
+        if self == Self::Minimal || std::env::var_os("PLIMSOLL_MINIMAL_CRDS").is_some() {
+            return Vec::new();
+        }
+        match shared_for("validation against the upstream CRDs", "crds") {
+            Some(folder) => read_objects(&folder),
+            None => Vec::new(),
+        }
     }
 }
 
@@ -69,8 +82,8 @@ fn define(group: &str, kind: &str, scope: &str, versions: &[&str], schema: &Valu
     })
 }
 
-/// An object of a defined kind in its stored version, with no name.
-pub(crate) fn specimen(definition: &Value) -> Value {
+/// The `apiVersion` and `kind` of a definition's objects, in the storage version.
+pub(crate) fn type_meta(definition: &Value) -> Value {
     let spec = &definition["spec"];
     let stored = spec["versions"].as_array().unwrap().iter().find(|version| version["storage"] == true).unwrap();
     let version = [&spec["group"], &stored["name"]].map(|part| part.as_str().unwrap()).join("/");

@@ -9,24 +9,30 @@ use std::{
     time::Duration,
 };
 
-use crate::{Api, Reply, Upgrade, Worker};
+use crate::{
+    api::{Api, Reply},
+    time::now,
+    upgrade::Upgrade,
+    worker::Worker,
+};
 
-const GATE: &str = "olm/gate-bypassed";
+const GATE_BYPASSED: &str = "olm/gate-bypassed";
+const MAX_EXAMPLES: usize = 10;
 
-/// Clients that keep asking until it is finished or dropped.
+/// Clients that send requests until this is finished or dropped.
 pub struct Load {
     shared: Arc<Shared>,
     clients: Vec<JoinHandle<()>>,
 }
 
-/// How the answers were.
+/// Counts of the answers.
 #[derive(Clone, Debug, Default)]
-pub struct Tally {
-    /// As they should be.
+pub struct LoadStats {
+    /// Answers with the expected verdict.
     pub right: u64,
-    /// Failed, or not judged, during an outage of the API server.
-    pub excused: u64,
-    /// Any other.
+    /// Requests that failed, or got no verdict, during an outage of the API server.
+    pub lost_in_outage: u64,
+    /// All other answers.
     pub wrong: u64,
     /// The first few wrong ones.
     pub examples: Vec<String>,
@@ -34,88 +40,114 @@ pub struct Tally {
 
 #[derive(Default)]
 struct Shared {
-    tally: Mutex<Tally>,
+    stats: Mutex<LoadStats>,
     done: AtomicBool,
-    /// Odd during an outage.
-    outages: AtomicU64,
+    /// Incremented when an outage starts and when it ends, so it is odd during one.
+    outage_edges: AtomicU64,
 }
 
 enum Answer {
     Right,
-    /// No verdict, which only an outage excuses.
-    Lacking(Reply),
+    /// Counts as wrong, except during an outage.
+    NoVerdict(Reply),
     Wrong(Reply),
 }
 
 impl Load {
     /// Starts three clients: an upgrade race and a status write through the API server, and reviews sent straight to
-    /// the gate. Each pauses this long between rounds.
-    pub fn start(api: &Api, gate: &Api, pause: Duration) -> Self {
+    /// the webhook. Each pauses this long between rounds.
+    pub fn start(api: &Api, webhook: &Api, pause: Duration) -> Self {
         let mut load = Self { shared: Arc::default(), clients: Vec::new() };
 
         let raced = Upgrade::create(api, "load-raced");
-        load.client(pause, move |round| {
-            let open = round % 2 == 0;
-            let written = raced.set_gate(open);
-            let reply = if written.is_ok() { raced.rehearse() } else { return Answer::Lacking(written) };
-            match (reply.is_ok() && reply.warnings.is_empty(), reply.is_denied_by(GATE)) {
-                (passed, denied) if (passed, denied) == (open, !open) => Answer::Right,
-                (false, false) => Answer::Lacking(reply),
-                _ => Answer::Wrong(reply),
-            }
-        });
+        load.spawn_client(pause, move |round| race_upgrade(&raced, round % 2 == 0));
 
         let worker = Worker::create(api, "load");
-        load.client(pause, move |_| match worker.try_status_ahead() {
-            reply if reply.is_warned_by("mcn/status-ahead-of-spec") => Answer::Right,
-            reply if reply.is_ok() && reply.warnings.is_empty() => Answer::Wrong(reply),
-            reply => Answer::Lacking(reply),
-        });
+        load.spawn_client(pause, move |_| write_status_ahead(&worker));
 
-        let (held, gate) = (Upgrade::create(api, "load-held"), gate.clone());
+        let held = Upgrade::create(api, "load-held");
         held.set_gate(false).ok();
-        load.client(pause, move |_| {
-            let reply = gate.post("/validate", &held.review());
-            let response = &reply.json()["response"];
-            match response["status"]["message"].as_str() {
-                Some(message) if response["allowed"] == false && message.starts_with(GATE) => Answer::Right,
-                _ if response["allowed"] == true && response["warnings"][0].is_string() => Answer::Lacking(reply),
-                _ => Answer::Wrong(reply),
-            }
-        });
+        let webhook = webhook.clone();
+        load.spawn_client(pause, move |_| review_held_upgrade(&webhook, &held));
         load
     }
 
-    /// Excuses requests that overlap this for having no verdict. A wrong verdict is never excused.
+    /// Runs `during` as an outage: requests that overlap it may get no verdict, but never a wrong one.
     pub fn outage(&self, during: impl FnOnce()) {
-        self.shared.outages.fetch_add(1, SeqCst);
+        self.shared.outage_edges.fetch_add(1, SeqCst);
         during();
-        self.shared.outages.fetch_add(1, SeqCst);
+        self.shared.outage_edges.fetch_add(1, SeqCst);
     }
 
     /// The answers so far.
-    pub fn tally(&self) -> Tally {
-        self.shared.tally.lock().unwrap().clone()
+    pub fn stats(&self) -> LoadStats {
+        self.shared.stats.lock().unwrap().clone()
     }
 
-    /// Stops the clients, and gives all their answers.
-    pub fn finish(mut self) -> Tally {
+    /// Stops the clients, and returns the final counts.
+    pub fn finish(mut self) -> LoadStats {
         self.shared.done.store(true, SeqCst);
-        self.clients.drain(..).for_each(|client| client.join().unwrap());
-        self.tally()
+        for client in self.clients.drain(..) {
+            client.join().unwrap();
+        }
+        self.stats()
     }
 
-    fn client(&mut self, pause: Duration, ask: impl Fn(u64) -> Answer + Send + 'static) {
+    fn spawn_client(&mut self, pause: Duration, ask: impl Fn(u64) -> Answer + Send + 'static) {
         let shared = self.shared.clone();
         self.clients.push(thread::spawn(move || {
             for round in (0..).take_while(|_| !shared.done.load(SeqCst)) {
-                let before = shared.outages.load(SeqCst);
+                let before = shared.outage_edges.load(SeqCst);
                 let answer = ask(round);
-                let in_outage = before % 2 == 1 || shared.outages.load(SeqCst) != before;
-                shared.tally.lock().unwrap().count(answer, in_outage);
+                let in_outage = before % 2 == 1 || shared.outage_edges.load(SeqCst) != before;
+                shared.stats.lock().unwrap().count(answer, in_outage);
                 thread::sleep(if in_outage { Duration::from_millis(100) } else { pause });
             }
         }));
+    }
+}
+
+/// Sets the gate and at once tries the upgrade, which must pass only if the gate is open.
+fn race_upgrade(upgrade: &Upgrade, open: bool) -> Answer {
+    let written = upgrade.set_gate(open);
+    if !written.is_ok() {
+        return Answer::NoVerdict(written);
+    }
+    let reply = upgrade.attempt_dry_run();
+    let passed = reply.is_ok() && reply.warnings.is_empty();
+    let denied = reply.is_denied_by(GATE_BYPASSED);
+    if !passed && !denied {
+        Answer::NoVerdict(reply)
+    } else if passed == open {
+        Answer::Right
+    } else {
+        Answer::Wrong(reply)
+    }
+}
+
+/// Moves a MachineConfigNode's status ahead of its spec, which must get a warning.
+fn write_status_ahead(worker: &Worker) -> Answer {
+    let reply = worker.try_status_ahead();
+    if reply.is_warned_by("mcn/status-ahead-of-spec") {
+        Answer::Right
+    } else if reply.is_ok() && reply.warnings.is_empty() {
+        Answer::Wrong(reply)
+    } else {
+        Answer::NoVerdict(reply)
+    }
+}
+
+/// Sends the webhook an upgrade whose gate is closed, which must be denied.
+fn review_held_upgrade(webhook: &Api, upgrade: &Upgrade) -> Answer {
+    let reply = webhook.post("/validate", &upgrade.review());
+    let response = &reply.json()["response"];
+    let message = response["status"]["message"].as_str().unwrap_or_default();
+    if response["allowed"] == false && message.starts_with(GATE_BYPASSED) {
+        Answer::Right
+    } else if response["allowed"] == true && response["warnings"][0].is_string() {
+        Answer::NoVerdict(reply)
+    } else {
+        Answer::Wrong(reply)
     }
 }
 
@@ -125,15 +157,16 @@ impl Drop for Load {
     }
 }
 
-impl Tally {
+impl LoadStats {
     fn count(&mut self, answer: Answer, in_outage: bool) {
         match answer {
             Answer::Right => self.right += 1,
-            Answer::Lacking(_) if in_outage => self.excused += 1,
-            Answer::Lacking(Reply { code, warnings, text }) | Answer::Wrong(Reply { code, warnings, text }) => {
+            Answer::NoVerdict(_) if in_outage => self.lost_in_outage += 1,
+            Answer::NoVerdict(reply) | Answer::Wrong(reply) => {
+                let Reply { code, warnings, text, .. } = reply;
                 self.wrong += 1;
-                if self.examples.len() < 10 {
-                    self.examples.push(format!("{} {code} {warnings:?} {text:.400}", crate::now()));
+                if self.examples.len() < MAX_EXAMPLES {
+                    self.examples.push(format!("{} {code} {warnings:?} {text:.400}", now()));
                 }
             }
         }

@@ -2,16 +2,18 @@
 
 use std::{env, str::FromStr};
 
-/// The numbers on a benchmark's command line, with defaults for those left out. It is `None` where
-/// `cargo test --all-targets` runs the benchmark unasked.
+/// The numbers on a benchmark's command line, with defaults for those left out. Returns `None` if there are no
+/// arguments at all: `cargo bench` passes `--bench`, so then the caller is `cargo test --all-targets`.
 pub fn numbers<T: FromStr + Copy, const N: usize>(usage: &str, mut defaults: [T; N]) -> Option<[T; N]> {
-    env::args().nth(1)?;
+    if env::args().len() == 1 {
+        return None;
+    }
     for (index, word) in env::args().skip(1).filter(|word| word != "--bench").enumerate() {
-        let (Some(place), Ok(number)) = (defaults.get_mut(index), word.parse()) else {
+        let (Some(slot), Ok(number)) = (defaults.get_mut(index), word.parse()) else {
             eprintln!("error: unexpected `{word}`; the arguments are {usage}");
             std::process::exit(2);
         };
-        *place = number;
+        *slot = number;
     }
     Some(defaults)
 }

@@ -27,16 +27,21 @@ impl Mount {
         for (name, contents) in files {
             fs::write(generation.join(name), contents).unwrap();
         }
-        let earlier = fs::read_link(self.0.join("..data"));
+        let previous = fs::read_link(self.0.join("..data"));
         symlink(generation.file_name().unwrap(), self.0.join("..data_tmp")).unwrap();
         fs::rename(self.0.join("..data_tmp"), self.0.join("..data")).unwrap();
         for (name, _) in files.iter().filter(|(name, _)| !self.0.join(name).is_symlink()) {
             symlink(Path::new("..data").join(name), self.0.join(name)).unwrap();
         }
-        let entries = fs::read_dir(&self.0).unwrap().map(|entry| entry.unwrap().path());
-        entries.filter(|link| !link.exists()).for_each(|dangling| fs::remove_file(dangling).unwrap());
-        if let Ok(earlier) = earlier {
-            fs::remove_dir_all(self.0.join(earlier)).unwrap();
+        for entry in fs::read_dir(&self.0).unwrap() {
+            let path = entry.unwrap().path();
+            let is_dangling = !path.exists();
+            if is_dangling {
+                fs::remove_file(path).unwrap();
+            }
+        }
+        if let Ok(previous) = previous {
+            fs::remove_dir_all(self.0.join(previous)).unwrap();
         }
     }
 }

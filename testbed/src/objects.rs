@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::{Api, Reply};
+use crate::api::{Api, Reply};
 
-/// Where an object is served.
+/// An object's URL path on the API server.
 pub fn path_of(object: &Value) -> String {
     format!("{}/{}", collection_of(object), object["metadata"]["name"].as_str().unwrap())
 }
@@ -12,12 +12,19 @@ pub fn path_of(object: &Value) -> String {
 pub(crate) fn collection_of(object: &Value) -> String {
     let version = object["apiVersion"].as_str().unwrap();
     let root = if version.contains('/') { "apis" } else { "api" };
-    let namespace = object["metadata"]["namespace"].as_str().map(|it| format!("/namespaces/{it}")).unwrap_or_default();
+    let namespace = match object["metadata"]["namespace"].as_str() {
+        Some(name) => format!("/namespaces/{name}"),
+        None => String::new(),
+    };
     format!("/{root}/{version}{namespace}/{}", plural(object["kind"].as_str().unwrap()))
 }
 
 pub(crate) fn plural(kind: &str) -> String {
-    format!("{}s", kind.to_lowercase())
+    let singular = kind.to_lowercase();
+    match singular.strip_suffix("cy") {
+        Some(stem) => format!("{stem}cies"),
+        None => format!("{singular}s"),
+    }
 }
 
 impl Api {
@@ -81,10 +88,11 @@ impl Api {
         self.put(path, &object)
     }
 
-    /// Some rules read the generation, which only writes to spec can raise. Those go to a field that no rule minds.
+    /// Some rules read the generation, which only writes to spec can raise. Those writes change a field that no rule reads.
     fn create(&self, object: &Value, generation: i64) -> Reply {
         let draft = |number: i64| {
-            let (mut draft, filler) = (object.clone(), format!("draft-{number}"));
+            let mut draft = object.clone();
+            let filler = format!("draft-{number}");
             match object["kind"].as_str() {
                 Some("MachineConfigNode") if number < generation => draft["spec"]["pool"]["name"] = filler.into(),
                 Some("OperatorCondition") if number < generation => draft["spec"]["deployments"] = json!([filler]),
@@ -92,7 +100,9 @@ impl Api {
             }
             draft
         };
-        object["metadata"]["namespace"].as_str().inspect(|namespace| self.namespace(namespace));
+        if let Some(namespace) = object["metadata"]["namespace"].as_str() {
+            self.namespace(namespace);
+        }
         let mut reply = self.post(&collection_of(object), &draft(1));
         for number in (2..=generation).filter(|number| draft(number - 1) != draft(*number)) {
             if reply.is_ok() {

@@ -12,7 +12,7 @@ use std::{
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::poll;
+use crate::time::poll;
 
 /// A running program whose output is collected. Dropping it kills it.
 pub struct Process {
@@ -28,13 +28,13 @@ pub struct Process {
 pub struct Line {
     /// When it was read.
     pub at: Instant,
-    /// The line, without its end.
+    /// The line, without its line break.
     pub text: String,
 }
 
 type Lines = Arc<Mutex<Vec<Line>>>;
 
-/// Cleans up if this process ends without dropping it, as on `kill -9` or when a static holds it.
+/// Runs a cleanup command if this process ends without running destructors, as on `kill -9` or for a static.
 pub(crate) struct Reaper(Child);
 
 impl Reaper {
@@ -48,7 +48,8 @@ impl Reaper {
 
 impl Drop for Reaper {
     fn drop(&mut self) {
-        drop(self.0.kill().and_then(|()| self.0.wait()));
+        drop(self.0.kill());
+        drop(self.0.wait());
     }
 }
 
@@ -58,7 +59,8 @@ impl Process {
         let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut child = spawned.unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
         let reaper = Reaper::new(&["kill", "-9", &child.id().to_string()].map(OsStr::new));
-        let (stdout, stderr) = (Lines::default(), Lines::default());
+        let stdout = Lines::default();
+        let stderr = Lines::default();
         let readers =
             vec![collect(child.stdout.take().unwrap(), &stdout), collect(child.stderr.take().unwrap(), &stderr)];
         Self { child: child.into(), stdout, stderr, readers, _reaper: reaper }
@@ -77,38 +79,45 @@ impl Process {
     /// Waits for an attempt to succeed, and fails with the last output if the program ends or it never does.
     #[track_caller]
     pub fn until<T>(&self, what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
-        let outcome = poll(|| attempt().map(Some).or_else(|| (!self.is_running()).then_some(None))).flatten();
-        outcome.unwrap_or_else(|| panic!("gave up waiting until {what}\n{}", self.last_words()))
+        let outcome = poll(|| match attempt() {
+            Some(value) => Some(Ok(value)),
+            None if self.is_running() => None,
+            None => Some(Err("the program ended")),
+        });
+        match outcome.unwrap_or(Err("timed out")) {
+            Ok(value) => value,
+            Err(cause) => panic!("gave up waiting until {what}: {cause}\n{}", self.output_tail()),
+        }
     }
 
     /// Waits for a line on stderr that holds these words.
     #[track_caller]
-    pub fn logs(&self, words: &str) -> String {
+    pub fn wait_for_log(&self, words: &str) -> String {
         self.until(&format!("it logs `{words}`"), || self.log().into_iter().find(|line| line.contains(words)))
     }
 
     /// The end of its output, for a failure's message.
-    pub fn last_words(&self) -> String {
-        let tail = |lines: &Lines| {
+    pub fn output_tail(&self) -> String {
+        let tail = |lines: &Lines| -> String {
             let lines = lines.lock().unwrap();
             lines[lines.len().saturating_sub(20)..].iter().map(|line| format!("{:.700}\n", line.text)).collect()
         };
-        [&self.stdout, &self.stderr].map::<_, String>(tail).join("--- stderr:\n")
+        format!("{}--- stderr:\n{}", tail(&self.stdout), tail(&self.stderr))
     }
 
-    /// Whether it has yet to end.
+    /// Whether the program is still running.
     pub fn is_running(&self) -> bool {
         self.child.lock().unwrap().try_wait().unwrap().is_none()
     }
 
-    /// Its resident memory, in millions of bytes. Only Linux says.
-    pub fn megabytes(&self) -> Option<f64> {
+    /// Its resident memory, in millions of bytes. Known only on Linux.
+    pub fn resident_megabytes(&self) -> Option<f64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.lock().unwrap().id())).ok()?;
         let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
         Some(line.trim().strip_suffix(" kB")?.parse::<f64>().ok()? * 1024.0 / 1e6)
     }
 
-    /// Sends SIGTERM, and gives the exit code.
+    /// Sends SIGTERM, and returns the exit code.
     pub fn terminate(&mut self) -> Option<i32> {
         self.end(Signal::TERM)
     }
@@ -124,7 +133,9 @@ impl Process {
             kill_process(Pid::from_child(child), signal).unwrap();
         }
         let status = poll(|| child.try_wait().unwrap()).expect("the program ignored the signal");
-        self.readers.drain(..).for_each(|reader| reader.join().unwrap());
+        for reader in self.readers.drain(..) {
+            reader.join().unwrap();
+        }
         status.code()
     }
 }

@@ -1,4 +1,4 @@
-//! A bad network between a client and the API server.
+//! A proxy that injects network faults between a client and the API server.
 
 use std::{
     io,
@@ -14,9 +14,9 @@ use tokio::{
 };
 use tokio_rustls::TlsConnector;
 
-use crate::{Cluster, RUNTIME};
+use crate::{cluster::Cluster, runtime::RUNTIME};
 
-/// Passes plain HTTP on to the API server, unless it is told otherwise.
+/// Forwards plain HTTP to the API server, until it is cut or throttled.
 pub struct Relay {
     address: SocketAddr,
     state: Arc<Mutex<State>>,
@@ -35,16 +35,17 @@ struct State {
 impl Relay {
     /// Starts to listen.
     pub fn to(cluster: &Cluster) -> Self {
-        let tls = cluster.authority.trusted();
+        let tls = cluster.authority.client_config();
         let socket = RUNTIME.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
-        let (address, server) = (socket.local_addr().unwrap(), cluster.address);
+        let address = socket.local_addr().unwrap();
+        let server = cluster.address;
         let state = Arc::<Mutex<State>>::default();
         let shared = state.clone();
         let listener = RUNTIME.spawn(async move {
             while let Ok((client, _)) = socket.accept().await {
                 let mut state = shared.lock().unwrap();
                 if !state.cut {
-                    state.connections.spawn(carry(client, server, tls.clone().into(), shared.clone()));
+                    state.connections.spawn(forward(client, server, tls.clone().into(), shared.clone()));
                 }
             }
         });
@@ -56,22 +57,23 @@ impl Relay {
         format!("http://{}", self.address)
     }
 
-    /// Drops every connection, and each new one until [`Self::mend`].
+    /// Drops every connection, and each new one until [`Self::restore`].
     pub fn cut(&self) {
         let mut state = self.state.lock().unwrap();
         state.cut = true;
         state.connections.abort_all();
     }
 
-    /// Answers each request with 429 and this `Retry-After` until [`Self::mend`].
+    /// Answers each request with 429 and this `Retry-After` until [`Self::restore`].
     pub fn throttle(&self, seconds: u32) {
         self.state.lock().unwrap().retry_after = Some(seconds);
     }
 
     /// Passes requests on again.
-    pub fn mend(&self) {
+    pub fn restore(&self) {
         let mut state = self.state.lock().unwrap();
-        (state.cut, state.retry_after) = (false, None);
+        state.cut = false;
+        state.retry_after = None;
     }
 
     /// When each request so far came, with its method and target.
@@ -87,14 +89,15 @@ impl Drop for Relay {
     }
 }
 
-async fn carry(mut client: TcpStream, to: SocketAddr, tls: TlsConnector, state: Arc<Mutex<State>>) -> io::Result<()> {
+async fn forward(mut client: TcpStream, to: SocketAddr, tls: TlsConnector, state: Arc<Mutex<State>>) -> io::Result<()> {
     let mut server = tls.connect(to.ip().into(), TcpStream::connect(to).await?).await?;
-    let (mut request, mut response) = (vec![0; 64 << 10], vec![0; 64 << 10]);
+    let mut request = vec![0; 64 << 10];
+    let mut response = vec![0; 64 << 10];
     loop {
         tokio::select! {
             read = client.read(&mut request) => {
                 let bytes @ [_, ..] = &request[..read?] else { return Ok(()) };
-                if let Some(seconds) = note(bytes, &state) {
+                if let Some(seconds) = record_request(bytes, &state) {
                     let head = "HTTP/1.1 429 Too Many Requests\r\nContent-Length: 0\r\nConnection: close";
                     return client.write_all(format!("{head}\r\nRetry-After: {seconds}\r\n\r\n").as_bytes()).await;
                 }
@@ -109,8 +112,10 @@ async fn carry(mut client: TcpStream, to: SocketAddr, tls: TlsConnector, state: 
     }
 }
 
-/// Records a request if these bytes start one, and says how long it must wait. On loopback a head comes in one piece.
-fn note(bytes: &[u8], state: &Mutex<State>) -> Option<u32> {
+/// Records a request if these bytes start one, and returns the `Retry-After` to refuse it with, if any.
+///
+/// On loopback a request line always arrives in one read.
+fn record_request(bytes: &[u8], state: &Mutex<State>) -> Option<u32> {
     let text = String::from_utf8_lossy(bytes);
     let target = text.lines().next()?.strip_suffix(" HTTP/1.1")?;
     let mut state = state.lock().unwrap();

@@ -2,7 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::{Api, Reply, now, path_of};
+use crate::{
+    api::{Api, Reply},
+    objects::path_of,
+    time::now,
+};
 
 const OLD: &str = "ledger.v1.4.2";
 const NEW: &str = "ledger.v1.5.0";
@@ -38,24 +42,25 @@ impl Upgrade {
         self.api.merge(&path_of(&self.gate()), &json!({"spec": {"conditions": [condition]}}))
     }
 
-    /// Tries to start the install, as an OLM does that has not seen the gate.
+    /// Tries to start the install, as OLM does when its cache has not yet seen the gate close.
     pub fn attempt(&self) -> Reply {
         self.set_phase("InstallReady", "")
     }
 
     /// The same as a dry run, which admission sees too.
-    pub fn rehearse(&self) -> Reply {
+    pub fn attempt_dry_run(&self) -> Reply {
         self.set_phase("InstallReady", "?dryRun=All")
     }
 
     /// Puts the new version back in Pending.
-    pub fn rewind(&self) {
+    pub fn reset(&self) {
         self.set_phase("Pending", "").ok();
     }
 
     /// The AdmissionReview that an attempt causes.
     pub fn review(&self) -> Value {
-        let (group, version) = ("operators.coreos.com", "v1alpha1");
+        let group = "operators.coreos.com";
+        let version = "v1alpha1";
         let request = json!({
             "uid": "0", "operation": "UPDATE", "namespace": self.namespace, "name": NEW, "subResource": "status",
             "kind": {"group": group, "version": version, "kind": "ClusterServiceVersion"},

@@ -2,7 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::{Api, Reply, now, objects::collection_of, path_of};
+use crate::{
+    api::{Api, Reply},
+    objects::{collection_of, path_of},
+    time::now,
+};
 
 /// A Node and its MachineConfigNode. Configs are numbered.
 pub struct Worker {
@@ -20,10 +24,11 @@ impl Worker {
         format!("rendered-worker-{number:032x}")
     }
 
-    /// Creates a worker at rest on config 0.
+    /// Creates an idle worker on config 0.
     pub fn create(api: &Api, name: &str) -> Self {
         let worker = Self { api: api.clone(), name: name.into(), config: 0, generation: 1 };
-        let (mut node, mut mcn) = (worker.node(), worker.mcn());
+        let mut node = worker.node();
+        let mut mcn = worker.mcn();
         node["metadata"]["annotations"] = annotations(0, 0);
         node["metadata"]["labels"] = json!({"node-role.kubernetes.io/worker": "", "kubernetes.io/hostname": name});
         node["status"] = json!({"conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": now()}]});
@@ -66,7 +71,7 @@ impl Worker {
         self.write_status(desired, current, "")
     }
 
-    /// Asks what would come of moving status ahead of spec.
+    /// Moves status ahead of spec, as a dry run.
     pub fn try_status_ahead(&self) -> Reply {
         self.write_status(self.config + 1, self.config, "?dryRun=All")
     }
@@ -87,7 +92,7 @@ impl Worker {
         self.finish();
     }
 
-    /// Has the Node and status arrive at the next config.
+    /// Completes an update: the Node and the status reach the next config.
     pub fn finish(&mut self) {
         self.config += 1;
         self.set_node(self.config, self.config);
@@ -98,9 +103,9 @@ impl Worker {
         let phases = ["UpdatePrepared", "UpdateExecuted", "Cordoned", "Drained", "AppliedFilesAndOS", "RebootedNode"];
         let ending = ["UpdatePostActionComplete", "Resumed", "UpdateComplete", "Uncordoned", "NodeDegraded"];
         let condition = |name: &str| {
-            let holds = name == "Updated" && desired == current;
+            let is_true = name == "Updated" && desired == current;
             json!({
-                "type": name, "status": if holds { "True" } else { "False" }, "lastTransitionTime": now(),
+                "type": name, "status": if is_true { "True" } else { "False" }, "lastTransitionTime": now(),
                 "reason": if name == "Updated" { name } else { "NotYetOccurred" },
                 "message": format!("The state of the {name} phase on this node"),
             })

@@ -1,6 +1,6 @@
 //! `policy cut`: the case is small, and gives the input's verdict.
 
-use std::{fs, path::Path};
+use std::fs;
 
 use serde_json::{Value, json};
 
@@ -57,9 +57,7 @@ fn a_clean_verdict_is_cut_only_by_name() {
 
 #[test]
 fn a_real_must_gather_becomes_a_small_case() {
-    let archive = repository("../shared/real/must-gather-vsphere.tar.xz");
-    if Path::new(&archive).exists() {
-        let case = cut(&Desk::new(), &[&archive, "--object", "MachineConfigPool worker"]);
-        assert!(case.contains("kind: MachineConfigPool\n") && case.len() < 64 << 10, "{case}");
-    }
+    let Some(archive) = plimsoll_testbed::shared("real/must-gather-vsphere.tar.xz") else { return };
+    let case = cut(&Desk::new(), &[archive.to_str().unwrap(), "--object", "MachineConfigPool worker"]);
+    assert!(case.contains("kind: MachineConfigPool\n") && case.len() < 64 << 10, "{case}");
 }

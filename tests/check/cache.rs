@@ -11,10 +11,13 @@ use crate::support::*;
 fn command(folder: &Path, cache: &Path) -> Command {
     let file = folder.join("objects.yaml");
     if !file.exists() {
-        write_objects(&file, &[acting("say")]);
+        write_objects(&file, &[widget_doing("report")]);
     }
     let mut command = plimsoll();
-    command.args(["check", "-o", "json", "--no-bundled", "--policies", PUPPET]).arg(file).env("PLIMSOLL_CACHE", cache);
+    command
+        .args(["check", "-o", "json", "--no-bundled", "--policies", TEST_POLICY])
+        .arg(file)
+        .env("PLIMSOLL_CACHE", cache);
     command
 }
 
@@ -26,24 +29,28 @@ fn entries(cache: &Path) -> Vec<(PathBuf, Vec<u8>)> {
 }
 
 #[test]
-fn processes_share_it_and_a_corrupt_entry_is_replaced() {
+fn processes_share_the_cache_and_a_corrupt_entry_is_replaced() {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, cache) = (folder.path(), &folder.path().join("cache"));
+    let folder = folder.path();
+    let cache = &folder.join("cache");
     let children: Vec<_> = (0..3).map(|_| command(folder, cache).stdout(Stdio::null()).spawn().unwrap()).collect();
-    children.into_iter().for_each(|mut child| assert_eq!(child.wait().unwrap().code(), Some(1)));
-    let sound = entries(cache);
-    assert_eq!(sound.len(), 2, "code and a manifest, and no draft");
+    for mut child in children {
+        assert_eq!(child.wait().unwrap().code(), Some(1));
+    }
+    let intact = entries(cache);
+    assert_eq!(intact.len(), 2, "code and a manifest, and no temporary file");
 
     let flip = |bytes: &mut Vec<u8>| {
-        *bytes = bytes.iter().enumerate().map(|(at, it)| it ^ u8::from(at == bytes.len() / 2)).collect()
+        let middle = bytes.len() / 2;
+        bytes[middle] ^= 1;
     };
     for damage in [flip, |bytes: &mut Vec<u8>| bytes.truncate(2)] {
-        for (path, mut bytes) in sound.clone() {
+        for (path, mut bytes) in intact.clone() {
             damage(&mut bytes);
             fs::write(path, bytes).unwrap();
         }
-        assert_eq!(run(&mut command(folder, cache)).each("findings", "rule"), ["puppet/said"]);
-        assert!(entries(cache) == sound);
+        assert_eq!(run(&mut command(folder, cache)).each("findings", "rule"), ["test/error"]);
+        assert!(entries(cache) == intact);
     }
 }
 
@@ -52,8 +59,8 @@ fn a_home_that_cannot_be_written_is_no_obstacle() {
     let folder = tempfile::tempdir().unwrap();
     // Not even root can make a folder inside a file.
     let mut command = command(folder.path(), Path::new(""));
-    let ran = run(command.env_remove("XDG_CACHE_HOME").env("HOME", folder.path().join("objects.yaml")));
-    assert_eq!((ran.code, ran.err.as_str()), (1, ""));
+    let output = run(command.env_remove("XDG_CACHE_HOME").env("HOME", folder.path().join("objects.yaml")));
+    assert_eq!((output.code, output.stderr.as_str()), (1, ""));
 }
 
 #[cfg(unix)]
@@ -71,8 +78,8 @@ fn a_folder_that_others_can_write_is_not_used() {
 #[test]
 fn a_first_run_compiles_only_the_bundled_policies_that_the_input_needs() {
     let cache = tempfile::tempdir().unwrap();
-    let ran = run(plimsoll()
+    let output = run(plimsoll()
         .args(["check", "--only", "mcn/*", "examples/mcn-order/faulty"])
         .env("PLIMSOLL_CACHE", cache.path()));
-    assert_eq!((ran.code, entries(cache.path()).len()), (1, 1));
+    assert_eq!((output.code, entries(cache.path()).len()), (1, 1));
 }

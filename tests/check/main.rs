@@ -12,11 +12,11 @@ mod recordings;
 mod support;
 
 use serde_json::Value;
-use support::{PUPPET, Ran, plimsoll, run, write_objects};
+use support::{CommandOutput, TEST_POLICY, plimsoll, run, write_objects};
 
-/// Checks objects with the puppet policy alone.
-fn check(objects: &[Value], flags: &[&str]) -> Ran {
+/// Checks objects with the test policy alone.
+fn check(objects: &[Value], flags: &[&str]) -> CommandOutput {
     let folder = tempfile::tempdir().unwrap();
     let file = write_objects(&folder.path().join("objects.yaml"), objects);
-    run(plimsoll().args(["check", "-o", "json", "--no-bundled", "--policies", PUPPET]).args(flags).arg(file))
+    run(plimsoll().args(["check", "-o", "json", "--no-bundled", "--policies", TEST_POLICY]).args(flags).arg(file))
 }

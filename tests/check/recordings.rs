@@ -6,18 +6,19 @@ use crate::support::*;
 
 const RECORDING: &str = include_str!("../data/recording-v1.jsonl");
 
-fn replay(text: &[u8]) -> Ran {
+fn replay(text: &[u8]) -> CommandOutput {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, text).unwrap();
-    run(plimsoll().args(["check", "-o", "json", "--no-bundled", "--policies", PUPPET]).arg(file.path()))
+    run(plimsoll().args(["check", "-o", "json", "--no-bundled", "--policies", TEST_POLICY]).arg(file.path()))
 }
 
 #[test]
 fn times_gaps_and_fresh_reads_are_replayed() {
-    let ran = replay(RECORDING.as_bytes());
-    let said = ["broken, fresh: true, proposal: false", "Seen, Changed after a gap, Deleted after a gap", "Recheck"];
-    assert_eq!(ran.each("findings", "message"), said);
-    assert_eq!((ran.code, ran.each("errors", "message")), (1, vec![]));
+    let output = replay(RECORDING.as_bytes());
+    let messages =
+        ["broken, fresh: true, proposal: false", "Seen, Changed after a gap, Deleted after a gap", "Recheck"];
+    assert_eq!(output.each("findings", "message"), messages);
+    assert_eq!((output.code, output.each("errors", "message")), (1, vec![]));
 }
 
 #[test]
@@ -33,23 +34,26 @@ fn a_recording_cut_anywhere_opens_up_to_its_last_whole_line() {
 
 #[test]
 fn a_damaged_line_is_an_error_and_the_rest_is_still_judged() {
-    let ran = replay(RECORDING.replacen(r#"{"type":"order-guessed"}"#, "garbage", 1).as_bytes());
+    let output = replay(RECORDING.replacen(r#"{"type":"order-guessed"}"#, "garbage", 1).as_bytes());
     assert_eq!(
-        (ran.code, ran.each("findings", "rule").len(), &ran.json()["errors"][0]["source"]["line"]),
+        (output.code, output.each("findings", "rule").len(), &output.json()["errors"][0]["source"]["line"]),
         (2, 3, &2.into())
     );
 }
 
 #[test]
 fn a_newer_version_is_named() {
-    let ran = replay(RECORDING.replacen(r#""version":1"#, r#""version":2"#, 1).as_bytes());
-    assert_eq!(ran.each("errors", "message"), ["this Plimsoll reads version 1 of recordings, not 2"]);
+    let output = replay(RECORDING.replacen(r#""version":1"#, r#""version":2"#, 1).as_bytes());
+    assert_eq!(output.each("errors", "message"), ["this Plimsoll reads version 1 of recordings, not 2"]);
 }
 
 #[test]
 fn in_an_outage_findings_stand_and_the_kind_is_undecided() {
-    let kind = r#""kind":{"group":"test.example","name":"Puppet"}"#;
+    let kind = r#""kind":{"group":"test.example","name":"Widget"}"#;
     let outage = format!(r#"{{"type":"unavailable",{kind},"unknown":{{"cause":"failed","message":"it is down"}}}}"#);
-    let ran = replay(format!("{RECORDING}{outage}\n").as_bytes());
-    assert_eq!((ran.each("findings", "rule").len(), ran.each("undecided", "reason")), (3, vec!["it is down".into()]));
+    let output = replay(format!("{RECORDING}{outage}\n").as_bytes());
+    assert_eq!(
+        (output.each("findings", "rule").len(), output.each("undecided", "reason")),
+        (3, vec!["it is down".into()])
+    );
 }

@@ -1,10 +1,9 @@
-//! Other people's files, which are not ours to keep. These tests pass over any that is not beside the repository.
+//! Other people's files, which are not ours to keep. A test reports a skip if one is not beside the repository.
 
-use super::{JsonOutput, check, in_repository};
+use super::{JsonOutput, check};
 
 fn shared(path: &str) -> Option<JsonOutput> {
-    let path = in_repository(&format!("../shared/{path}"));
-    path.exists().then(|| check([path]))
+    Some(check([plimsoll_testbed::shared(path)?]))
 }
 
 #[test]

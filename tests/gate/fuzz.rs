@@ -65,9 +65,13 @@ fn every_mutated_review_gets_a_well_formed_answer() {
     for seed in (0..).take_while(|seed| *seed < 400 || Instant::now() < until) {
         let random = &mut Rng::with_seed(seed);
         let mut review = random.choice(&samples).unwrap().clone();
-        (0..random.u8(1..4)).for_each(|_| mutate_value(&mut review, random));
+        for _ in 0..random.u8(1..4) {
+            mutate_value(&mut review, random);
+        }
         let mut bytes = review.to_string().into_bytes();
-        (0..random.u8(..4).saturating_sub(2)).for_each(|_| mutate_bytes(&mut bytes, random));
+        if random.u8(..4) == 0 {
+            mutate_bytes(&mut bytes, random);
+        }
         let (status, body) = exchange(server.connect(), "POST", "/validate", &bytes)
             .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         let answered =

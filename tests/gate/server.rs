@@ -1,4 +1,4 @@
-//! Runs the gate, and talks to it.
+//! Runs `plimsoll serve`, and sends it requests.
 
 use std::{
     fs,
@@ -8,16 +8,17 @@ use std::{
     process::{Child, Stdio},
     sync::{Arc, Mutex},
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
+pub use plimsoll_testbed::eventually;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{PUPPET, plimsoll, prop, write_objects};
+use crate::support::{TEST_POLICY, dependency, plimsoll, write_objects};
 
 /// Generous, since it only bounds a test that is failing anyway.
-const PATIENCE: Duration = Duration::from_secs(120);
+const READ_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Server {
     pub child: Child,
@@ -25,17 +26,17 @@ pub struct Server {
     log: Arc<Mutex<Vec<Value>>>,
 }
 
-/// A folder with `policies/puppet.wasm`, `plimsoll.yaml` and `objects.yaml`, in which the Prop `hat` is broken.
-pub struct Stage(pub TempDir);
+/// A folder with `policies/test-policy.wasm`, `plimsoll.yaml` and `objects.yaml`, in which the Dependency `db` is broken.
+pub struct ServeDir(pub TempDir);
 
-impl Stage {
+impl ServeDir {
     pub fn new(config: &str) -> Self {
-        let stage = Self(tempfile::tempdir().unwrap());
-        fs::create_dir(stage.path("policies")).unwrap();
-        fs::copy(PUPPET, stage.path("policies/puppet.wasm")).unwrap();
-        fs::write(stage.path("plimsoll.yaml"), config).unwrap();
-        write_objects(&stage.path("objects.yaml"), &[prop("hat", true)]);
-        stage
+        let dir = Self(tempfile::tempdir().unwrap());
+        fs::create_dir(dir.path("policies")).unwrap();
+        fs::copy(TEST_POLICY, dir.path("policies/test-policy.wasm")).unwrap();
+        fs::write(dir.path("plimsoll.yaml"), config).unwrap();
+        write_objects(&dir.path("objects.yaml"), &[dependency("db", true)]);
+        dir
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -44,8 +45,8 @@ impl Stage {
 
     /// Replaces a file atomically.
     pub fn put(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::write(self.path(".draft"), bytes).unwrap();
-        fs::rename(self.path(".draft"), self.path(name)).unwrap();
+        fs::write(self.path(".tmp"), bytes).unwrap();
+        fs::rename(self.path(".tmp"), self.path(name)).unwrap();
     }
 
     pub fn serve(&self, flags: &[&str]) -> Server {
@@ -63,10 +64,16 @@ impl Server {
     pub fn start(flags: &[&str]) -> Self {
         let mut command = plimsoll();
         command.args(["serve", "--listen", "127.0.0.1:0", "--log-format", "json"]).args(flags).stderr(Stdio::piped());
-        let (mut child, log) = (command.spawn().unwrap(), Arc::new(Mutex::new(Vec::new())));
-        let (lines, shared) = (BufReader::new(child.stderr.take().unwrap()).lines(), log.clone());
-        let parse = |line: String| serde_json::from_str(&line).unwrap_or(json!({"message": line}));
-        thread::spawn(move || lines.map_while(Result::ok).for_each(|line| shared.lock().unwrap().push(parse(line))));
+        let mut child = command.spawn().unwrap();
+        let stderr = BufReader::new(child.stderr.take().unwrap());
+        let log = Arc::new(Mutex::new(Vec::new()));
+        let shared_log = log.clone();
+        thread::spawn(move || {
+            for line in stderr.lines().map_while(Result::ok) {
+                let entry = serde_json::from_str(&line).unwrap_or(json!({"message": line}));
+                shared_log.lock().unwrap().push(entry);
+            }
+        });
         let mut server = Self { child, address: ([127, 0, 0, 1], 0).into(), log };
         eventually("the gate listens", || {
             assert!(server.child.try_wait().unwrap().is_none(), "{:?}", server.logged(""));
@@ -82,7 +89,7 @@ impl Server {
 
     pub fn connect(&self) -> TcpStream {
         let stream = TcpStream::connect(self.address).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(READ_TIMEOUT)).unwrap();
         stream
     }
 
@@ -105,10 +112,10 @@ impl Server {
     }
 
     pub fn validate(&self, object: &Value) -> Value {
-        self.review("/validate?timeout=30s", &creation(object))
+        self.review("/validate?timeout=30s", &create_review(object))
     }
 
-    /// The denial of a creation, or an empty text.
+    /// The message with which creating an object is denied, or an empty string if it is allowed.
     pub fn denial(&self, object: &Value) -> String {
         self.validate(object)["status"]["message"].as_str().unwrap_or_default().into()
     }
@@ -126,7 +133,7 @@ impl Drop for Server {
     }
 }
 
-pub fn creation(object: &Value) -> Value {
+pub fn create_review(object: &Value) -> Value {
     let (group, version) = object["apiVersion"].as_str().unwrap().rsplit_once('/').unwrap_or(("", "v1"));
     json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {
         "uid": format!("uid-{}", fastrand::u64(..)), "operation": "CREATE", "userInfo": {"username": "admin"},
@@ -153,12 +160,4 @@ pub fn response(mut stream: impl Read) -> std::io::Result<(u16, String)> {
     stream.read_to_string(&mut text)?;
     let (head, body) = text.split_once("\r\n\r\n").ok_or(std::io::ErrorKind::UnexpectedEof)?;
     Ok((head[9..12].parse().unwrap(), body.into()))
-}
-
-pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
-        thread::sleep(Duration::from_millis(20));
-    }
 }

@@ -39,35 +39,41 @@ fn status(server: &Server, trusted: &Authority, own: Option<&Authority>, method:
         ClientConnection::new(Arc::new(config), "localhost".try_into().unwrap()).unwrap(),
         server.connect(),
     );
-    exchange(stream, method, path, creation(&acting("say")).to_string().as_bytes()).ok().map(|(status, _)| status)
+    exchange(stream, method, path, create_review(&widget_doing("report")).to_string().as_bytes())
+        .ok()
+        .map(|(status, _)| status)
 }
 
-fn serve(stage: &Stage, authority: &Authority, flags: &[&str]) -> Server {
+fn serve(dir: &ServeDir, authority: &Authority, flags: &[&str]) -> Server {
     let (certificate, key) = authority.issue();
-    stage.put("tls.crt", certificate.pem());
-    stage.put("tls.key", key.serialize_pem());
-    let [certificate, key] = ["tls.crt", "tls.key"].map(|name| stage.path(name).to_str().unwrap().to_owned());
-    stage.serve(&[&["--tls-cert", &certificate, "--tls-key", &key], flags].concat())
+    dir.put("tls.crt", certificate.pem());
+    dir.put("tls.key", key.serialize_pem());
+    let [certificate, key] = ["tls.crt", "tls.key"].map(|name| dir.path(name).to_str().unwrap().to_owned());
+    dir.serve(&[&["--tls-cert", &certificate, "--tls-key", &key], flags].concat())
 }
 
 #[test]
 fn the_old_pair_serves_until_the_whole_new_one_has_arrived() {
-    let (stage, old, new) = (Stage::new(""), Authority::new(), Authority::new());
-    let server = serve(&stage, &old, &[]);
+    let dir = ServeDir::new("");
+    let old = Authority::new();
+    let new = Authority::new();
+    let server = serve(&dir, &old, &[]);
     let trusts = |authority| status(&server, authority, None, "POST", "/validate");
     let (certificate, key) = new.issue();
-    stage.put("tls.crt", certificate.pem());
+    dir.put("tls.crt", certificate.pem());
     eventually("the mismatch is noticed", || !server.logged("cannot be used with the key").is_empty());
     assert_eq!([trusts(&old), trusts(&new)], [Some(200), None]);
-    stage.put("tls.key", key.serialize_pem());
+    dir.put("tls.key", key.serialize_pem());
     eventually("the new pair serves", || trusts(&new) == Some(200));
 }
 
 #[test]
 fn client_certificates_can_be_required_of_all_but_probes() {
-    let (stage, own, clients) = (Stage::new(""), Authority::new(), Authority::new());
-    stage.put("clients.crt", clients.0.pem());
-    let server = serve(&stage, &own, &["--client-ca", stage.path("clients.crt").to_str().unwrap()]);
+    let dir = ServeDir::new("");
+    let own = Authority::new();
+    let clients = Authority::new();
+    dir.put("clients.crt", clients.0.pem());
+    let server = serve(&dir, &own, &["--client-ca", dir.path("clients.crt").to_str().unwrap()]);
     let review = |by| status(&server, &own, by, "POST", "/validate");
     assert_eq!([review(Some(&clients)), review(None), review(Some(&own))], [Some(200), Some(403), None]);
     assert_eq!(status(&server, &own, None, "GET", "/healthz"), Some(200));

@@ -3,7 +3,7 @@
 use super::*;
 
 fn shared(path: &str) -> Option<Checked> {
-    Some(in_repository("../shared").join(path)).filter(|path| path.exists()).map(check)
+    plimsoll_testbed::shared(path).map(check)
 }
 
 #[test]

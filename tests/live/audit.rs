@@ -16,7 +16,7 @@ fn killing_the_leader_moves_the_audit_and_killing_both_leaves_the_cluster_writab
     let installation = Installation::new(&cluster, plimsoll(), &["--set=config.mode=enforce"]);
     let leader = || cluster.api.get(LEASE).json()["spec"]["holderIdentity"].take();
     let mut first = installation.replica("first", &["--lease-duration=4s"]);
-    first.process.until("it reports", || (cluster.audited().len() == 2).then_some(()));
+    first.process.until("it reports", || (cluster.audit_results().len() == 2).then_some(()));
     let events = || cluster.api.list("/api/v1/events?fieldSelector=reason=PolicyFinding");
     first.process.until("there is an Event", || events().pop());
     let mut second = installation.replica("second", &["--lease-duration=4s"]);
@@ -31,9 +31,9 @@ fn killing_the_leader_moves_the_audit_and_killing_both_leaves_the_cluster_writab
     assert!(early.attempt().is_denied_by(BYPASSED));
     assert_eq!(cluster.api.get(REPORT).ok(), written, "the same findings are not written again");
     late.set_gate(false).ok();
-    second
-        .process
-        .until("it reports", || cluster.audited().contains(&format!("{CLOSED} late/ledger.v1.4.2")).then_some(()));
+    second.process.until("it reports", || {
+        cluster.audit_results().contains(&format!("{CLOSED} late/ledger.v1.4.2")).then_some(())
+    });
     let about_worker = events().into_iter().filter(|event| event["involvedObject"]["name"] == "worker");
     assert_eq!(about_worker.count(), 1);
 
@@ -70,13 +70,13 @@ fn what_is_stuck_or_blocked_shows_in_check_watch_and_the_audit() {
     for rule in rules {
         let objects = store_all(&cluster, &format!("examples/{}/faulty", rule.replace('/', "-")));
         let names = |labels: &[String]| labels.iter().any(|label| label.starts_with(rule));
-        let shown = || [standing(&watcher), cluster.audited()].map(|labels| names(&labels));
+        let shown = || [standing(&watcher), cluster.audit_results()].map(|labels| names(&labels));
         watcher.process.until(&format!("{rule} shows"), || (shown() == [true; 2]).then_some(()));
         assert!(names(&labels(&check(&cluster, &[&["--live"], &impatient[..]].concat()).findings())), "{rule}");
 
         objects.iter().for_each(|object| cluster.api.remove(object));
         watcher.process.until(&format!("{rule} clears"), || (!names(&standing(&watcher))).then_some(()));
     }
-    let is_clear = || !cluster.audited().iter().any(|result| rules.iter().any(|rule| result.starts_with(rule)));
+    let is_clear = || !cluster.audit_results().iter().any(|result| rules.iter().any(|rule| result.starts_with(rule)));
     replica.process.until("the audit clears", || is_clear().then_some(()));
 }

@@ -106,9 +106,9 @@ fn operator_upgrades() {
     let watcher = play(&cluster, &cases, |events, case| events.replace("ledger-system", case));
     let marker = Upgrade::create(&cluster.api, "marker");
     marker.set_gate(false).ok();
-    watcher.sees("raised", CLOSED, "ledger.v1.4.2");
+    watcher.wait_for_event("raised", CLOSED, "ledger.v1.4.2");
     marker.attempt().ok();
-    watcher.sees("raised", BYPASSED, "ledger.v1.5.0");
+    watcher.wait_for_event("raised", BYPASSED, "ledger.v1.5.0");
 
     let with = |rule: &str, object: &str| -> BTreeSet<_> {
         let standing = standing(&watcher);

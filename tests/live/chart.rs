@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::*;
 
-fn manifests(arguments: &[&str]) -> Ran {
-    Ran::from(Command::new(plimsoll()).env_remove("PLIMSOLL_CONFIG").arg("manifests").args(arguments))
+fn manifests(arguments: &[&str]) -> CommandOutput {
+    CommandOutput::from(Command::new(plimsoll()).env_remove("PLIMSOLL_CONFIG").arg("manifests").args(arguments))
 }
 
 /// The objects that both the chart and `manifests` make, without the chart's labels.
@@ -28,7 +28,7 @@ fn the_charts_needs_are_those_of_the_bundled_policies() {
 
 #[test]
 fn the_chart_agrees_with_manifests() {
-    if !has(&["helm"]) {
+    if !has_programs(&["helm"]) {
         return;
     }
     let folder = tempfile::tempdir().unwrap();
@@ -47,7 +47,7 @@ fn the_chart_agrees_with_manifests() {
 
 #[test]
 fn helm_lints_it_and_refuses_a_misspelt_or_missing_value() {
-    if !has(&["helm"]) {
+    if !has_programs(&["helm"]) {
         return;
     }
     helm(&["lint", "--strict", ".", "--set=image=plimsoll:test"]).unwrap();
@@ -70,7 +70,7 @@ fn the_api_server_accepts_all_that_it_renders_as_a_restricted_workload() {
         ("monitoring.coreos.com", "PrometheusRule"),
         ("monitoring.coreos.com", "ServiceMonitor"),
     ];
-    cluster.define(&others.map(|(group, kind)| Crds::open(group, kind, "Namespaced", &["v1"])));
+    cluster.install_crds(&others.map(|(group, kind)| Crds::schemaless(group, kind, "Namespaced", &["v1"])));
     let (ca, authority) = (cluster.file("ca.crt"), Authority::default());
     fs::write(&ca, authority.pem()).unwrap();
     let manual = ["--set=tls.source=manual", &format!("--set-file=tls.caBundle={}", utf8(&ca))];

@@ -39,19 +39,19 @@ impl Unseen {
         worker.set_status(1, 0).ok();
         worker.set_spec(0);
         mishap(&self.cluster);
-        self.relay.mend();
+        self.relay.restore();
 
         self.watcher.process.until("it has caught up", || (stands("closed") && !stands("deleted")).then_some(()));
         // The watch of MachineConfigNodes may not be back yet, and only a fault that lasts is sure to be seen.
         let lasting = Worker::create(api, &format!("marker-{round}"));
         lasting.set_status(1, 0).ok();
-        self.watcher.sees("raised", AHEAD, &lasting.name);
+        self.watcher.wait_for_event("raised", AHEAD, &lasting.name);
         catch_up(&self.watcher, &mut self.marker);
         let is_due = |it: &&String| it.starts_with(CLOSED) || it.starts_with(&format!("{AHEAD} /marker"));
         let raised = labels(&self.watcher.events("raised"));
-        assert_eq!(raised.iter().find(|it| !is_due(it)), None, "{}", self.watcher.process.last_words());
+        assert_eq!(raised.iter().find(|it| !is_due(it)), None, "{}", self.watcher.process.output_tail());
         let gates_cleared = self.watcher.events("cleared").into_iter().filter(|it| it["rule"] == CLOSED).count();
-        assert_eq!(gates_cleared, round as usize, "{}", self.watcher.process.last_words());
+        assert_eq!(gates_cleared, round as usize, "{}", self.watcher.process.output_tail());
         [worker.mcn(), worker.node(), lasting.node()].iter().for_each(|object| api.remove(object));
     }
 
@@ -111,7 +111,7 @@ fn a_forbidden_kind_is_undecided_by_name_until_it_is_allowed() {
     watcher.process.until("it says what is undecided", || watcher.events("undecided").pop());
     groups.push("operators.coreos.com");
     cluster.account("partial", &reading(&groups));
-    watcher.sees("raised", CLOSED, "ledger.v1.4.2");
+    watcher.wait_for_event("raised", CLOSED, "ledger.v1.4.2");
     let all_decided = || watcher.events("decided").len() == watcher.events("undecided").len();
     watcher.process.until("all is decided", || all_decided().then_some(()));
 }
@@ -140,7 +140,7 @@ fn a_throttled_request_waits_as_long_as_it_is_told() {
     let ran = std::thread::scope(|scope| {
         let running = scope.spawn(|| check(&cluster, &["--live", "--kubeconfig", utf8(&kubeconfig)]));
         eventually("a request for objects is throttled", || relay.requests().len() > 1);
-        relay.mend();
+        relay.restore();
         running.join().unwrap()
     });
     assert_eq!(labels(&ran.exits(0).findings()), [format!("{CLOSED} ledger/ledger.v1.4.2")]);

@@ -26,12 +26,12 @@ fn race(upgrades: &[Upgrade], rounds: usize) -> (usize, usize) {
         upgrade.set_gate(false).ok();
         let closed = upgrade.attempt();
         if closed.is_ok() {
-            upgrade.rewind()
+            upgrade.reset()
         } else {
             assert!(closed.is_denied_by(BYPASSED), "{closed:?}")
         }
         upgrade.set_gate(true).ok();
-        (closed.is_ok(), upgrade.rehearse().is_ok())
+        (closed.is_ok(), upgrade.attempt_dry_run().is_ok())
     };
     let outcomes: Vec<_> = thread::scope(|scope| {
         let racer = |upgrade| scope.spawn(move || (0..rounds).map(|_| once(upgrade)).collect::<Vec<_>>());
@@ -65,7 +65,7 @@ fn writes_that_no_policy_wants_never_leave_the_api_server() {
     let before = reviews();
 
     upgrade.set_gate(false).ok();
-    upgrade.rewind();
+    upgrade.reset();
     worker.set_spec(1);
     worker.set_status(0, 0).ok();
     for object in &objects {

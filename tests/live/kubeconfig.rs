@@ -17,7 +17,7 @@ fn contexts_come_from_all_the_files_and_a_namespace_narrows_the_check() {
     let both = env::join_paths([&stale, &cluster.kubeconfig]).unwrap();
     let check = |arguments: &[&str]| {
         let mut command = cluster.command(plimsoll());
-        Ran::from(command.env("KUBECONFIG", &both).args(["check", "--live", "-o", "json"]).args(arguments))
+        CommandOutput::from(command.env("KUBECONFIG", &both).args(["check", "--live", "-o", "json"]).args(arguments))
     };
     check(&[]).exits(2).says("credentials");
     check(&["--context", "nowhere"]).exits(2).says("nowhere");

@@ -21,7 +21,9 @@ use std::{
     sync::{LazyLock, Mutex, MutexGuard, PoisonError},
 };
 
-use plimsoll_testbed::{Cluster, Crds, Watcher, Worker, has, plimsoll_from_environment, read_objects, repository};
+use plimsoll_testbed::{
+    Cluster, Crds, Watcher, Worker, has_programs, plimsoll_from_environment, read_objects, repository,
+};
 use serde_json::Value;
 
 const AHEAD: &str = "mcn/status-ahead-of-spec";
@@ -30,8 +32,8 @@ const CLOSED: &str = "olm/gate-closed";
 
 /// The cluster, for this test alone, or `None` if the test must be skipped.
 fn cluster() -> Option<MutexGuard<'static, Cluster>> {
-    static CLUSTER: LazyLock<Mutex<Cluster>> = LazyLock::new(|| Cluster::start(Crds::Strictest).unwrap().into());
-    has(&[Cluster::PROGRAMS, &["helm"]].concat()).then(|| {
+    static CLUSTER: LazyLock<Mutex<Cluster>> = LazyLock::new(|| Cluster::start(Crds::Upstream).unwrap().into());
+    has_programs(&[Cluster::PROGRAMS, &["helm"]].concat()).then(|| {
         let cluster = CLUSTER.lock().unwrap_or_else(PoisonError::into_inner);
         cluster.clear();
         cluster
@@ -44,13 +46,13 @@ fn plimsoll() -> &'static Path {
 }
 
 /// How a command ended.
-struct Ran {
+struct CommandOutput {
     code: i32,
     stdout: String,
     stderr: String,
 }
 
-impl Ran {
+impl CommandOutput {
     fn from(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
@@ -80,12 +82,12 @@ impl Ran {
     }
 }
 
-fn run(cluster: &Cluster, arguments: &[&str]) -> Ran {
-    Ran::from(cluster.command(plimsoll()).args(arguments))
+fn run(cluster: &Cluster, arguments: &[&str]) -> CommandOutput {
+    CommandOutput::from(cluster.command(plimsoll()).args(arguments))
 }
 
 /// `check -o json`, with further arguments.
-fn check(cluster: &Cluster, arguments: &[&str]) -> Ran {
+fn check(cluster: &Cluster, arguments: &[&str]) -> CommandOutput {
     run(cluster, &[&["check", "-o", "json"], arguments].concat())
 }
 

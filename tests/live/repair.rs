@@ -35,7 +35,7 @@ fn watch_repairs_only_when_asked_and_leaves_an_event() {
     let Some(cluster) = cluster() else { return };
     let worker = left_behind(&cluster, "worker");
     let onlooker = Watcher::start(&cluster, plimsoll(), &["--set", "mcn-grace=1s"]);
-    assert!(onlooker.sees("raised", BEHIND, "worker")["fix"].is_object());
+    assert!(onlooker.wait_for_event("raised", BEHIND, "worker")["fix"].is_object());
 
     let writes = [
         json!({"apiGroups": ["machineconfiguration.openshift.io"], "resources": ["machineconfignodes"], "verbs": ["patch"]}),
@@ -45,9 +45,9 @@ fn watch_repairs_only_when_asked_and_leaves_an_event() {
     assert_eq!(spec(&cluster, &worker), Worker::config_name(0));
     let repairer =
         Watcher::start(&cluster, plimsoll(), &["--set", "mcn-grace=1s", "--kubeconfig", &kubeconfig, "--repair"]);
-    onlooker.sees("cleared", BEHIND, "worker");
+    onlooker.wait_for_event("cleared", BEHIND, "worker");
     assert_eq!(spec(&cluster, &worker), Worker::config_name(1));
-    repairer.process.logs("repaired");
+    repairer.process.wait_for_log("repaired");
     let event = repairer.process.until("there is an Event", || repairs(&cluster).pop());
     assert_eq!((&event["involvedObject"]["name"], repairs(&cluster).len()), (&json!("worker"), 1));
     assert!(text(&event["message"]).starts_with(BEHIND));

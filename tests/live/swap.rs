@@ -20,7 +20,7 @@ fn under_load_100_swaps_with_broken_files_among_them_fail_no_request_and_leak_no
             5 => installation.swap_broken(&replica, olm.broken()),
             _ => installation.swap(&replica, olm.variant(swap % 3)),
         }
-        memory.extend(replica.process.megabytes());
+        memory.extend(replica.process.resident_megabytes());
     }
     installation.policies.project(&[]);
     replica.process.until("the bundled policy is back", || (digest() == bundled).then_some(()));
@@ -47,8 +47,8 @@ fn a_policy_that_is_turned_on_gets_its_kinds_watched_and_a_warning_about_the_reg
     assert!(!replica.api.get("/metrics").text.contains("OperatorCondition"));
 
     installation.config.project(&[("plimsoll.yaml", "mode: enforce".into())]);
-    replica.process.logs("does not send UPDATE of `clusterserviceversions.operators.coreos.com/status`");
-    replica
-        .process
-        .until("it is audited", || (cluster.audited() == [format!("{CLOSED} ledger/ledger.v1.4.2")]).then_some(()));
+    replica.process.wait_for_log("does not send UPDATE of `clusterserviceversions.operators.coreos.com/status`");
+    replica.process.until("it is audited", || {
+        (cluster.audit_results() == [format!("{CLOSED} ledger/ledger.v1.4.2")]).then_some(())
+    });
 }

@@ -49,26 +49,26 @@ fn a_finding_clears_when_its_cause_or_its_object_goes() {
 #[test]
 fn a_kind_installed_later_is_picked_up_in_the_version_that_is_served() {
     let Some(cluster) = cluster() else { return };
-    let usual = cluster.undefine("MachineConfigNode");
+    let usual = cluster.uninstall_crd("MachineConfigNode");
     let outcome = thread::scope(|scope| {
         let attempt = || {
             Upgrade::create(&cluster.api, "ledger");
             check(&cluster, &["--live"]).exits(0);
             let watcher = Watcher::start(&cluster, plimsoll(), &[]);
             let group = "machineconfiguration.openshift.io";
-            cluster.define(&[Crds::open(group, "MachineConfigNode", "Cluster", &["v1alpha1"])]);
+            cluster.install_crds(&[Crds::schemaless(group, "MachineConfigNode", "Cluster", &["v1alpha1"])]);
             cluster.api.store(&json!({
                 "apiVersion": format!("{group}/v1alpha1"), "kind": "MachineConfigNode", "metadata": {"name": "late"},
                 "spec": {"configVersion": {"desired": "rendered-a"}},
                 "status": {"configVersion": {"desired": "rendered-b", "current": "rendered-a"}},
             }));
-            let finding = watcher.sees("raised", AHEAD, "late");
+            let finding = watcher.wait_for_event("raised", AHEAD, "late");
             assert_eq!(finding["object"]["apiVersion"], format!("{group}/v1alpha1"));
         };
         scope.spawn(attempt).join()
     });
-    cluster.undefine("MachineConfigNode");
-    cluster.define(&[usual]);
+    cluster.uninstall_crd("MachineConfigNode");
+    cluster.install_crds(&[usual]);
     outcome.unwrap();
 }
 
@@ -79,9 +79,9 @@ fn a_recording_cut_by_kill_replays_every_finding_that_was_printed() {
     let recording = cluster.file("killed.recording");
     let mut watcher = Watcher::start(&cluster, plimsoll(), &["--record", utf8(&recording)]);
     upgrade.set_gate(false).ok();
-    watcher.sees("raised", CLOSED, "ledger.v1.4.2");
+    watcher.wait_for_event("raised", CLOSED, "ledger.v1.4.2");
     upgrade.attempt().ok();
-    let bypass = watcher.sees("raised", BYPASSED, "ledger.v1.5.0");
+    let bypass = watcher.wait_for_event("raised", BYPASSED, "ledger.v1.5.0");
     (0..3).for_each(|_| catch_up(&watcher, &mut worker));
     watcher.process.kill();
 

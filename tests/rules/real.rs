@@ -1,19 +1,16 @@
-//! Inputs from real clusters. They may not be copied into the repository, so each test runs only where they lie
-//! beside it.
+//! Inputs from real clusters. They may not be copied into the repository, so each test reports a skip unless they
+//! are beside it.
 
+use plimsoll_testbed::shared;
 use serde_json::{Value, json};
 
-use super::{Checked, check, in_repository};
+use super::{Checked, check};
 
 fn check_shared(path: &str) -> Option<Checked> {
-    let path = in_repository("../shared").join(path);
-    if !path.exists() {
-        eprintln!("skipped: `{}` is not there", path.display());
-        return None;
-    }
-    Some(check([path]))
+    Some(check([shared(path)?]))
 }
 
+/// One field of `data` in each finding whose rule starts with `rule`, sorted.
 fn data(checked: &Checked, rule: &str, field: &str) -> Vec<Value> {
     let mut values: Vec<_> = checked.findings(rule).iter().map(|finding| finding["data"][field].clone()).collect();
     values.sort_by_key(Value::to_string);
@@ -22,12 +19,13 @@ fn data(checked: &Checked, rule: &str, field: &str) -> Vec<Value> {
 
 #[test]
 fn a_stuck_drain_names_the_nodes_that_oc_calls_degraded() {
-    let Some(checked) = check_shared("real/nodes-drain-stuck") else { return };
-    let status = in_repository("../shared/real/nodes-drain-stuck/oc-adm-upgrade-status.output");
-    let status = std::fs::read_to_string(status).unwrap();
+    let Some(folder) = shared("real/nodes-drain-stuck") else { return };
+    let checked = check([&folder]);
+    let status = std::fs::read_to_string(folder.join("oc-adm-upgrade-status.output")).unwrap();
     let degraded = status.lines().filter_map(|line| line.strip_suffix(" is degraded")?.rsplit(' ').next());
     let degraded: Vec<_> = degraded.collect();
-    assert_eq!((degraded.len(), data(&checked, "pool/", "nodes")), (7, vec![json!(degraded)]));
+    assert_eq!(degraded.len(), 7);
+    assert_eq!(data(&checked, "pool/", "nodes"), [json!(degraded)]);
     assert_eq!(data(&checked, "upgrade/blocked", "operator"), ["config-operator", "machine-config"]);
 }
 

@@ -1,15 +1,15 @@
-//! What the tests of the host share: the binary, and objects for the puppet policy in `tests/puppet`.
+//! Shared by the host's tests: running the binary, and objects for the policy in `tests/test-policy`.
 #![allow(dead_code, reason = "each test program uses a part")]
 
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::{Command, Output},
+    process::Command,
 };
 
 use serde_json::{Value, json};
 
-pub const PUPPET: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/puppet/puppet.wasm");
+pub const TEST_POLICY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/test-policy/test-policy.wasm");
 
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -23,29 +23,39 @@ pub fn plimsoll() -> Command {
     command
 }
 
-pub fn puppet(name: &str, spec: Value) -> Value {
-    json!({"apiVersion": "test.example/v1", "kind": "Puppet", "metadata": metadata(name), "spec": spec})
+/// An object that the test policy judges.
+pub fn widget(name: &str, spec: Value) -> Value {
+    json!({"apiVersion": "test.example/v1", "kind": "Widget", "metadata": metadata(name), "spec": spec})
 }
 
-pub fn acting(act: &str) -> Value {
-    puppet(act, json!({"act": act}))
+/// A Widget that asks for an action, and is named after it.
+pub fn widget_doing(action: &str) -> Value {
+    widget(action, json!({"action": action}))
 }
 
-pub fn prop(name: &str, broken: bool) -> Value {
-    json!({"apiVersion": "test.example/v1", "kind": "Prop", "metadata": metadata(name), "broken": broken})
+/// An object that the test policy only looks up.
+pub fn dependency(name: &str, broken: bool) -> Value {
+    json!({"apiVersion": "test.example/v1", "kind": "Dependency", "metadata": metadata(name), "broken": broken})
 }
 
 fn metadata(name: &str) -> Value {
-    json!({"name": name, "namespace": "stage", "resourceVersion": "1"})
+    json!({"name": name, "namespace": "shop", "resourceVersion": "1"})
 }
 
-/// The puppet component with some text in it changed to another of the same length.
-pub fn puppet_with(old: &str, new: &str) -> Vec<u8> {
-    let mut bytes = fs::read(PUPPET).unwrap();
-    let places: Vec<_> = memchr::memmem::find_iter(&bytes, old).collect();
-    assert!(!places.is_empty(), "the puppet does not hold `{old}`");
-    places.into_iter().for_each(|at| bytes[at..at + old.len()].copy_from_slice(new.as_bytes()));
+/// The test policy's component, with `old` replaced by `new`, which must be of the same length.
+pub fn test_policy_with(old: &str, new: &str) -> Vec<u8> {
+    let mut bytes = fs::read(TEST_POLICY).unwrap();
+    let offsets: Vec<_> = memchr::memmem::find_iter(&bytes, old).collect();
+    assert!(!offsets.is_empty(), "the test policy does not hold `{old}`");
+    for offset in offsets {
+        bytes[offset..offset + old.len()].copy_from_slice(new.as_bytes());
+    }
     bytes
+}
+
+/// The test policy's component, with the version `0.0.0-buildNNN`.
+pub fn test_policy_build(number: usize) -> Vec<u8> {
+    test_policy_with("build000", &format!("build{number:03}"))
 }
 
 pub fn write_objects(path: &Path, objects: &[Value]) -> PathBuf {
@@ -53,25 +63,25 @@ pub fn write_objects(path: &Path, objects: &[Value]) -> PathBuf {
     path.into()
 }
 
-/// What a command printed, and how it ended.
-pub struct Ran {
+/// What a command printed, and its exit code.
+pub struct CommandOutput {
     pub code: i32,
-    pub out: String,
-    pub err: String,
+    pub stdout: String,
+    pub stderr: String,
 }
 
-pub fn run(command: &mut Command) -> Ran {
-    let Output { status, stdout, stderr } = command.output().unwrap();
-    Ran {
-        code: status.code().unwrap(),
-        out: String::from_utf8(stdout).unwrap(),
-        err: String::from_utf8(stderr).unwrap(),
+pub fn run(command: &mut Command) -> CommandOutput {
+    let output = command.output().unwrap();
+    CommandOutput {
+        code: output.status.code().unwrap(),
+        stdout: String::from_utf8(output.stdout).unwrap(),
+        stderr: String::from_utf8(output.stderr).unwrap(),
     }
 }
 
-impl Ran {
+impl CommandOutput {
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("not JSON: {}{}", self.out, self.err))
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {}{}", self.stdout, self.stderr))
     }
 
     /// One field of each entry in one of the report's lists.

@@ -2,7 +2,6 @@ mod registry;
 
 use std::{
     env, fs,
-    io::{self, Write},
     net::{TcpListener, TcpStream},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
@@ -10,6 +9,7 @@ use std::{
     time::Duration,
 };
 
+pub use plimsoll_testbed::skip;
 pub use registry::Registry;
 use tempfile::TempDir;
 
@@ -31,13 +31,6 @@ pub fn has(program: &str) -> bool {
         skip(&format!("`{program}` is not installed"));
     }
     found
-}
-
-pub fn skip(why: &str) {
-    assert!(env::var_os("CI").is_none(), "{why}");
-    // The harness would swallow `eprintln!`.
-    let line = format!("SKIPPED {}: {why}\n", thread::current().name().unwrap());
-    io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
 /// An empty folder in which commands run, with no logins.
