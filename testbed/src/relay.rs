@@ -4,7 +4,7 @@ use std::{
     io,
     net::SocketAddr,
     sync::{Arc, Mutex},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use tokio::{
@@ -16,7 +16,7 @@ use tokio_rustls::TlsConnector;
 
 use crate::{cluster::Cluster, runtime::RUNTIME};
 
-/// Forwards plain HTTP to the API server, until it is cut or throttled.
+/// Forwards plain HTTP to the API server, until it is cut, throttled or stalled.
 pub struct Relay {
     address: SocketAddr,
     state: Arc<Mutex<State>>,
@@ -27,9 +27,18 @@ pub struct Relay {
 struct State {
     connections: JoinSet<io::Result<()>>,
     cut: bool,
+    stalls_watches: bool,
     retry_after: Option<u32>,
     /// When each request came, and its target.
     requests: Vec<(Instant, String)>,
+}
+
+impl State {
+    /// Records a request, and returns the `Retry-After` to refuse it with, if any.
+    fn record(&mut self, request_line: String) -> Option<u32> {
+        self.requests.push((Instant::now(), request_line));
+        self.retry_after
+    }
 }
 
 impl Relay {
@@ -69,10 +78,16 @@ impl Relay {
         self.state.lock().unwrap().retry_after = Some(seconds);
     }
 
-    /// Passes requests on again.
+    /// Holds back the events of every watch until [`Self::restore`], so that caches go stale. Other requests pass.
+    pub fn stall_watches(&self) {
+        self.state.lock().unwrap().stalls_watches = true;
+    }
+
+    /// Forwards everything again.
     pub fn restore(&self) {
         let mut state = self.state.lock().unwrap();
         state.cut = false;
+        state.stalls_watches = false;
         state.retry_after = None;
     }
 
@@ -93,32 +108,34 @@ async fn forward(mut client: TcpStream, to: SocketAddr, tls: TlsConnector, state
     let mut server = tls.connect(to.ip().into(), TcpStream::connect(to).await?).await?;
     let mut request = vec![0; 64 << 10];
     let mut response = vec![0; 64 << 10];
+    let mut is_watch = false;
     loop {
         tokio::select! {
             read = client.read(&mut request) => {
                 let bytes @ [_, ..] = &request[..read?] else { return Ok(()) };
-                if let Some(seconds) = record_request(bytes, &state) {
-                    let head = "HTTP/1.1 429 Too Many Requests\r\nContent-Length: 0\r\nConnection: close";
-                    return client.write_all(format!("{head}\r\nRetry-After: {seconds}\r\n\r\n").as_bytes()).await;
+                if let Some(request_line) = request_line(bytes) {
+                    is_watch = request_line.contains("watch=");
+                    let retry_after = state.lock().unwrap().record(request_line);
+                    if let Some(seconds) = retry_after {
+                        let head = "HTTP/1.1 429 Too Many Requests\r\nContent-Length: 0\r\nConnection: close";
+                        return client.write_all(format!("{head}\r\nRetry-After: {seconds}\r\n\r\n").as_bytes()).await;
+                    }
                 }
                 server.write_all(bytes).await?;
                 server.flush().await?;
             }
             read = server.read(&mut response) => {
                 let bytes @ [_, ..] = &response[..read?] else { return Ok(()) };
+                while is_watch && state.lock().unwrap().stalls_watches {
+                    tokio::time::sleep(Duration::from_millis(10)).await;
+                }
                 client.write_all(bytes).await?;
             }
         }
     }
 }
 
-/// Records a request if these bytes start one, and returns the `Retry-After` to refuse it with, if any.
-///
-/// On loopback a request line always arrives in one read.
-fn record_request(bytes: &[u8], state: &Mutex<State>) -> Option<u32> {
-    let text = String::from_utf8_lossy(bytes);
-    let target = text.lines().next()?.strip_suffix(" HTTP/1.1")?;
-    let mut state = state.lock().unwrap();
-    state.requests.push((Instant::now(), target.into()));
-    state.retry_after
+/// The method and target, if these bytes start a request. On loopback a request line always arrives in one read.
+fn request_line(bytes: &[u8]) -> Option<String> {
+    Some(String::from_utf8_lossy(bytes).lines().next()?.strip_suffix(" HTTP/1.1")?.into())
 }

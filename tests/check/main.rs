@@ -7,6 +7,7 @@ mod config;
 mod fix;
 mod library;
 mod misbehaving;
+mod pasted;
 mod recordings;
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,0 +1,5 @@
+---
+apiVersion: test.example/v1
+kind: Puppet
+metadata: {name: clean, namespace: stage, resourceVersion: "1"}
+spec: {act: rest}

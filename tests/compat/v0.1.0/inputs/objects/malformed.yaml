@@ -1,0 +1,3 @@
+apiVersion: test.example/v1
+kind: Puppet
+metadata: [
