@@ -20,16 +20,15 @@ const SDK_FOLDER: &str = "vendor/plimsoll-sdk";
 pub(crate) fn scaffold(folder: &Path) -> Result<String> {
     let name = std::path::absolute(folder)?.file_name().unwrap_or_default().to_string_lossy().into_owned();
     ensure!(
-        is_name(&name),
+        is_valid_name(&name),
         "`{name}` cannot name a policy: use up to 63 lower-case letters, digits and `-`, starting with a letter"
     );
     ensure!(name != "plimsoll-sdk", "`{name}` cannot name a policy: it is the SDK's name");
 
     let sdk: BTreeMap<String, String> = serde_json::from_str(SDK)?;
-    let files: Vec<_> = (TEMPLATE.iter().map(|(path, text)| (folder.join(path), text.replace("{{name}}", &name))))
-        .chain([(folder.join("wit/policy.wit"), WIT.into())])
-        .chain(sdk.into_iter().map(|(path, text)| (folder.join(SDK_FOLDER).join(path), text)))
-        .collect();
+    let mut files = vec![(folder.join("wit/policy.wit"), WIT.to_owned())];
+    files.extend(TEMPLATE.map(|(path, text)| (folder.join(path), text.replace("{{name}}", &name))));
+    files.extend(sdk.into_iter().map(|(path, text)| (folder.join(SDK_FOLDER).join(path), text)));
     for (path, _) in &files {
         ensure!(path.symlink_metadata().is_err(), "`{}` exists already", path.display());
     }
@@ -40,8 +39,8 @@ pub(crate) fn scaffold(folder: &Path) -> Result<String> {
     Ok(name)
 }
 
-/// Both a DNS label and the name of a Cargo package.
-fn is_name(name: &str) -> bool {
+/// Whether a name suits both a DNS label and a Cargo package.
+fn is_valid_name(name: &str) -> bool {
     name.len() <= 63
         && name.starts_with(|c: char| c.is_ascii_lowercase())
         && !name.ends_with('-')

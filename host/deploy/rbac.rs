@@ -59,7 +59,11 @@ pub(super) fn objects(cluster: &[PolicyRule], namespaces: &[NamespaceRules], own
     cluster_rules.push(own_object(rule("openreports.io", "clusterreports", &["get", "create", "patch"])));
     let mut objects = vec![
         json!(ClusterRole { metadata: metadata(None), rules: Some(cluster_rules), aggregation_rule: None }),
-        json!(ClusterRoleBinding { metadata: metadata(None), role_ref: role_ref::<ClusterRole>(), subjects: subjects.clone() }),
+        json!(ClusterRoleBinding {
+            metadata: metadata(None),
+            role_ref: role_ref::<ClusterRole>(),
+            subjects: subjects.clone()
+        }),
     ];
 
     // Events about cluster-scoped objects belong in `default`.

@@ -33,7 +33,9 @@ fn union(a: &Filter, b: &Filter) -> Option<Filter> {
         {
             let values = some.iter().chain(others.iter().filter(|value| !some.contains(value))).cloned().collect();
             let either = Condition { path: path.clone(), test: Test::Is(values) };
-            Some(Filter(a.0.iter().map(|condition| if condition == own { &either } else { condition }).cloned().collect()))
+            Some(Filter(
+                a.0.iter().map(|condition| if condition == own { &either } else { condition }).cloned().collect(),
+            ))
         }
         _ => None,
     }

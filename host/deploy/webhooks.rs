@@ -134,9 +134,14 @@ fn object_selector(selector: &Selector) -> Option<LabelSelector> {
             (Some(_), false) => "In",
             (Some(_), true) => "NotIn",
         };
-        LabelSelectorRequirement { key: requirement.key.clone(), operator: operator.into(), values: requirement.values.clone() }
+        LabelSelectorRequirement {
+            key: requirement.key.clone(),
+            operator: operator.into(),
+            values: requirement.values.clone(),
+        }
     });
-    (!selector.0.is_empty()).then(|| LabelSelector { match_expressions: Some(expressions.collect()), match_labels: None })
+    (!selector.0.is_empty())
+        .then(|| LabelSelector { match_expressions: Some(expressions.collect()), match_labels: None })
 }
 
 pub(super) fn validating(matches: &[WebhookMatch], endpoint: &Endpoint) -> ValidatingWebhookConfiguration {

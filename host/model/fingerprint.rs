@@ -55,7 +55,8 @@ mod tests {
 
     fn finding(api_version: &str) -> Finding {
         let namespace = Some("shop".into());
-        let object = Reference { api_version: api_version.into(), kind: "Machine".into(), namespace, name: "web".into() };
+        let object =
+            Reference { api_version: api_version.into(), kind: "Machine".into(), namespace, name: "web".into() };
         Finding::new("a", "a/b", Severity::Error, api_version.into(), object)
     }
 

@@ -56,7 +56,13 @@ fn write_problem(level: &str, title: &str, problem: &Problem, out: &mut dyn Writ
     annotate(level, title, problem.source.as_ref(), &[problem.to_string()], out)
 }
 
-fn annotate(level: &str, title: &str, source: Option<&Source>, lines: &[String], out: &mut dyn Write) -> io::Result<()> {
+fn annotate(
+    level: &str,
+    title: &str,
+    source: Option<&Source>,
+    lines: &[String],
+    out: &mut dyn Write,
+) -> io::Result<()> {
     write!(out, "::{level} ")?;
     if let Some(source) = source {
         write!(out, "file={},", escape_property(source.file.trim_start_matches("./")))?;

@@ -21,9 +21,9 @@ pub(crate) mod text;
 mod writer;
 
 pub use format::Format;
+pub use writer::ReportWriter;
 #[cfg(feature = "cli")]
 pub(crate) use {
     oc::oc_patch,
     summary::{NOTHING_CHECKED, count},
 };
-pub use writer::ReportWriter;

@@ -2,6 +2,8 @@
 #![deny(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod document;
+#[cfg(feature = "cli")]
+pub(crate) mod emit;
 mod fast_path;
 mod parser;
 mod scalar;

@@ -8,7 +8,10 @@ use super::{
     scalar,
     writer::{Converted, Fault, JsonWriter},
 };
-use crate::{common::json, model::{Limit, Limits}};
+use crate::{
+    common::json,
+    model::{Limit, Limits},
+};
 
 pub(super) fn convert(text: &str, limits: &Limits) -> Result<Converted, Fault> {
     let mut converter = Converter {

@@ -7,7 +7,12 @@ use std::{
 
 use memchr::memmem::Finder;
 
-use super::{fast_path, parser, spans::{Node, Shape}, transcode, writer::{Converted, Fault}};
+use super::{
+    fast_path, parser,
+    spans::{Node, Shape},
+    transcode,
+    writer::{Converted, Fault},
+};
 use crate::model::{Limits, Problem, Snippet, Source};
 
 const LINES_BEFORE: usize = 2;

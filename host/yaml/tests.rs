@@ -1,4 +1,8 @@
-use super::{source_text::{Passage, Syntax}, writer::Converted, *};
+use super::{
+    source_text::{Passage, Syntax},
+    writer::Converted,
+    *,
+};
 use crate::model::Limits;
 
 fn read(text: &str) -> Result<String, String> {

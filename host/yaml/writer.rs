@@ -3,7 +3,10 @@
 use std::{collections::HashMap, ops::Range};
 
 use super::scalar;
-use crate::{common::json, model::{Limit, Limits}};
+use crate::{
+    common::json,
+    model::{Limit, Limits},
+};
 
 /// It applies however high the nesting limit is set, because some readers of JSON recurse.
 const HARD_MAX_DEPTH: usize = 500;

@@ -1,32 +1,32 @@
 //! `policy test`: what passes, and all that must not.
 
-use crate::support::{Desk, assert_says, fixture, repository};
+use crate::support::{TestDir, assert_contains, contract_policy, repository};
 
 const MAP: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: gate, namespace: shop}, data: {state: open}}";
 const ECHO: &str = "rule: contract/echo, object: ConfigMap shop/gate";
 
-/// Runs one case against the fixture, which reports every ConfigMap that it is given.
+/// Runs one case against the contract_policy, which reports every ConfigMap that it is given.
 #[track_caller]
 fn run(code: i32, case: &str, flags: &[&str]) -> String {
-    let (desk, case) = (Desk::new(), case.replace("MAP", MAP).replace("ECHO", ECHO));
-    desk.write("tests/a.yaml", format!("version: 1\ncases:\n- {{name: <it>, listed: [Node],\n  {case}}}\n"));
-    desk.run(code, &[&["policy", "test", "--policies", &fixture()], flags].concat())
+    let (dir, case) = (TestDir::new(), case.replace("MAP", MAP).replace("ECHO", ECHO));
+    dir.write("tests/a.yaml", format!("version: 1\ncases:\n- {{name: <it>, listed: [Node],\n  {case}}}\n"));
+    dir.run(code, &[&["policy", "test", "--policies", &contract_policy()], flags].concat())
 }
 
 #[test]
 fn the_bundled_policies_pass_their_cases() {
-    Desk::new().run(0, &["policy", "test", &repository("tests/authoring/cases")]);
+    TestDir::new().run(0, &["policy", "test", &repository("tests/authoring/cases")]);
 }
 
 #[test]
 fn a_component_built_against_the_first_contract_still_runs() {
     let cases = repository("tests/authoring/contract-0.1.0/tests");
-    assert_says(&Desk::new().run(0, &["policy", "test", "--policies", &fixture(), &cases]), "3 passed");
+    assert_contains(&TestDir::new().run(0, &["policy", "test", "--policies", &contract_policy(), &cases]), "3 passed");
 }
 
 #[test]
 fn any_difference_fails_and_is_named() {
-    assert_says(&run(0, "objects: [MAP], expect: {findings: [{ECHO}]}", &[]), "1 passed, 0 failed");
+    assert_contains(&run(0, "objects: [MAP], expect: {findings: [{ECHO}]}", &[]), "1 passed, 0 failed");
     for (expect, failure) in [
         ("clean", "`contract/echo` on ConfigMap shop/gate at `/data/state` was not expected: hello gate"),
         ("{findings: [{ECHO}, {ECHO}]}", "`contract/echo` on ConfigMap shop/gate was not found"),
@@ -40,15 +40,15 @@ fn any_difference_fails_and_is_named() {
         ("{findings: [{ECHO}], undecided: [{}]}", "no such verdict is undecided"),
     ] {
         let printed = run(1, &format!("objects: [MAP], expect: {expect}"), &[]);
-        assert_says(&printed, failure);
-        assert_says(&printed, "--> tests/a.yaml:4:");
-        assert_says(&printed, r#"log: {"apiVersion":"v1""#);
+        assert_contains(&printed, failure);
+        assert_contains(&printed, "--> tests/a.yaml:4:");
+        assert_contains(&printed, r#"log: {"apiVersion":"v1""#);
     }
 }
 
 #[test]
 fn undecided_is_not_clean() {
-    assert_says(
+    assert_contains(
         &run(1, "objects: [MAP], unknown: {Node: forbidden}, expect: clean", &[]),
         "is undecided, which was not",
     );
@@ -57,7 +57,10 @@ fn undecided_is_not_clean() {
 #[test]
 fn a_fix_that_does_not_hold_fails_unless_that_is_expected() {
     let dataless = "objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: gate}}]";
-    assert_says(&run(1, &format!("{dataless}, expect: {{findings: [{{ECHO}}]}}"), &[]), "a fix that does not clear it");
+    assert_contains(
+        &run(1, &format!("{dataless}, expect: {{findings: [{{ECHO}}]}}"), &[]),
+        "a fix that does not clear it",
+    );
     run(0, &format!("{dataless}, expect: {{findings: [{{ECHO, fix: false}}]}}"), &[]);
 }
 
@@ -67,9 +70,9 @@ fn a_denial_is_compared_both_ways() {
         let admit = format!("operation: update, object: MAP, merge: {{data: {{state: shut}}}}, dry-run: {dry_run}");
         format!("objects: [MAP], steps: [{{admit: {{{admit}}}, expect: {{denied: {denied}, findings: [{{ECHO}}]}}}}]")
     };
-    assert_says(&run(0, &admit(false, true), &["--show-log"]), r#""state":"shut""#);
-    assert_says(&run(1, &admit(false, false), &[]), "the request was denied");
-    assert_says(&run(1, &admit(true, true), &[]), "the request was allowed");
+    assert_contains(&run(0, &admit(false, true), &["--show-log"]), r#""state":"shut""#);
+    assert_contains(&run(1, &admit(false, false), &[]), "the request was denied");
+    assert_contains(&run(1, &admit(true, true), &[]), "the request was allowed");
 }
 
 #[test]
@@ -92,7 +95,7 @@ fn logs_audit_entries_gaps_and_deletes_are_steps() {
 }
 
 #[test]
-fn a_slip_in_a_case_never_passes() {
+fn a_mistake_in_a_case_never_passes() {
     for (code, case, cause) in [
         (2, "objects: [MAP]", "the case expects nothing"),
         (2, "expect: {findngs: []}", "did you mean `findings`?"),
@@ -105,17 +108,17 @@ fn a_slip_in_a_case_never_passes() {
         (1, "steps: [{wait: 1s}], expect: clean", "`wait` needs a clock"),
         (1, "files: [absent.yaml], expect: clean", "absent.yaml"),
     ] {
-        assert_says(&run(code, case, &[]), cause);
+        assert_contains(&run(code, case, &[]), cause);
     }
 }
 
 #[test]
 fn a_run_with_nothing_to_test_fails() {
-    assert_says(&run(2, "expect: clean", &["--case", "another"]), "there are no cases to run");
-    let desk = Desk::new();
-    assert_says(&desk.run(2, &["policy", "test"]), "cannot read it");
-    desk.write("tests/inputs/a.yaml", "");
-    assert_says(&desk.run(2, &["policy", "test"]), "there are no cases to run");
+    assert_contains(&run(2, "expect: clean", &["--case", "another"]), "there are no cases to run");
+    let dir = TestDir::new();
+    assert_contains(&dir.run(2, &["policy", "test"]), "cannot read it");
+    dir.write("tests/inputs/a.yaml", "");
+    assert_contains(&dir.run(2, &["policy", "test"]), "there are no cases to run");
     for (file, cause) in [
         ("{version: 1, cases: []}", "the file has no cases"),
         ("{version: 1, cases: [{name: a, expect: clean}]}", "there is no component to test"),
@@ -123,8 +126,8 @@ fn a_run_with_nothing_to_test_fails() {
         ("{version: 2, novelty: true}", "not `2`"),
         ("{cases: []}", "`version`"),
     ] {
-        desk.write("tests/a.yaml", file);
-        assert_says(&desk.run(2, &["policy", "test"]), cause);
+        dir.write("tests/a.yaml", file);
+        assert_contains(&dir.run(2, &["policy", "test"]), cause);
     }
 }
 

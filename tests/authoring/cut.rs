@@ -4,14 +4,14 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, PLIMSOLL, assert_says, repository};
+use crate::support::{PLIMSOLL, TestDir, assert_contains, repository};
 
 /// Cuts a case, and checks that it passes where nothing else of the input is at hand.
 #[track_caller]
-fn cut(desk: &Desk, arguments: &[&str]) -> String {
-    let case = desk.run(0, &[&["policy", "cut"], arguments].concat());
-    desk.write("tests/cut.yaml", &case);
-    assert_says(&desk.run(0, &["policy", "test"]), "1 passed");
+fn cut(dir: &TestDir, arguments: &[&str]) -> String {
+    let case = dir.run(0, &[&["policy", "cut"], arguments].concat());
+    dir.write("tests/cut.yaml", &case);
+    assert_contains(&dir.run(0, &["policy", "test"]), "1 passed");
     case
 }
 
@@ -22,42 +22,41 @@ fn every_example_and_recording_survives_the_cut() {
     let recordings =
         ["cpms/loop-4.19.watch.json", "cpms/loop-4.19.log", "cpms/loop-4.19.audit.jsonl", "mcn-spec-behind.yaml"];
     inputs.extend(recordings.map(|name| repository(&format!("tests/data/{name}"))));
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for input in &inputs {
-        let report = desk.command(PLIMSOLL).args(["check", "-o", "json", input]).output().unwrap();
+        let report = dir.command(PLIMSOLL).args(["check", "-o", "json", input]).output().unwrap();
         let report: Value = serde_json::from_slice(&report.stdout).unwrap();
-        let case = cut(&desk, &[input]);
+        let case = cut(&dir, &[input]);
         for finding in report["findings"].as_array().unwrap() {
-            assert_says(&case, &format!("rule: {}", finding["rule"].as_str().unwrap()));
+            assert_contains(&case, &format!("rule: {}", finding["rule"].as_str().unwrap()));
         }
     }
 }
 
 #[test]
 fn only_what_the_verdict_read_is_kept() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let node = |n| json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": format!("bystander-{n}")}});
     let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "bystander"}});
-    desk.write("others.json", Value::from_iter((0..50).map(node).chain([secret])).to_string());
+    dir.write("others.json", Value::from_iter((0..50).map(node).chain([secret])).to_string());
     let input = repository("tests/data/mcn-spec-behind.yaml");
-    let case =
-        cut(&desk, &[&input, "others.json", "--rule", "mcn/spec-*", "--set", "mcn-grace=1m", "--name", "behind"]);
-    for kept in ["name: behind", "kind: Node", "kind: MachineConfigNode", "mcn-grace: \"1m\"", "fix: true"] {
-        assert_says(&case, kept);
+    let case = cut(&dir, &[&input, "others.json", "--rule", "mcn/spec-*", "--set", "mcn-grace=1m", "--name", "behind"]);
+    for kept in ["name: behind", "kind: Node", "kind: MachineConfigNode", "mcn-grace: 1m", "fix: true"] {
+        assert_contains(&case, kept);
     }
     assert!(!case.contains("bystander") && !case.contains("Ready"), "{case}");
 }
 
 #[test]
 fn a_clean_verdict_is_cut_only_by_name() {
-    let (desk, input) = (Desk::new(), repository("examples/mcn-order/sound"));
-    assert_says(&desk.run(2, &["policy", "cut", &input]), "no verdict on the input is selected");
-    assert_says(&cut(&desk, &[&input, "--object", "MachineConfigNode worker-0"]), "expect: clean");
+    let (dir, input) = (TestDir::new(), repository("examples/mcn-order/sound"));
+    assert_contains(&dir.run(2, &["policy", "cut", &input]), "no verdict on the input is selected");
+    assert_contains(&cut(&dir, &[&input, "--object", "MachineConfigNode worker-0"]), "expect: clean");
 }
 
 #[test]
 fn a_real_must_gather_becomes_a_small_case() {
     let Some(archive) = plimsoll_testbed::shared("real/must-gather-vsphere.tar.xz") else { return };
-    let case = cut(&Desk::new(), &[archive.to_str().unwrap(), "--object", "MachineConfigPool worker"]);
+    let case = cut(&TestDir::new(), &[archive.to_str().unwrap(), "--object", "MachineConfigPool worker"]);
     assert!(case.contains("kind: MachineConfigPool\n") && case.len() < 64 << 10, "{case}");
 }

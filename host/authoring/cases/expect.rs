@@ -1,4 +1,4 @@
-//! Holds what a policy said against what a case expects. Too much fails as surely as too little.
+//! Compares what the policies said with what a case expects. An extra result fails the case, as a missing one does.
 
 use std::fmt;
 
@@ -8,7 +8,7 @@ use serde::{
 };
 use serde_json::Value;
 
-use super::run::Fault;
+use super::{failure::Failure, matching::unmatched};
 use crate::model::{Finding, Severity, Undecided};
 
 /// A map of these, or the word `clean`.
@@ -17,10 +17,10 @@ use crate::model::{Finding, Severity, Undecided};
 pub(super) struct Expect {
     pub denied: bool,
     findings: Vec<ExpectedFinding>,
-    undecided: Vec<ExpectedDoubt>,
+    undecided: Vec<ExpectedUndecided>,
 }
 
-/// What is left out is not compared.
+/// A key that is left out is not compared.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a finding, with `rule` and `object`")]
 struct ExpectedFinding {
@@ -28,85 +28,100 @@ struct ExpectedFinding {
     object: String,
     path: Option<String>,
     severity: Option<Severity>,
-    /// A part of it.
+    /// A substring of the message.
     message: Option<String>,
-    /// Some of its keys.
+    /// A subset of the finding's data.
     data: Option<Value>,
     fix: Option<bool>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a map with `rule`, `object` or `reason`")]
-struct ExpectedDoubt {
+struct ExpectedUndecided {
     rule: Option<String>,
     object: Option<String>,
-    /// A part of it.
+    /// A substring of the reason.
     reason: Option<String>,
 }
 
 impl Expect {
-    /// Each points below the `expect`.
-    pub fn mismatches(&self, found: &[Finding], undecided: &[Undecided]) -> Vec<Fault> {
-        let mut mismatches = Vec::new();
-        let (missing, mut extra) = unpaired(&self.findings, found, |expected, it| expected.objection(it).is_none());
-        for (index, expected) in missing {
-            let nearest = extra.iter().position(|it| expected.names(it)).map(|index| extra.remove(index));
-            let name = format!("`{}` on {}", expected.rule, expected.object);
-            mismatches.push(match nearest.and_then(|nearest| expected.objection(nearest)) {
-                Some((key, objection)) => (format!("/findings/{index}/{key}"), format!("{name} {objection}")),
-                None => (format!("/findings/{index}/rule"), format!("{name} was not found")),
-            });
-        }
-        mismatches.extend(extra.iter().map(|finding| {
-            let path = finding.path.as_ref().map(|path| format!(" at `{path}`")).unwrap_or_default();
-            let said = format!("`{}` on {}{path} was not expected: {}", finding.rule, finding.object, finding.message);
-            (String::new(), said)
-        }));
+    /// The failures' pointers are relative to the `expect`.
+    pub fn mismatches(&self, findings: &[Finding], undecided: &[Undecided]) -> Vec<Failure> {
+        let mut failures = self.finding_mismatches(findings);
+        failures.extend(self.undecided_mismatches(undecided));
+        failures
+    }
 
-        let (missing, extra) = unpaired(&self.undecided, undecided, ExpectedDoubt::fits);
-        mismatches.extend(
-            missing.iter().map(|(index, _)| (format!("/undecided/{index}"), "no such verdict is undecided".into())),
-        );
-        mismatches.extend(extra.iter().map(|it| {
-            let object = it.object.as_ref().map(|object| format!(" on {object}")).unwrap_or_default();
-            let name = it.rule.as_ref().unwrap_or(&it.policy);
-            (String::new(), format!("`{name}`{object} is undecided, which was not expected: {}", it.reason))
-        }));
-        mismatches
+    fn finding_mismatches(&self, findings: &[Finding]) -> Vec<Failure> {
+        let mut failures = Vec::new();
+        let mut left = unmatched(&self.findings, findings, ExpectedFinding::matches);
+        for (index, expected) in left.expected {
+            // A finding of the same rule and object is shown as one difference, rather than as missing and extra.
+            let near_miss = left.actual.iter().position(|finding| expected.has_rule_and_object_of(finding));
+            let near_miss = near_miss.map(|position| left.actual.remove(position));
+            let difference = near_miss.and_then(|finding| expected.first_difference(finding));
+            let (key, difference) = difference.unwrap_or(("rule", "was not found".into()));
+            let message = format!("`{}` on {} {difference}", expected.rule, expected.object);
+            failures.push(Failure::new(format!("/findings/{index}/{key}"), message));
+        }
+        for Finding { rule, object, path, message, .. } in left.actual {
+            let path = path.as_ref().map(|path| format!(" at `{path}`")).unwrap_or_default();
+            failures.push(Failure::new("", format!("`{rule}` on {object}{path} was not expected: {message}")));
+        }
+        failures
+    }
+
+    fn undecided_mismatches(&self, undecided: &[Undecided]) -> Vec<Failure> {
+        let mut failures = Vec::new();
+        let left = unmatched(&self.undecided, undecided, ExpectedUndecided::matches);
+        for (index, _) in left.expected {
+            failures.push(Failure::new(format!("/undecided/{index}"), "no such verdict is undecided"));
+        }
+        for Undecided { policy, rule, object, reason, .. } in left.actual {
+            let name = rule.as_ref().unwrap_or(policy);
+            let object = object.as_ref().map(|object| format!(" on {object}")).unwrap_or_default();
+            failures.push(Failure::new("", format!("`{name}`{object} is undecided, which was not expected: {reason}")));
+        }
+        failures
     }
 }
 
 impl ExpectedFinding {
-    fn names(&self, finding: &Finding) -> bool {
+    fn matches(&self, finding: &Finding) -> bool {
+        self.has_rule_and_object_of(finding) && self.first_difference(finding).is_none()
+    }
+
+    fn has_rule_and_object_of(&self, finding: &Finding) -> bool {
         self.rule == finding.rule && self.object == finding.object.to_string()
     }
 
-    /// The first key that a finding does not meet, and what it has instead.
-    fn objection(&self, finding: &Finding) -> Option<(&'static str, String)> {
-        Some(if !self.names(finding) {
-            ("rule", "is another finding".into())
-        } else if self.path.is_some() && self.path != finding.path {
-            ("path", finding.path.as_ref().map_or("has no path".into(), |path| format!("has the path `{path}`")))
-        } else if self.severity.is_some_and(|severity| severity != finding.severity) {
-            ("severity", format!("has the severity `{}`", finding.severity))
-        } else if self.message.as_ref().is_some_and(|part| !finding.message.contains(part)) {
-            ("message", format!("says: {}", finding.message))
-        } else if self.data.as_ref().is_some_and(|part| !includes(&finding.data, part)) {
-            ("data", format!("has the data `{}`", finding.data))
-        } else {
-            let objection = match (self.fix, finding.fix.is_some(), finding.proposes_fix) {
-                (Some(false), true, _) => "has a fix",
-                (Some(true) | None, false, true) => "proposes a fix that does not clear it, or makes something worse",
-                (Some(true), false, false) => "has no fix",
-                _ => return None,
-            };
-            ("fix", objection.into())
-        })
+    /// The first optional key that a finding does not meet, and what the finding has instead.
+    fn first_difference(&self, finding: &Finding) -> Option<(&'static str, String)> {
+        if self.path.is_some() && self.path != finding.path {
+            let actual = finding.path.as_ref().map_or("has no path".into(), |path| format!("has the path `{path}`"));
+            return Some(("path", actual));
+        }
+        if self.severity.is_some_and(|severity| severity != finding.severity) {
+            return Some(("severity", format!("has the severity `{}`", finding.severity)));
+        }
+        if self.message.as_ref().is_some_and(|part| !finding.message.contains(part)) {
+            return Some(("message", format!("says: {}", finding.message)));
+        }
+        if self.data.as_ref().is_some_and(|part| !includes(&finding.data, part)) {
+            return Some(("data", format!("has the data `{}`", finding.data)));
+        }
+        let actual = match (self.fix, finding.fix.is_some(), finding.proposes_fix) {
+            (Some(false), true, _) => "has a fix",
+            (Some(true) | None, false, true) => "proposes a fix that does not clear it, or makes something worse",
+            (Some(true), false, false) => "has no fix",
+            _ => return None,
+        };
+        Some(("fix", actual.into()))
     }
 }
 
-impl ExpectedDoubt {
-    fn fits(&self, undecided: &Undecided) -> bool {
+impl ExpectedUndecided {
+    fn matches(&self, undecided: &Undecided) -> bool {
         (self.rule.is_none() || self.rule == undecided.rule)
             && (self.object.is_none() || self.object == undecided.object.as_ref().map(ToString::to_string))
             && self.reason.as_ref().is_none_or(|part| undecided.reason.contains(part))
@@ -126,37 +141,6 @@ fn includes(whole: &Value, part: &Value) -> bool {
     }
 }
 
-/// What is left on each side once as many as possible are paired. Pairing greedily would let a loose expectation take
-/// the one finding that a strict one needs.
-fn unpaired<'a, E, A>(
-    expected: &'a [E],
-    actual: &'a [A],
-    fits: impl Fn(&E, &A) -> bool,
-) -> (Vec<(usize, &'a E)>, Vec<&'a A>) {
-    struct Seat {
-        taker: Option<usize>,
-        tried: bool,
-    }
-    fn seat(who: usize, seats: &mut [Seat], fits: &impl Fn(usize, usize) -> bool) -> bool {
-        (0..seats.len()).any(|index| {
-            let Some(wanted) = seats.get_mut(index).filter(|it| !it.tried && fits(who, index)) else { return false };
-            wanted.tried = true;
-            let free = wanted.taker.is_none_or(|other| seat(other, seats, fits));
-            seats.get_mut(index).filter(|_| free).map(|wanted| wanted.taker = Some(who)).is_some()
-        })
-    }
-    let fits = |who, index| expected.get(who).zip(actual.get(index)).is_some_and(|(e, a)| fits(e, a));
-    let mut seats: Vec<_> = actual.iter().map(|_| Seat { taker: None, tried: false }).collect();
-    let missing = expected.iter().enumerate().filter(|(who, _)| {
-        for seat in &mut seats {
-            seat.tried = false;
-        }
-        !seat(*who, &mut seats, &fits)
-    });
-    let missing = missing.collect();
-    (missing, actual.iter().zip(seats).filter(|(_, seat)| seat.taker.is_none()).map(|(it, _)| it).collect())
-}
-
 /// An untagged enum would do, but would lose the place of a misspelt key.
 impl<'de> Deserialize<'de> for Expect {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -170,9 +154,10 @@ impl<'de> Deserialize<'de> for Expect {
             }
 
             fn visit_str<E: de::Error>(self, word: &str) -> Result<Expect, E> {
-                (word == "clean")
-                    .then(Expect::default)
-                    .ok_or_else(|| E::invalid_value(de::Unexpected::Str(word), &self))
+                match word {
+                    "clean" => Ok(Expect::default()),
+                    _ => Err(E::invalid_value(de::Unexpected::Str(word), &self)),
+                }
             }
 
             fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Expect, A::Error> {
@@ -181,21 +166,5 @@ impl<'de> Deserialize<'de> for Expect {
         }
 
         deserializer.deserialize_any(CleanOrMap)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_loose_expectation_makes_way_for_a_strict_one() {
-        let (missing, extra) = unpaired(&["a", "ab"], &["ab", "ac"], |prefix, word| word.starts_with(prefix));
-        assert!(missing.is_empty() && extra.is_empty());
-    }
-
-    #[test]
-    fn one_finding_meets_one_expectation() {
-        assert_eq!(unpaired(&[1, 1], &[1, 2], |a, b| a == b), (vec![(1, &1)], vec![&2]));
     }
 }

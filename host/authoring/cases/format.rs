@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Map, Value};
 
-use super::expect::Expect;
+use super::{expect::Expect, failure::Failure};
 use crate::{
     common::json,
     model::{Cause, Limits, Problem, Source},
@@ -18,7 +18,7 @@ pub(super) const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a map with `version` and `cases`")]
-pub(super) struct File {
+pub(super) struct CaseFile {
     #[serde(rename = "version")]
     _version: u32,
     /// Room for YAML anchors.
@@ -63,12 +63,12 @@ pub(super) struct Case {
     pub expect: Option<Expect>,
 }
 
-/// At most one thing that happens, and what must then hold.
+/// At most one action, and what must hold after it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a step")]
 pub(super) struct Step {
     pub apply: Option<Map<String, Value>>,
-    pub patch: Option<Edit>,
+    pub patch: Option<MergePatch>,
     pub delete: Option<Target>,
     pub wait: Option<SignedDuration>,
     pub time: Option<Timestamp>,
@@ -80,7 +80,7 @@ pub(super) struct Step {
 }
 
 impl Step {
-    fn actions(&self) -> usize {
+    fn action_count(&self) -> usize {
         let Self { apply, patch, delete, wait, time, gap, log, audit, admit, expect: _ } = self;
         let objects = [apply.is_some(), patch.is_some(), delete.is_some(), admit.is_some()];
         let others = [wait.is_some(), time.is_some(), gap.is_some(), log.is_some(), audit.is_some()];
@@ -91,13 +91,13 @@ impl Step {
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected an object, or a name such as `Deployment shop/web`")]
 pub(super) enum Target {
-    Stored(String),
-    Written(Map<String, Value>),
+    Name(String),
+    Inline(Map<String, Value>),
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a map with `object` and `merge`")]
-pub(super) struct Edit {
+pub(super) struct MergePatch {
     pub object: Target,
     /// An RFC 7386 merge patch.
     pub merge: Value,
@@ -135,52 +135,51 @@ pub(super) enum Operation {
     Delete,
 }
 
-/// A file's cases, and its text for pointing at them.
-pub(super) fn read(path: &Path, limits: &Limits) -> Result<(File, Document), Problem> {
+/// A file's cases, and its document, in which failures are located.
+pub(super) fn read(path: &Path, limits: &Limits) -> Result<(CaseFile, Document), Problem> {
     let name = path.to_string_lossy();
-    let whole = |message: String| Problem::input(Source::file(&*name), message);
-    let text = fs::read_to_string(path).map_err(|error| whole(format!("cannot read it: {error}")))?;
+    let about_file = |message: String| Problem::input(Source::file(&*name), message);
+    let text = fs::read_to_string(path).map_err(|error| about_file(format!("cannot read it: {error}")))?;
     let Ok([document]) = <[_; 1]>::try_from(yaml::documents(&name, &text, limits)?) else {
         let help = "keep the inputs of cases in a folder below the cases";
-        return Err(whole("a file of cases must be one YAML document".into()).with_help(help));
+        return Err(about_file("a file of cases must be one YAML document".into()).with_help(help));
     };
-    let value = json::parse(document.json()).map_err(whole)?;
+    let value = json::parse(document.json()).map_err(about_file)?;
     if let Some(version) = value.get("version").filter(|version| **version != VERSION) {
         let message = format!("this Plimsoll reads version {VERSION} of policy tests, not `{version}`");
         return Err(Problem::input(document.locate("/version"), message).with_help("upgrade Plimsoll"));
     }
-    let file: File = config::deserialize_document(&document, value)?;
+    let file: CaseFile = config::deserialize_document(&document, value)?;
     if file.cases.is_empty() {
         return Err(Problem::input(document.locate("/cases"), "the file has no cases"));
     }
     for (index, case) in file.cases.iter().enumerate() {
-        let at = |(pointer, message)| Problem::input(document.locate(&format!("/cases/{index}{pointer}")), message);
-        case.validate().map_err(at)?;
+        case.validate().map_err(|failure| failure.into_problem(&document, index))?;
     }
     Ok((file, document))
 }
 
 impl Case {
-    /// Refuses what would pass without testing anything. The error has a pointer into the case.
-    fn validate(&self) -> Result<(), (String, &'static str)> {
-        let denial = |expect: &Option<Expect>| expect.as_ref().is_some_and(|expect| expect.denied);
+    /// Refuses a case that would pass without testing anything.
+    fn validate(&self) -> Result<(), Failure> {
+        const MISPLACED_DENIAL: &str = "only an `admit` step can be denied";
+        let expects_denial = |expect: &Option<Expect>| expect.as_ref().is_some_and(|expect| expect.denied);
         for (index, step) in self.steps.iter().enumerate() {
-            let fault = match (step.actions(), &step.admit, &step.expect) {
+            let message = match (step.action_count(), &step.admit, &step.expect) {
                 (0, _, None) => "the step is empty",
                 (2.., _, _) => "a step does one thing",
                 (_, Some(_), None) => "an `admit` step needs its own `expect`",
-                (_, None, _) if denial(&step.expect) => "only an `admit` step can be denied",
+                (_, None, _) if expects_denial(&step.expect) => MISPLACED_DENIAL,
                 _ => continue,
             };
-            return Err((format!("/steps/{index}"), fault));
+            return Err(Failure::new(format!("/steps/{index}"), message));
         }
-        if denial(&self.expect) {
-            return Err(("/expect/denied".into(), "only an `admit` step can be denied"));
+        if expects_denial(&self.expect) {
+            return Err(Failure::new("/expect/denied", MISPLACED_DENIAL));
         }
-        if self.expect.is_some() || self.steps.iter().any(|step| step.expect.is_some()) {
-            Ok(())
-        } else {
-            Err(("/name".into(), "the case expects nothing; write `expect: clean` if that is meant"))
+        if self.expect.is_none() && self.steps.iter().all(|step| step.expect.is_none()) {
+            return Err(Failure::new("/name", "the case expects nothing; write `expect: clean` if that is meant"));
         }
+        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! How the cases went, for a terminal or a CI system.
+//! Prints how the cases went, for a terminal or a CI system.
 
 use std::io::{self, Write};
 
@@ -16,10 +16,10 @@ use crate::{
 /// One file of cases.
 pub(crate) struct Suite {
     pub file: String,
-    pub cases: Result<Vec<Outcome>, Problem>,
+    pub cases: Result<Vec<CaseReport>, Problem>,
 }
 
-pub(crate) struct Outcome {
+pub(crate) struct CaseReport {
     pub name: String,
     /// Empty if the case passed.
     pub failures: Vec<Problem>,
@@ -37,14 +37,27 @@ pub(crate) struct Totals {
 
 impl Totals {
     pub fn of(suites: &[Suite]) -> Self {
-        let cases = suites.iter().flat_map(|suite| suite.cases.iter().flatten());
-        let failed = cases.clone().filter(|case| !case.failures.is_empty()).count();
-        Self { passed: cases.count() - failed, failed, broken: suites.iter().filter(|it| it.cases.is_err()).count() }
+        let mut totals = Self::default();
+        for suite in suites {
+            match &suite.cases {
+                Ok(cases) => {
+                    let passed = cases.iter().filter(|case| case.failures.is_empty()).count();
+                    totals.passed += passed;
+                    totals.failed += cases.len() - passed;
+                }
+                Err(_) => totals.broken += 1,
+            }
+        }
+        totals
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.passed + self.failed + self.broken == 0
     }
 }
 
 /// A case that fails always shows its log.
-pub(crate) fn text(suites: &[Suite], show_log: bool, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_text(suites: &[Suite], show_log: bool, out: &mut dyn Write) -> io::Result<()> {
     for suite in suites {
         let cases = match &suite.cases {
             Ok(cases) if cases.is_empty() => continue,
@@ -59,12 +72,16 @@ pub(crate) fn text(suites: &[Suite], show_log: bool, out: &mut dyn Write) -> io:
             let passed = case.failures.is_empty();
             let (style, word) = if passed { (GREEN, "ok") } else { (RED, "FAILED") };
             writeln!(out, "  {style}{word:6}{style:#}  {}", escape_control(&case.name))?;
-            for line in case.log.iter().filter(|_| show_log || !passed) {
-                writeln!(out, "          {DIM}log: {}{DIM:#}", escape_control(line))?;
+            if show_log || !passed {
+                for line in &case.log {
+                    writeln!(out, "          {DIM}log: {}{DIM:#}", escape_control(line))?;
+                }
             }
         }
         writeln!(out)?;
-        cases.iter().flat_map(|case| &case.failures).try_for_each(|failure| text::problem(failure, out))?;
+        for failure in cases.iter().flat_map(|case| &case.failures) {
+            text::problem(failure, out)?;
+        }
     }
     let Totals { passed, failed, broken } = Totals::of(suites);
     let style = if passed > 0 && failed + broken == 0 { GREEN } else { RED };
@@ -72,7 +89,7 @@ pub(crate) fn text(suites: &[Suite], show_log: bool, out: &mut dyn Write) -> io:
     writeln!(out, "{style}{passed} passed, {failed} failed{broken}{style:#}")
 }
 
-pub(crate) fn junit(suites: &[Suite], out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_junit(suites: &[Suite], out: &mut dyn Write) -> io::Result<()> {
     let status = |kind, problems: &[Problem]| {
         let Some(first) = problems.first() else { return TestCaseStatus::success() };
         let mut status = TestCaseStatus::non_success(kind);
@@ -85,7 +102,9 @@ pub(crate) fn junit(suites: &[Suite], out: &mut dyn Write) -> io::Result<()> {
         for case in cases.iter().flatten() {
             let mut test = TestCase::new(escape_control(&case.name), status(NonSuccessKind::Failure, &case.failures));
             test.set_classname(escape_control(file));
-            test.system_out = (!case.log.is_empty()).then(|| lines(&case.log).into());
+            if !case.log.is_empty() {
+                test.set_system_out(lines(&case.log));
+            }
             suite.add_test_case(test);
         }
         if let Err(problem) = cases {

@@ -1,218 +1,239 @@
-//! Plays one case, and says where it was not met.
+//! Runs one case, and says where its expectations were not met.
 
 use std::path::Path;
 
 use serde_json::{Map, Value};
 
 use super::{
+    edit::{json_patched, merge_patched},
     expect::Expect,
+    failure::Failure,
+    fake_cluster::FakeCluster,
     format::{Admit, Case, Step},
-    stage::{Stage, merged},
 };
 use crate::{
-    checker::Checker,
-    checker::admission::CallOptions,
+    checker::{Checker, admission::CallOptions},
     input,
-    model::{EventKind, Finding, Limits, LogLine, Object, Report, Scope, Undecided, Unknown},
-    policy::config::today,
-    policy::{Config, Policy},
+    model::{EventKind, Finding, Fix, Limits, LogLine, Object, Report, Scope, Undecided, Unknown},
+    policy::{Config, Policy, config::today},
 };
 
-/// How many more fixes than there were findings may be applied before they count as going round in circles.
-const SPARE_FIXES: usize = 16;
+/// How many more fixes than there were findings may be applied before they count as a loop.
+const MAX_EXTRA_FIXES: usize = 16;
+/// Where a failure of the case as a whole is shown.
+const WHOLE_CASE: &str = "/name";
 
-pub(super) struct Setting<'a> {
+/// What all the cases of a file share.
+pub(super) struct TestEnv<'a> {
     pub policies: &'a [Policy],
-    /// Where the case's `files` are.
+    /// A case's `files` are relative to this.
     pub folder: &'a Path,
     pub limits: &'a Limits,
 }
 
-/// A pointer into the case, and what is wrong there.
-pub(super) type Fault = (String, String);
-
 #[derive(Default)]
-pub(super) struct Played {
-    pub faults: Vec<Fault>,
+pub(super) struct CaseResult {
+    pub failures: Vec<Failure>,
+    /// What the policies logged.
     pub log: Vec<String>,
-    /// The verdict at the end of the steps, if they were all taken.
+    /// The report after the last step. It is empty if the case stopped earlier.
     pub report: Report,
 }
 
-pub(super) fn play(case: &Case, setting: &Setting) -> Played {
+pub(super) fn run_case(case: &Case, env: &TestEnv) -> CaseResult {
     let config = Config { parameters: case.parameters.clone(), enable: case.enable.clone(), ..Config::default() };
-    let stage = Stage::new(Checker::new(setting.policies.to_vec(), config));
-    let mut run = Run { stage, played: Played::default() };
-    let stopped = run.all(case, setting).err();
+    let cluster = FakeCluster::new(Checker::new(env.policies.to_vec(), config));
+    let mut run = CaseRun { cluster, result: CaseResult::default() };
+    if let Err(failure) = run.run(case, env) {
+        run.result.failures.push(failure);
+    }
     run.collect_log();
-    run.played.faults.extend(stopped);
-    run.played
+    run.result
 }
 
-struct Run {
-    stage: Stage,
-    played: Played,
+struct CaseRun {
+    cluster: FakeCluster,
+    result: CaseResult,
 }
 
-fn at(pointer: impl Into<String>) -> impl FnOnce(String) -> Fault {
-    move |message| (pointer.into(), message)
-}
-
-impl Run {
-    /// An error is a fault after which the rest of the case would mean nothing.
-    fn all(&mut self, case: &Case, setting: &Setting) -> Result<(), Fault> {
-        if let Some(unused) = self.stage.checker.policies().notices(today()).first() {
-            return Err(("/name".into(), unused.to_string()));
+impl CaseRun {
+    /// An unmet expectation is recorded and the case goes on. An error is a failure that makes the rest meaningless.
+    fn run(&mut self, case: &Case, env: &TestEnv) -> Result<(), Failure> {
+        if let Some(unused_setting) = self.cluster.checker.policies().notices(today()).first() {
+            return Err(Failure::new(WHOLE_CASE, unused_setting.to_string()));
         }
-        self.set_up(case, setting)?;
+        self.set_up(case, env)?;
         for (index, step) in case.steps.iter().enumerate() {
-            let here = format!("/steps/{index}");
-            self.verdict().map_err(at(&here))?;
-            self.act(step).map_err(at(&here))?;
-            match (&step.admit, &step.expect) {
-                (Some(admit), Some(expect)) => self.admit(admit, expect, &here).map_err(at(&here))?,
-                (None, Some(expect)) => {
-                    let report = self.verdict().map_err(at(&here))?;
-                    self.compare(expect, &report.findings, &report.undecided, &here);
-                }
-                (_, None) => {}
-            }
+            let pointer = format!("/steps/{index}");
+            self.run_step(step, &pointer).map_err(Failure::at(&pointer))?;
         }
-        self.stage.happen(EventKind::EndOfInput);
-        let report = self.verdict().map_err(at("/name"))?;
+        self.cluster.handle(EventKind::EndOfInput);
+        let report = self.report().map_err(Failure::at(WHOLE_CASE))?;
         if let Some(expect) = &case.expect {
             self.compare(expect, &report.findings, &report.undecided, "");
         }
-        self.played.report = report.clone();
-        self.settle(report).map_err(at("/name"))
+        self.result.report = report.clone();
+        self.apply_all_fixes(report).map_err(Failure::at(WHOLE_CASE))
     }
 
-    fn set_up(&mut self, case: &Case, setting: &Setting) -> Result<(), Fault> {
+    fn set_up(&mut self, case: &Case, env: &TestEnv) -> Result<(), Failure> {
         if let Some(time) = case.time {
-            self.stage.happen(EventKind::Time(time));
+            self.cluster.handle(EventKind::Time(time));
         }
         if case.order_guessed {
-            self.stage.happen(EventKind::OrderGuessed);
+            self.cluster.handle(EventKind::OrderGuessed);
         }
         for (index, name) in case.listed.iter().enumerate() {
-            let kind = self.stage.kind(name).map_err(at(format!("/listed/{index}")))?;
-            self.stage.happen(EventKind::ListFinished(Scope { kind, namespace: None }));
+            let kind = self.cluster.declared_kind(name).map_err(Failure::at(format!("/listed/{index}")))?;
+            self.cluster.handle(EventKind::ListFinished(Scope { kind, namespace: None }));
         }
         for (name, cause) in &case.unknown {
-            let kind = self.stage.kind(name).map_err(at(format!("/unknown/{name}")))?;
+            let kind = self.cluster.declared_kind(name).map_err(Failure::at(format!("/unknown/{name}")))?;
             let why = Unknown { cause: *cause, message: format!("the case makes {name} objects unknown") };
-            self.stage.happen(EventKind::Unavailable(kind, why));
+            self.cluster.handle(EventKind::Unavailable(kind, why));
         }
-        self.read(&case.files, setting).map_err(at("/files"))?;
+        self.read_files(&case.files, env).map_err(Failure::at("/files"))?;
 
-        let written = case.time_reached.map(|time| time.as_microsecond());
-        let mut load = |key: &str, objects: &[Map<String, Value>], give: fn(Object) -> EventKind| {
-            objects.iter().enumerate().try_for_each(|(index, fields)| {
-                let object = self.stage.written(fields).map_err(at(format!("/{key}/{index}")))?;
-                self.stage.happen(give(Object { latest_status_time: written, ..object }));
-                Ok(())
-            })
-        };
-        load("objects", &case.objects, EventKind::Snapshot)?;
-        load("excerpts", &case.excerpts, |object| EventKind::Snapshot(Object { excerpt: true, ..object }))?;
-        load("proposed", &case.proposed, |object| EventKind::Proposed(Object { proposal: true, ..object }))
-    }
-
-    fn read(&mut self, files: &[String], setting: &Setting) -> Result<(), String> {
-        let paths: Vec<_> = files.iter().map(|file| Path::new(".").join(setting.folder).join(file)).collect();
-        let wanted = self.stage.checker.policies().requirements.clone();
-        let options = input::Options { wanted: &wanted, limits: setting.limits, over_cluster: false, progress: false };
-        let mut events = 0;
-        let intake = input::read(&paths, &options, &mut |event| {
-            events += usize::from(!matches!(event, EventKind::Time(_) | EventKind::ListFinished(_)));
-            self.stage.happen(event);
-        });
-        match intake.errors.first() {
-            Some(error) => Err(error.to_string()),
-            None if events == 0 && !files.is_empty() => {
-                Err("the files hold nothing that a policy under test uses".into())
-            }
-            None => Ok(()),
+        for object in self.parse_objects(case, "objects", &case.objects)? {
+            self.cluster.handle(EventKind::Snapshot(object));
         }
-    }
-
-    fn act(&mut self, step: &Step) -> Result<(), String> {
-        let stage = &mut self.stage;
-        if let Some(fields) = &step.apply {
-            stage.write(stage.written(fields)?);
-        } else if let Some(edit) = &step.patch {
-            stage.write(merged(&stage.target(&edit.object)?, &edit.merge)?);
-        } else if let Some(target) = &step.delete {
-            stage.happen(EventKind::Deleted(stage.target(target)?));
-        } else if let Some(delay) = step.wait {
-            stage.wait(delay)?;
-        } else if let Some(time) = step.time {
-            stage.happen(EventKind::Time(time));
-        } else if step.gap == Some(true) {
-            stage.happen(EventKind::Gap(None));
-        } else if let Some(log) = &step.log {
-            let (message, fields, time) = (log.message.clone(), log.fields.clone(), log.time.or(stage.clock));
-            stage.happen(EventKind::Log(LogLine { message, fields, time, origin: None }));
-        } else if let Some(event) = &step.audit {
-            stage.happen(EventKind::Audit(stage.audit_entry(event)?));
+        for object in self.parse_objects(case, "excerpts", &case.excerpts)? {
+            self.cluster.handle(EventKind::Snapshot(Object { excerpt: true, ..object }));
+        }
+        for object in self.parse_objects(case, "proposed", &case.proposed)? {
+            self.cluster.handle(EventKind::Proposed(Object { proposal: true, ..object }));
         }
         Ok(())
     }
 
-    fn admit(&mut self, admit: &Admit, expect: &Expect, here: &str) -> Result<(), String> {
-        let review = self.stage.checker.review(self.stage.request(admit)?);
-        let (mut opinions, mut undecided) = (Vec::new(), Vec::new());
-        for member in review.matching_policies() {
-            let failed = |cause| format!("policy `{}` failed on the request: {cause}", member.name);
-            let opinion = review.call(
-                member,
-                CallOptions { time: self.stage.clock.unwrap_or_default(), answers: None, deadline: None },
-            );
-            let mut opinion = opinion.map_err(|_| failed("it was interrupted".into()))?;
-            self.played.log.append(&mut opinion.log);
-            opinion.failure.take().map_or(Ok(()), |cause| Err(failed(cause)))?;
-            undecided.extend(opinion.undecided.iter().map(|reason| {
-                let object = Some(review.write.object.reference());
-                Undecided { policy: member.name.to_string(), rule: None, object, reason: reason.clone() }
-            }));
-            opinions.push((&**member, opinion));
+    /// The objects under one key of the case.
+    fn parse_objects(&self, case: &Case, key: &str, objects: &[Map<String, Value>]) -> Result<Vec<Object>, Failure> {
+        let latest_status_time = case.time_reached.map(|time| time.as_microsecond());
+        let mut parsed = Vec::new();
+        for (index, fields) in objects.iter().enumerate() {
+            let object = self.cluster.parse_object(fields).map_err(Failure::at(format!("/{key}/{index}")))?;
+            parsed.push(Object { latest_status_time, ..object });
         }
-        let decision = review.decide(opinions);
-        let surprise = match decision.denials.first() {
+        Ok(parsed)
+    }
+
+    fn read_files(&mut self, files: &[String], env: &TestEnv) -> Result<(), String> {
+        // The leading `.` keeps a file called `-` from meaning standard input.
+        let paths: Vec<_> = files.iter().map(|file| Path::new(".").join(env.folder).join(file)).collect();
+        let requirements = self.cluster.checker.policies().requirements.clone();
+        let options =
+            input::Options { wanted: &requirements, limits: env.limits, over_cluster: false, progress: false };
+        let mut has_content = false;
+        let summary = input::read(&paths, &options, &mut |event| {
+            has_content |= !matches!(event, EventKind::Time(_) | EventKind::ListFinished(_));
+            self.cluster.handle(event);
+        });
+        if let Some(error) = summary.errors.first() {
+            return Err(error.to_string());
+        }
+        if !has_content && !files.is_empty() {
+            return Err("the files hold nothing that a policy under test uses".into());
+        }
+        Ok(())
+    }
+
+    fn run_step(&mut self, step: &Step, pointer: &str) -> Result<(), String> {
+        // Whatever came before is judged first, as it would be on a cluster.
+        self.report()?;
+        self.perform(step)?;
+        let Some(expect) = &step.expect else { return Ok(()) };
+        if let Some(admit) = &step.admit {
+            return self.review(admit, expect, pointer);
+        }
+        let report = self.report()?;
+        self.compare(expect, &report.findings, &report.undecided, pointer);
+        Ok(())
+    }
+
+    fn perform(&mut self, step: &Step) -> Result<(), String> {
+        let cluster = &mut self.cluster;
+        if let Some(fields) = &step.apply {
+            cluster.write(cluster.parse_object(fields)?);
+        } else if let Some(patch) = &step.patch {
+            cluster.write(merge_patched(&cluster.resolve(&patch.object)?, &patch.merge)?);
+        } else if let Some(target) = &step.delete {
+            cluster.handle(EventKind::Deleted(cluster.resolve(target)?));
+        } else if let Some(delay) = step.wait {
+            cluster.wait(delay)?;
+        } else if let Some(time) = step.time {
+            cluster.handle(EventKind::Time(time));
+        } else if step.gap == Some(true) {
+            cluster.handle(EventKind::Gap(None));
+        } else if let Some(log) = &step.log {
+            let time = log.time.or(cluster.now());
+            let line = LogLine { message: log.message.clone(), fields: log.fields.clone(), time, origin: None };
+            cluster.handle(EventKind::Log(line));
+        } else if let Some(event) = &step.audit {
+            cluster.handle(EventKind::Audit(cluster.audit_entry(event)?));
+        }
+        Ok(())
+    }
+
+    fn review(&mut self, admit: &Admit, expect: &Expect, pointer: &str) -> Result<(), String> {
+        let review = self.cluster.checker.review(self.cluster.admission_write(admit)?);
+        let time = self.cluster.now().unwrap_or_default();
+        let mut results = Vec::new();
+        let mut undecided = Vec::new();
+        for policy in review.matching_policies() {
+            let failed = |cause: &str| format!("policy `{}` failed on the request: {cause}", policy.name);
+            let options = CallOptions { time, answers: None, deadline: None };
+            let mut result = review.call(policy, options).map_err(|_| failed("it was interrupted"))?;
+            self.result.log.append(&mut result.log);
+            if let Some(cause) = &result.failure {
+                return Err(failed(cause));
+            }
+            for reason in &result.undecided {
+                let object = Some(review.write.object.reference());
+                undecided.push(Undecided { object, ..Undecided::by_policy(&policy.name, reason) });
+            }
+            results.push((&**policy, result));
+        }
+
+        let decision = review.decide(results);
+        let mismatch = match decision.denials.first() {
             Some(denial) if !expect.denied => Some(format!("the request was denied: {denial}")),
             None if expect.denied => Some("the request was allowed".into()),
             _ => None,
         };
-        self.played.faults.extend(surprise.map(at(format!("{here}/expect/denied"))));
-        self.compare(expect, &decision.findings, &undecided, here);
+        if let Some(message) = mismatch {
+            self.result.failures.push(Failure::new(format!("{pointer}/expect/denied"), message));
+        }
+        self.compare(expect, &decision.findings, &undecided, pointer);
         Ok(())
     }
 
     /// Applies every fix on offer, as `plimsoll fix` run again and again would, until none is left.
-    fn settle(&mut self, mut report: Report) -> Result<(), String> {
-        let mut fixes_left = report.findings.len() + SPARE_FIXES;
-        // What happened stays reported, fixed or not.
-        while let Some((finding, fix)) =
-            report.findings.iter().filter(|it| !it.historical).find_map(|it| Some((it, it.fix.as_ref()?)))
-        {
+    fn apply_all_fixes(&mut self, mut report: Report) -> Result<(), String> {
+        let mut fixes_left = report.findings.len() + MAX_EXTRA_FIXES;
+        while let Some((finding, fix)) = next_fix(&report) {
             let name = format!("the fix for `{}` on {}", finding.rule, finding.object);
-            fixes_left = fixes_left
-                .checked_sub(1)
-                .ok_or(format!("the fixes never settle: {name} is offered again and again"))?;
-            for step in &fix.patches {
-                self.stage
-                    .patch(&step.object, &step.patch)
-                    .map_err(|cause| format!("{name} does not apply: {cause}"))?;
+            if fixes_left == 0 {
+                return Err(format!("the fixes never settle: {name} is offered again and again"));
             }
-            self.stage.happen(EventKind::EndOfInput);
-            report = self.verdict()?;
+            fixes_left -= 1;
+            self.apply_fix(fix).map_err(|cause| format!("{name} does not apply: {cause}"))?;
+            self.cluster.handle(EventKind::EndOfInput);
+            report = self.report()?;
+        }
+        Ok(())
+    }
+
+    fn apply_fix(&mut self, fix: &Fix) -> Result<(), String> {
+        for step in &fix.patches {
+            let object = self.cluster.get(&step.object.to_string())?;
+            self.cluster.write(json_patched(&object, &step.patch)?);
         }
         Ok(())
     }
 
     /// A policy that fails, fails the case.
-    fn verdict(&mut self) -> Result<Report, String> {
-        let report = self.stage.checker.report();
+    fn report(&mut self) -> Result<Report, String> {
+        let report = self.cluster.checker.report();
         self.collect_log();
         match report.errors.first() {
             Some(error) => Err(error.message.clone()),
@@ -220,12 +241,20 @@ impl Run {
         }
     }
 
-    fn compare(&mut self, expect: &Expect, findings: &[Finding], undecided: &[Undecided], here: &str) {
-        let mismatches = expect.mismatches(findings, undecided).into_iter();
-        self.played.faults.extend(mismatches.map(|(pointer, message)| (format!("{here}/expect{pointer}"), message)));
+    /// `pointer` is that of the step or the case that holds the `expect`.
+    fn compare(&mut self, expect: &Expect, findings: &[Finding], undecided: &[Undecided], pointer: &str) {
+        for mismatch in expect.mismatches(findings, undecided) {
+            self.result.failures.push(Failure::new(format!("{pointer}/expect{}", mismatch.pointer), mismatch.message));
+        }
     }
 
     fn collect_log(&mut self) {
-        self.played.log.extend(self.stage.traces.try_iter().flat_map(|trace| trace.log));
+        self.result.log.extend(self.cluster.take_log());
     }
+}
+
+/// A historical finding stays reported whether or not its fix is applied, so it is passed over.
+fn next_fix(report: &Report) -> Option<(&Finding, &Fix)> {
+    let mut current = report.findings.iter().filter(|finding| !finding.historical);
+    current.find_map(|finding| Some((finding, finding.fix.as_ref()?)))
 }

@@ -8,124 +8,117 @@ use std::{
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
-use super::stage::whole;
+use super::{edit::to_tree, reads::ReadSet};
 use crate::{
     common::json,
-    model::{Cause, EventKind, GroupKind, LogLine, Object, ObjectKey},
+    model::{Cause, EventKind, LogLine, Object, ObjectKey},
     policy::{ConfiguredPolicy, Requirements},
 };
 
-/// The part of an input to keep.
-#[derive(Default)]
-pub(super) struct Extract {
-    pub objects: BTreeSet<ObjectKey>,
-    /// The kinds that were looked up, each with the cause if a lookup had no answer.
-    pub kinds: BTreeMap<GroupKind, Option<Cause>>,
-}
-
-/// A case with nothing yet to expect. Its objects hold only the fields that the policies declare.
-pub(super) fn case(
+/// A case with no `expect` yet. Its objects hold only the fields that the policies declare.
+pub(super) fn to_case(
     name: &str,
-    members: &[Arc<ConfiguredPolicy>],
-    extract: &Extract,
+    policies: &[Arc<ConfiguredPolicy>],
+    kept: &ReadSet,
     events: Vec<EventKind>,
 ) -> Result<Map<String, Value>, String> {
-    let mut transcript =
-        Transcript { wanted: Requirements::of(members.iter().map(|it| &it.manifest)), ..Transcript::default() };
+    let requirements = Requirements::of(policies.iter().map(|policy| &policy.manifest));
+    let mut transcript = Transcript { requirements, ..Transcript::default() };
     for event in events {
-        transcript.add(event, members, extract)?;
+        transcript.add(event, policies, kept)?;
     }
-    let Transcript { time, written, objects, proposed, excerpts, order_guessed, mut steps, later, .. } = transcript;
-    steps.extend(later.map(|time| json!({"time": time})));
-    let reached =
-        written.filter(|_| time.is_none() && steps.is_empty()).and_then(|it| Timestamp::from_microsecond(it).ok());
+    transcript.flush_time();
 
-    let parameters: Map<_, _> = (members.iter())
-        .flat_map(|member| member.manifest.parameters.iter().map(|it| (it, member.parameters.get(&it.name))))
-        .filter(|(parameter, value)| *value != parameter.default.as_ref())
-        .map(|(parameter, value)| (parameter.name.clone(), json!(value)))
-        .collect();
-    let rules = members.iter().flat_map(|member| &member.manifest.rules);
+    let rules = policies.iter().flat_map(|policy| &policy.manifest.rules);
     let enable: BTreeSet<_> = rules.filter(|rule| rule.off_by_default).map(|rule| &rule.name).collect();
-    let listed: Vec<_> =
-        extract.kinds.iter().filter(|(_, cause)| cause.is_none()).map(|(kind, _)| &kind.name).collect();
-    let unknown: BTreeMap<_, _> = (extract.kinds.iter())
-        .filter_map(|(kind, cause)| {
-            Some((&kind.name, cause.filter(|it| !matches!(it, Cause::NotCollected | Cause::NotSynced))?))
-        })
-        .collect();
-    Ok(sparse(json!({
-        "name": name, "parameters": parameters, "enable": enable, "time": time, "time-reached": reached,
-        "order-guessed": order_guessed.then_some(true), "listed": listed, "unknown": unknown,
-        "objects": objects, "excerpts": excerpts, "proposed": proposed, "steps": steps,
+    let mut listed = Vec::new();
+    let mut unknown = BTreeMap::new();
+    for (kind, cause) in &kept.kinds {
+        match cause {
+            None => listed.push(&kind.name),
+            // A kind that the case leaves out is unknown already.
+            Some(Cause::NotCollected | Cause::NotSynced) => {}
+            Some(cause) => _ = unknown.insert(&kind.name, cause),
+        }
+    }
+    Ok(without_empty(json!({
+        "name": name,
+        "parameters": changed_parameters(policies),
+        "enable": enable,
+        "time": transcript.start_time,
+        "time-reached": transcript.time_reached(),
+        "order-guessed": transcript.order_guessed.then_some(true),
+        "listed": listed,
+        "unknown": unknown,
+        "objects": transcript.objects,
+        "excerpts": transcript.excerpts,
+        "proposed": transcript.proposed,
+        "steps": transcript.steps,
     })))
 }
 
 /// A map without its null and empty members.
-pub(super) fn sparse(value: Value) -> Map<String, Value> {
+pub(super) fn without_empty(value: Value) -> Map<String, Value> {
     let Value::Object(mut members) = value else { return Map::new() };
     members.retain(|_, member| ![json!(null), json!([]), json!({})].contains(member));
     members
 }
 
+/// The parameters that do not have their default values.
+fn changed_parameters(policies: &[Arc<ConfiguredPolicy>]) -> Map<String, Value> {
+    let mut changed = Map::new();
+    for policy in policies {
+        for parameter in &policy.manifest.parameters {
+            let value = policy.parameters.get(&parameter.name);
+            if value != parameter.default.as_ref() {
+                changed.insert(parameter.name.clone(), json!(value));
+            }
+        }
+    }
+    changed
+}
+
 #[derive(Default)]
 struct Transcript {
-    wanted: Requirements,
-    time: Option<Timestamp>,
-    written: Option<i64>,
+    requirements: Requirements,
+    start_time: Option<Timestamp>,
+    /// The newest status time in any object, in microseconds since the epoch.
+    latest_status_time: Option<i64>,
     objects: Vec<Value>,
     excerpts: Vec<Value>,
     proposed: Vec<Value>,
     order_guessed: bool,
     steps: Vec<Value>,
-    /// A time that has passed since the last step.
-    later: Option<Timestamp>,
+    /// Where the clock has moved since the last step. A run of such moves becomes one step.
+    pending_time: Option<Timestamp>,
     /// The last state written of each object.
     states: HashMap<ObjectKey, Value>,
 }
 
 impl Transcript {
-    fn add(&mut self, event: EventKind, members: &[Arc<ConfiguredPolicy>], extract: &Extract) -> Result<(), String> {
+    fn add(&mut self, event: EventKind, policies: &[Arc<ConfiguredPolicy>], kept: &ReadSet) -> Result<(), String> {
         use EventKind::*;
-        let at_start = self.steps.is_empty() && self.later.is_none();
-        match event {
-            Time(time) if self.time.is_none() && at_start => self.time = Some(time),
-            Time(time) => self.later = Some(time),
+        match &event {
+            Time(time) if self.start_time.is_none() && self.is_at_start() => self.start_time = Some(*time),
+            Time(time) => self.pending_time = Some(*time),
             OrderGuessed => self.order_guessed = true,
             Gap(kind) if kind.as_ref().is_none_or(|kind| self.states.keys().any(|key| key.kind == *kind)) => {
-                self.step(json!({"gap": true}));
+                self.push_step(json!({"gap": true}));
             }
-            Log(line) if is_about(&line, members, extract) => {
-                let log = sparse(json!({"message": line.message, "fields": line.fields, "time": line.time}));
-                self.step(json!({"log": log}));
+            Log(line) if is_about_kept_object(line, policies, kept) => {
+                let log = without_empty(json!({"message": line.message, "fields": line.fields, "time": line.time}));
+                self.push_step(json!({"log": log}));
             }
-            Audit(entry) if extract.objects.contains(&entry.object) => self.step(json!({"audit": audit(&entry.json)?})),
-            Snapshot(ref object) | Proposed(ref object) | Added(ref object) | Modified(ref object)
-            | Deleted(ref object) => {
-                self.written = self.written.max(object.latest_status_time);
-                let Some(object) = self.wanted.trim(Object { trimmed: false, ..object.clone() }) else { return Ok(()) };
-                if !extract.objects.contains(&object.key) {
-                    return Ok(());
-                }
-                let tree = whole(&object)?;
-                let before = self.states.insert(object.key.clone(), tree.clone());
-                match event {
-                    Deleted(_) => {
-                        self.states.remove(&object.key);
-                        let known = before.as_ref() == Some(&tree);
-                        self.step(json!({"delete": if known { object.reference().to_string().into() } else { tree }}));
-                    }
-                    Snapshot(_) | Proposed(_) if object.excerpt => self.excerpts.push(tree),
-                    Proposed(_) => self.proposed.push(tree),
-                    Snapshot(_) if object.proposal => self.proposed.push(tree),
-                    Snapshot(_) if at_start => self.objects.push(tree),
-                    _ => match before.map(|before| difference(&before, &tree)) {
-                        Some(Some(merge)) if merge == json!({}) => {}
-                        Some(Some(merge)) => {
-                            self.step(json!({"patch": {"object": object.reference().to_string(), "merge": merge}}))
-                        }
-                        _ => self.step(json!({"apply": tree})),
-                    },
+            Audit(entry) if kept.objects.contains(&entry.object) => {
+                self.push_step(json!({"audit": redact_audit_entry(&entry.json)?}));
+            }
+            Snapshot(object) | Proposed(object) | Added(object) | Modified(object) | Deleted(object) => {
+                self.latest_status_time = self.latest_status_time.max(object.latest_status_time);
+                // The input was trimmed for every loaded policy, and the case needs only some of them.
+                if let Some(object) = self.requirements.trim(Object { trimmed: false, ..object.clone() })
+                    && kept.objects.contains(&object.key)
+                {
+                    self.add_object(&event, &object)?;
                 }
             }
             _ => {}
@@ -133,36 +126,88 @@ impl Transcript {
         Ok(())
     }
 
-    fn step(&mut self, step: Value) {
-        self.steps.extend(self.later.take().map(|time| json!({"time": time})));
+    fn add_object(&mut self, event: &EventKind, object: &Object) -> Result<(), String> {
+        use EventKind::{Deleted, Proposed, Snapshot};
+        let name = object.reference().to_string();
+        let tree = to_tree(object)?;
+        let previous = self.states.insert(object.key.clone(), tree.clone());
+        match event {
+            Deleted(_) => {
+                self.states.remove(&object.key);
+                let target = if previous.as_ref() == Some(&tree) { name.into() } else { tree };
+                self.push_step(json!({"delete": target}));
+            }
+            Snapshot(_) | Proposed(_) if object.excerpt => self.excerpts.push(tree),
+            Proposed(_) => self.proposed.push(tree),
+            Snapshot(_) if object.proposal => self.proposed.push(tree),
+            Snapshot(_) if self.is_at_start() => self.objects.push(tree),
+            _ => match previous.and_then(|previous| merge_patch_between(&previous, &tree)) {
+                Some(merge) if merge == json!({}) => {}
+                Some(merge) => self.push_step(json!({"patch": {"object": name, "merge": merge}})),
+                None => self.push_step(json!({"apply": tree})),
+            },
+        }
+        Ok(())
+    }
+
+    fn is_at_start(&self) -> bool {
+        self.steps.is_empty() && self.pending_time.is_none()
+    }
+
+    fn push_step(&mut self, step: Value) {
+        self.flush_time();
         self.steps.push(step);
+    }
+
+    fn flush_time(&mut self) {
+        if let Some(time) = self.pending_time.take() {
+            self.steps.push(json!({"time": time}));
+        }
+    }
+
+    /// For a snapshot with no clock, the time that its objects show to have been reached.
+    fn time_reached(&self) -> Option<Timestamp> {
+        if self.start_time.is_some() || !self.steps.is_empty() {
+            return None;
+        }
+        Timestamp::from_microsecond(self.latest_status_time?).ok()
     }
 }
 
-fn is_about(line: &LogLine, members: &[Arc<ConfiguredPolicy>], extract: &Extract) -> bool {
-    members.iter().flat_map(|member| &member.manifest.kinds).any(|usage| {
+fn is_about_kept_object(line: &LogLine, policies: &[Arc<ConfiguredPolicy>], kept: &ReadSet) -> bool {
+    policies.iter().flat_map(|policy| &policy.manifest.kinds).any(|usage| {
         let followed = usage.logs.iter().find(|log| line.message.starts_with(&log.message));
         let name = followed.and_then(|log| log.name.as_ref().or(line.fields.get("name")));
-        name.is_some_and(|name| extract.objects.iter().any(|key| key.kind == usage.api.kind && *key.name == **name))
+        name.is_some_and(|name| kept.objects.iter().any(|key| key.kind == usage.api.kind && *key.name == **name))
     })
 }
 
-/// An audit entry without where the request came from, which a case that is shared should not tell.
-fn audit(entry: &str) -> Result<Value, String> {
+/// Cases get shared, so an audit entry loses the fields that say where its request came from.
+fn redact_audit_entry(entry: &str) -> Result<Value, String> {
     let mut entry = json::parse(entry)?;
     json_patch::merge(&mut entry, &json!({"sourceIPs": null, "annotations": null, "user": {"extra": null}}));
     Ok(entry)
 }
 
-/// The merge patch from one state to the next, unless it would have to write a null.
-fn difference(before: &Value, after: &Value) -> Option<Value> {
-    fn changes(before: &Value, after: &Value) -> Value {
-        let (Value::Object(before), Value::Object(after)) = (before, after) else { return after.clone() };
-        let gone = before.keys().filter(|key| !after.contains_key(*key)).map(|key| (key, Value::Null));
-        let changed = after.iter().filter(|(key, value)| before.get(*key) != Some(value));
-        changed.map(|(key, value)| (key, changes(before.get(key).unwrap_or(&Value::Null), value))).chain(gone).collect()
+/// The merge patch from one state to the next. There is none if the next gains a null, which a merge patch cannot write.
+fn merge_patch_between(before: &Value, after: &Value) -> Option<Value> {
+    let patch = changed_members(before, after);
+    let mut patched = before.clone();
+    json_patch::merge(&mut patched, &patch);
+    if patched == *after { Some(patch) } else { None }
+}
+
+fn changed_members(before: &Value, after: &Value) -> Value {
+    let (Value::Object(before), Value::Object(after)) = (before, after) else { return after.clone() };
+    let mut changes = Map::new();
+    for (key, new) in after {
+        let old = before.get(key);
+        if old != Some(new) {
+            changes.insert(key.clone(), changed_members(old.unwrap_or(&Value::Null), new));
+        }
     }
-    let (merge, mut result) = (changes(before, after), before.clone());
-    json_patch::merge(&mut result, &merge);
-    (result == *after).then_some(merge)
+    for removed in before.keys().filter(|key| !after.contains_key(*key)) {
+        changes.insert(removed.clone(), Value::Null);
+    }
+    changes.into()
 }

@@ -27,7 +27,9 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: Args) -> Result<Exit> {
     let loaded = args.settings.load()?;
-    loaded.errors.into_iter().next().map_or(Ok(()), Err)?;
+    if let Some(error) = loaded.errors.into_iter().next() {
+        return Err(error.into());
+    }
     let selection = Selection { rule: args.rule, object: args.object };
     let case = cases::cut(loaded.checker, &args.paths, &selection, args.name.as_deref(), &args.settings.limits())?;
     output::print(|out| out.write_all(case.as_bytes()))?;

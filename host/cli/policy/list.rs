@@ -24,21 +24,23 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let loaded = args.settings.load()?;
     loaded.errors.iter().for_each(output::print_error);
     output::eprint(|out| loaded.notices.iter().try_for_each(|notice| text::notice(notice, out)));
-    let listed = loaded.checker.policies().statuses();
+    let policies = loaded.checker.policies().statuses();
     output::print(|out| match args.output {
-        OutputFormat::Json => json::pretty(&json!({"format": 1, "policies": listed}), out),
+        OutputFormat::Json => json::pretty(&json!({"format": 1, "policies": policies}), out),
         OutputFormat::Text => {
-            let width = listed.iter().map(|policy| policy.name.len()).max().unwrap_or(0).max("NAME".len());
+            let width = policies.iter().map(|policy| policy.name.len()).max().unwrap_or(0).max("NAME".len());
             writeln!(out, "{:<width$}  {:<8} {:<8} {:<13} {:<8} SUMMARY", "NAME", "VERSION", "MODE", "DIGEST", "FROM")?;
-            listed.iter().try_for_each(|it| {
-                let digest = it.digest.trim_start_matches("sha256:");
-                let (from, summary) = (escape_control(&it.origin), escape_control(&it.summary));
+            for policy in &policies {
+                let digest = policy.digest.trim_start_matches("sha256:");
+                let origin = escape_control(&policy.origin);
+                let summary = escape_control(&policy.summary);
                 writeln!(
                     out,
-                    "{:<width$}  {:<8} {:<8} {digest:<13.12} {from:<8} {summary}",
-                    it.name, it.version, it.mode
-                )
-            })
+                    "{:<width$}  {:<8} {:<8} {digest:<13.12} {origin:<8} {summary}",
+                    policy.name, policy.version, policy.mode
+                )?;
+            }
+            Ok(())
         }
     })?;
     Ok(if loaded.errors.is_empty() { Exit::Clean } else { Exit::Failed })

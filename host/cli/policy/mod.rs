@@ -10,17 +10,10 @@ mod push;
 mod registry;
 mod test;
 
-use std::path::Path;
-
 use anyhow::Result;
 
 use super::{Exit, output};
-use crate::{
-    authoring,
-    model::{Problem, Source},
-    policy::Policy,
-    report::text,
-};
+use crate::{authoring, policy::Policy, report::text};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -55,10 +48,8 @@ pub(super) fn run(command: Command) -> Result<Exit> {
     }
 }
 
-/// Testing or shipping the build before last is an easy slip.
 fn warn_if_stale(policy: &Policy) {
-    if authoring::is_stale(Path::new(policy.origin())) {
-        let notice = Problem::input(Source::file(policy.origin()), "the source has changed since this was built");
-        output::eprint(|out| text::notice(&notice.with_help("run `plimsoll policy build`"), out));
+    if let Some(notice) = authoring::stale_build_notice(policy) {
+        output::eprint(|out| text::notice(&notice, out));
     }
 }

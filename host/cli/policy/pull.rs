@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::registry::RegistryArgs;
 use crate::{
@@ -26,9 +26,13 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let pulled = oci::pull(&args.reference, &options)?;
     let policy = sandbox.load_bytes(&args.reference, pulled.bytes)?;
     oci::approve(&args.reference, policy.digest(), &options);
-    let own_name = format!("{}.wasm", policy.name());
-    let path = args.file.map_or(own_name.clone().into(), |path| if path.is_dir() { path.join(own_name) } else { path });
-    authoring::replace(&path, policy.bytes()).with_context(|| format!("cannot write `{}`", path.display()))?;
+    let default_name = PathBuf::from(format!("{}.wasm", policy.name()));
+    let path = match args.file {
+        Some(folder) if folder.is_dir() => folder.join(default_name),
+        Some(file) => file,
+        None => default_name,
+    };
+    authoring::write_component(&path, &policy)?;
     output::print(|out| writeln!(out, "{}", pulled.pinned))?;
     output::eprint(|out| {
         writeln!(out, "Wrote {} {} to {}", policy.name(), policy.version(), escape_control(&path.to_string_lossy()))

@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -7,7 +7,6 @@ use crate::{
     authoring,
     cli::{Exit, output},
     loader::oci,
-    model::{Problem, ProblemKind},
 };
 
 #[derive(clap::Args)]
@@ -21,20 +20,11 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let file = args.file.map_or_else(only_component, Ok)?;
+    let file = args.file.map_or_else(authoring::only_component, Ok)?;
     let sandbox = args.registry.sandbox()?;
     let policy = sandbox.load(&file)?;
     super::warn_if_stale(&policy);
     let pinned = oci::push(&args.reference, policy.bytes(), policy.manifest(), &args.registry.options(&sandbox))?;
     output::print(|out| writeln!(out, "{pinned}"))?;
     Ok(Exit::Clean)
-}
-
-fn only_component() -> Result<PathBuf, Problem> {
-    let (message, help) = match authoring::components_in(Path::new(".")).as_slice() {
-        [only] => return Ok(only.clone()),
-        [] => ("this folder holds no component", "run `plimsoll policy build`, or name a file after the reference"),
-        _ => ("this folder holds several components", "name one after the reference"),
-    };
-    Err(Problem::new(ProblemKind::Config, message).with_help(help))
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::registry::RegistryArgs;
 use crate::{
     authoring::cases::{
-        Bench,
+        TestRunner,
         results::{self, Totals},
     },
     cli::{Exit, output},
@@ -30,13 +30,13 @@ pub(in crate::cli) struct Args {
     show_log: bool,
     /// The form of the results
     #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
-    output: Format,
+    output: ResultFormat,
     #[command(flatten)]
     registry: RegistryArgs,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
+enum ResultFormat {
     /// For a person at a terminal
     #[default]
     Text,
@@ -48,20 +48,22 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let sandbox = args.registry.sandbox()?;
     let loaded = args.registry.loader(&sandbox, &args.policies).load();
     // Otherwise a bundled policy could stand in for its own broken replacement, and pass.
-    loaded.errors.into_iter().next().map_or(Ok(()), Err)?;
+    if let Some(error) = loaded.errors.into_iter().next() {
+        return Err(error.into());
+    }
     output::eprint(|out| loaded.notices.iter().try_for_each(|notice| text::notice(notice, out)));
     loaded.policies.iter().for_each(super::warn_if_stale);
 
-    let bench = Bench { under_test: &loaded.policies, sandbox: &sandbox };
-    let suites = bench.run(&args.paths, args.case.as_deref().unwrap_or_default());
+    let runner = TestRunner { under_test: &loaded.policies, sandbox: &sandbox };
+    let suites = runner.run(&args.paths, args.case.as_deref().unwrap_or_default());
     let totals = Totals::of(&suites);
-    if totals.passed + totals.failed + totals.broken == 0 {
+    if totals.is_empty() {
         let help = if args.case.is_some() { "check `--case`" } else { "cases are YAML files in `tests/`" };
         return Err(Problem::new(ProblemKind::Config, "there are no cases to run").with_help(help).into());
     }
     output::print(|out| match args.output {
-        Format::Text => results::text(&suites, args.show_log, out),
-        Format::Junit => results::junit(&suites, out),
+        ResultFormat::Text => results::write_text(&suites, args.show_log, out),
+        ResultFormat::Junit => results::write_junit(&suites, out),
     })?;
     Ok(match totals {
         Totals { broken: 1.., .. } => Exit::Failed,

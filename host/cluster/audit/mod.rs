@@ -97,7 +97,8 @@ impl Auditor {
     /// The gravest few of a burst get an Event; the report has the rest.
     async fn announce(&mut self, findings: &[Finding]) {
         let fingerprints = crate::model::Fingerprints::new(findings);
-        let standing: Vec<_> = findings.iter().map(|finding| (report::fingerprint(finding, &fingerprints), finding)).collect();
+        let standing: Vec<_> =
+            findings.iter().map(|finding| (report::fingerprint(finding, &fingerprints), finding)).collect();
         let new = standing.iter().filter(|(fingerprint, _)| !self.announced.contains(fingerprint));
         for (fingerprint, finding) in new.take(MAX_EVENTS_AT_ONCE).collect::<Vec<_>>() {
             let notice = Notice {

@@ -16,8 +16,7 @@ use crate::{
 /// The API server refuses a much longer expression.
 const MAX_EXPRESSION_BYTES: usize = 32 << 10;
 /// CEL's keywords, which cannot follow a dot.
-const RESERVED: &str =
-    "as break const continue else false for function if import in let loop namespace null package return true var void while";
+const RESERVED: &str = "as break const continue else false for function if import in let loop namespace null package return true var void while";
 
 /// An expression that holds if any of the filters may pass, or `None` if every request must be sent.
 pub(super) fn any_of(filters: &[Filter], operation: Operation) -> Option<String> {

@@ -64,7 +64,8 @@ fn no_format_lets_a_hidden_character_through() {
 fn input_text_adds_no_markup() {
     let shape = |report: &Report| {
         let junit = styled(Format::Junit, report);
-        let elements = roxmltree::Document::parse(&junit).unwrap().descendants().filter(|node| node.is_element()).count();
+        let elements =
+            roxmltree::Document::parse(&junit).unwrap().descendants().filter(|node| node.is_element()).count();
         let html = styled(Format::Html, report);
         let tags = html
             .split('<')
@@ -137,7 +138,8 @@ fn junit_fails_what_the_exit_code_fails() {
     let junit = styled(Format::Junit, &with_findings(vec![finding("web"), finding("web"), warning]));
     let junit = roxmltree::Document::parse(&junit).unwrap();
     let cases = junit.descendants().filter(|node| node.has_tag_name("testcase"));
-    let cases = cases.map(|case| (case.attribute("name").unwrap(), case.first_element_child().unwrap().tag_name().name()));
+    let cases =
+        cases.map(|case| (case.attribute("name").unwrap(), case.first_element_child().unwrap().tag_name().name()));
     let expected = [
         ("apps/lonely: Deployment shop/web", "failure"),
         ("apps/lonely: Deployment shop/web (2)", "failure"),

@@ -19,13 +19,13 @@ pub fn repository(path: &str) -> String {
     format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
 }
 
-/// A small policy, built long ago, that uses the whole contract.
-pub fn fixture() -> String {
+/// A small policy, built against version 0.1.0, that uses the whole contract.
+pub fn contract_policy() -> String {
     repository("tests/authoring/contract-0.1.0/every-import.wasm")
 }
 
 /// Whether a program is on the path. Without it a test is skipped, but in CI it fails.
-pub fn has(program: &str) -> bool {
+pub fn has_program(program: &str) -> bool {
     let found = env::split_paths(&env::var_os("PATH").unwrap()).any(|folder| folder.join(program).is_file());
     if !found {
         skip(&format!("`{program}` is not installed"));
@@ -34,28 +34,28 @@ pub fn has(program: &str) -> bool {
 }
 
 /// An empty folder in which commands run, with no logins.
-pub struct Desk {
+pub struct TestDir {
     folder: TempDir,
     variables: Vec<(&'static str, String)>,
 }
 
-impl Desk {
+impl TestDir {
     /// Compiled policies are shared with other tests.
     pub fn new() -> Self {
-        let mut desk = Self::with_own_cache();
-        desk.set("XDG_CACHE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
-        desk
+        let mut dir = Self::with_own_cache();
+        dir.set_env("XDG_CACHE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
+        dir
     }
 
     pub fn with_own_cache() -> Self {
-        let mut desk = Self { folder: TempDir::new().unwrap(), variables: Vec::new() };
+        let mut dir = Self { folder: TempDir::new().unwrap(), variables: Vec::new() };
         for name in ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "DOCKER_CONFIG", "REGISTRY_AUTH_FILE"] {
-            desk.set(name, desk.path(&format!(".{name}")).display());
+            dir.set_env(name, dir.path(&format!(".{name}")).display());
         }
-        desk
+        dir
     }
 
-    pub fn set(&mut self, name: &'static str, value: impl ToString) {
+    pub fn set_env(&mut self, name: &'static str, value: impl ToString) {
         self.variables.push((name, value.to_string()));
     }
 
@@ -79,12 +79,12 @@ impl Desk {
     /// Runs `plimsoll`, checks its exit code, and returns stdout and then stderr.
     #[track_caller]
     pub fn run(&self, code: i32, arguments: &[&str]) -> String {
-        finish(code, self.command(PLIMSOLL).args(arguments))
+        assert_exit(code, self.command(PLIMSOLL).args(arguments))
     }
 }
 
 #[track_caller]
-pub fn finish(code: i32, command: &mut Command) -> String {
+pub fn assert_exit(code: i32, command: &mut Command) -> String {
     let output = command.output().unwrap();
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert_eq!(output.status.code(), Some(code), "{printed}");
@@ -92,7 +92,7 @@ pub fn finish(code: i32, command: &mut Command) -> String {
 }
 
 #[track_caller]
-pub fn assert_says(printed: &str, words: &str) {
+pub fn assert_contains(printed: &str, words: &str) {
     assert!(printed.contains(words), "`{words}` is not in:\n{printed}");
 }
 
@@ -118,7 +118,12 @@ pub fn free_address() -> String {
 }
 
 #[track_caller]
-pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let held = (0..2400).any(|_| holds() || (thread::sleep(Duration::from_millis(50)), false).1);
-    assert!(held, "gave up waiting until {what}");
+fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    for _ in 0..2400 {
+        if holds() {
+            return;
+        }
+        thread::sleep(Duration::from_millis(50));
+    }
+    panic!("gave up waiting until {what}");
 }

@@ -2,13 +2,13 @@ use std::{fs, path::PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Desk, Server, free_address, has};
+use super::{Server, TestDir, free_address, has_program};
 
 /// Debian's `docker-registry`, on loopback.
 pub struct Registry {
     pub address: String,
     server: Option<Server>,
-    desk: Desk,
+    dir: TestDir,
 }
 
 impl Registry {
@@ -17,17 +17,17 @@ impl Registry {
     }
 
     /// `adjust` gets the registry's folder and its configuration.
-    pub fn start_with(adjust: impl FnOnce(&Desk, &mut Value)) -> Option<Self> {
-        has("docker-registry").then(|| {
-            let (desk, address) = (Desk::new(), free_address());
-            let storage = json!({"filesystem": {"rootdirectory": desk.path("data")}});
+    pub fn start_with(adjust: impl FnOnce(&TestDir, &mut Value)) -> Option<Self> {
+        has_program("docker-registry").then(|| {
+            let (dir, address) = (TestDir::new(), free_address());
+            let storage = json!({"filesystem": {"rootdirectory": dir.path("data")}});
             let mut config = json!({"version": "0.1", "storage": storage, "http": {"addr": address}});
-            adjust(&desk, &mut config);
-            let config = desk.write("config.yaml", config.to_string());
-            let mut command = desk.command("docker-registry");
+            adjust(&dir, &mut config);
+            let config = dir.write("config.yaml", config.to_string());
+            let mut command = dir.command("docker-registry");
             // It takes every variable that starts with `REGISTRY_` for a setting.
             let server = Server::start(command.env_remove("REGISTRY_AUTH_FILE").arg("serve").arg(config), &address);
-            Self { address, server: Some(server), desk }
+            Self { address, server: Some(server), dir }
         })
     }
 
@@ -42,7 +42,7 @@ impl Registry {
     /// Where it keeps the blob or manifest that has a digest.
     pub fn blob(&self, digest: &str) -> PathBuf {
         let hex = digest.rsplit(':').next().unwrap().trim();
-        self.desk.path(&format!("data/docker/registry/v2/blobs/sha256/{}/{hex}/data", &hex[..2]))
+        self.dir.path(&format!("data/docker/registry/v2/blobs/sha256/{}/{hex}/data", &hex[..2]))
     }
 
     pub fn json(&self, digest: &str) -> Value {
@@ -50,6 +50,6 @@ impl Registry {
     }
 
     pub fn remove(&self, repository: &str) {
-        fs::remove_dir_all(self.desk.path(&format!("data/docker/registry/v2/repositories/{repository}"))).unwrap();
+        fs::remove_dir_all(self.dir.path(&format!("data/docker/registry/v2/repositories/{repository}"))).unwrap();
     }
 }

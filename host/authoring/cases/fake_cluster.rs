@@ -1,59 +1,73 @@
-//! The small cluster that a case acts on: it keeps the objects and the clock, and tells the checker.
+//! The cluster that a case acts on. It keeps the objects and the clock, and passes every event to a checker.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::mpsc::Receiver};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Map, Value};
 
-use super::format::{self, Admit, Target};
+use super::{
+    edit::merge_patched,
+    format::{self, Admit, Target},
+};
 use crate::{
     checker::{Checker, Trace, admission::Write},
     common::json,
-    model::{AdmissionInfo, AuditEntry, EventKind, GroupKind, Object, ObjectKey, Operation, Reference},
+    model::{AdmissionInfo, AuditEntry, EventKind, GroupKind, Object, ObjectKey, Operation},
     policy::{WatchSpec, manifest::Usage, names::did_you_mean},
 };
 
-/// Past this many, a wait jumps to its end.
+/// After this many rechecks, a `wait` jumps to its end.
 const MAX_RECHECKS: usize = 10_000;
 
-pub(super) struct Stage {
+pub(super) struct FakeCluster {
     pub checker: Checker,
-    pub traces: std::sync::mpsc::Receiver<Trace>,
-    pub clock: Option<Timestamp>,
+    traces: Receiver<Trace>,
+    clock: Option<Timestamp>,
     /// By the names that cases use, such as `Deployment shop/web`.
     objects: BTreeMap<String, Object>,
 }
 
-impl Stage {
+impl FakeCluster {
     pub fn new(mut checker: Checker) -> Self {
         Self { traces: checker.collect_traces(), checker, clock: None, objects: BTreeMap::new() }
     }
 
-    pub fn happen(&mut self, event: EventKind) {
+    pub fn handle(&mut self, event: EventKind) {
         use EventKind::*;
         match &event {
             Snapshot(object) | Proposed(object) | Added(object) | Modified(object) => {
                 self.objects.insert(object.reference().to_string(), object.clone());
             }
-            Deleted(object) => drop(self.objects.remove(&object.reference().to_string())),
+            Deleted(object) => {
+                self.objects.remove(&object.reference().to_string());
+            }
             Time(time) => self.clock = self.clock.max(Some(*time)),
             _ => {}
         }
         self.checker.handle(event);
     }
 
-    fn usages(&self) -> impl Iterator<Item = &Usage> {
-        self.checker.policies().enabled.iter().flat_map(|member| &member.manifest.kinds)
+    pub fn now(&self) -> Option<Timestamp> {
+        self.clock
     }
 
-    /// The declared kind that has a name.
-    pub fn kind(&self, name: &str) -> Result<GroupKind, String> {
+    /// What the policies have logged since the last call.
+    pub fn take_log(&self) -> Vec<String> {
+        self.traces.try_iter().flat_map(|trace| trace.log).collect()
+    }
+
+    fn usages(&self) -> impl Iterator<Item = &Usage> {
+        self.checker.policies().enabled.iter().flat_map(|policy| &policy.manifest.kinds)
+    }
+
+    pub fn declared_kind(&self, name: &str) -> Result<GroupKind, String> {
         let declared = self.usages().map(|usage| &usage.api.kind).find(|kind| *kind.name == *name);
         declared.cloned().ok_or_else(|| format!("no policy under test declares the kind `{name}`"))
     }
 
-    /// A stored object, resourceVersion or not. A kind that nobody declares is a slip that would pass for clean.
-    pub fn written(&self, fields: &Map<String, Value>) -> Result<Object, String> {
+    /// An object that counts as stored, with or without a resourceVersion. An undeclared kind is an error, since a
+    /// misspelt one would otherwise pass as clean.
+    pub fn parse_object(&self, fields: &Map<String, Value>) -> Result<Object, String> {
         let text = Value::Object(fields.clone()).to_string();
         let mut object = Object::from_compact_json(&text).map_err(|error| error.to_string())?;
         let Some(usage) = self.usages().find(|usage| usage.api.kind == object.key.kind) else {
@@ -66,59 +80,60 @@ impl Stage {
         Ok(Object { proposal: false, ..object })
     }
 
-    pub fn target(&self, target: &Target) -> Result<Object, String> {
+    pub fn resolve(&self, target: &Target) -> Result<Object, String> {
         match target {
-            Target::Written(fields) => self.written(fields),
-            Target::Stored(name) => self.stored(name),
+            Target::Inline(fields) => self.parse_object(fields),
+            Target::Name(name) => self.get(name),
         }
     }
 
-    pub fn stored(&self, name: &str) -> Result<Object, String> {
+    pub fn get(&self, name: &str) -> Result<Object, String> {
         self.objects.get(name).cloned().ok_or_else(|| {
-            let nearest = did_you_mean(name, self.objects.keys().map(String::as_str));
-            format!(
-                "the case holds no `{name}` at this point{}",
-                nearest.map(|it| format!("; {it}")).unwrap_or_default()
-            )
+            let message = format!("the case holds no `{name}` at this point");
+            match did_you_mean(name, self.objects.keys().map(String::as_str)) {
+                Some(suggestion) => format!("{message}; {suggestion}"),
+                None => message,
+            }
         })
     }
 
+    /// Creates or replaces an object.
     pub fn write(&mut self, object: Object) {
         let exists = self.objects.contains_key(&object.reference().to_string());
-        self.happen(if exists { EventKind::Modified(object) } else { EventKind::Added(object) });
+        self.handle(if exists { EventKind::Modified(object) } else { EventKind::Added(object) });
     }
 
-    /// Each recheck on the way runs at its own time, as it would on a cluster.
+    /// Moves the clock on. Each recheck on the way runs at its own time, as it would on a cluster.
     pub fn wait(&mut self, delay: SignedDuration) -> Result<(), String> {
         let start = self.clock.ok_or("`wait` needs a clock; give the case a `time`")?;
         let end = start.checked_add(delay).ok().filter(|end| *end >= start).ok_or("the clock cannot move that way")?;
         for _ in 0..MAX_RECHECKS {
             let Some(due) = self.checker.next_recheck().filter(|due| *due < end) else { break };
-            self.happen(EventKind::Time(due));
+            self.handle(EventKind::Time(due));
             self.checker.report();
         }
-        self.happen(EventKind::Time(end));
+        self.handle(EventKind::Time(end));
         Ok(())
     }
 
-    pub fn request(&self, admit: &Admit) -> Result<Write, String> {
-        let mut object = self.target(&admit.object)?;
+    pub fn admission_write(&self, admit: &Admit) -> Result<Write, String> {
+        let mut object = self.resolve(&admit.object)?;
         let (operation, old) = match admit.operation {
             format::Operation::Create => (Operation::Create, None),
-            format::Operation::Update => (Operation::Update, Some(self.stored(&object.reference().to_string())?)),
+            format::Operation::Update => (Operation::Update, Some(self.get(&object.reference().to_string())?)),
             format::Operation::Delete => (Operation::Delete, None),
         };
         if let Some(merge) = &admit.merge {
-            object = merged(&object, merge)?;
+            object = merge_patched(&object, merge)?;
         }
-        let caller = AdmissionInfo {
+        let info = AdmissionInfo {
             operation,
             subresource: admit.subresource.clone(),
             user: admit.user.clone().unwrap_or("tester".into()),
             groups: admit.groups.clone(),
             dry_run: admit.dry_run,
         };
-        Ok(Write::new(caller, object, old))
+        Ok(Write::new(info, object, old))
     }
 
     pub fn audit_entry(&self, event: &Map<String, Value>) -> Result<AuditEntry, String> {
@@ -138,44 +153,4 @@ impl Stage {
             origin: None,
         })
     }
-
-    /// Applies one step of a fix.
-    pub fn patch(&mut self, target: &Reference, patch: &Value) -> Result<(), String> {
-        let patch: json_patch::Patch = serde_json::from_value(patch.clone()).map_err(|error| error.to_string())?;
-        let object = self.stored(&target.to_string())?;
-        self.write(edited(&object, |tree| json_patch::patch(tree, &patch).map_err(|error| error.to_string()))?);
-        Ok(())
-    }
-}
-
-pub(super) fn merged(object: &Object, merge: &Value) -> Result<Object, String> {
-    edited(object, |tree| {
-        json_patch::merge(tree, merge);
-        Ok(())
-    })
-}
-
-fn edited(object: &Object, edit: impl FnOnce(&mut Value) -> Result<(), String>) -> Result<Object, String> {
-    let mut tree = whole(object)?;
-    edit(&mut tree)?;
-    let new = Object::from_compact_json(&tree.to_string()).map_err(|error| error.to_string())?;
-    let key = ObjectKey { namespace: new.key.namespace.or(object.key.namespace.clone()), ..new.key };
-    Ok(Object {
-        key,
-        proposal: object.proposal,
-        excerpt: object.excerpt,
-        latest_status_time: object.latest_status_time,
-        ..new
-    })
-}
-
-/// An object as a tree. One that was trimmed gets its labels back, since selectors match on them.
-pub(super) fn whole(object: &Object) -> Result<Value, String> {
-    let mut tree = json::parse(&object.json)?;
-    if !object.labels.is_empty() {
-        let labels: Map<_, _> =
-            object.labels.iter().map(|(key, value)| (key.to_string(), Value::from(&**value))).collect();
-        json_patch::merge(&mut tree, &serde_json::json!({"metadata": {"labels": labels}}));
-    }
-    Ok(tree)
 }
