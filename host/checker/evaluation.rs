@@ -3,14 +3,16 @@
 use std::{
     collections::{BTreeMap, HashMap},
     sync::Arc,
-    time::Instant,
 };
 
 use jiff::Timestamp;
 
 use crate::{
     model::{AdmissionInfo, Object, ObjectKey, Origin, Query, Reference, Unknown},
-    policy::{ConfiguredPolicy, call::Occasion},
+    policy::{
+        ConfiguredPolicy,
+        call::{Deadline, Occasion},
+    },
 };
 
 /// An evaluation starts again after each uncached read, and each read is load on the API server.
@@ -111,7 +113,7 @@ pub(super) struct EvalContext {
     pub unanswered: Unanswered,
     /// Objects as the fix under verification would leave them.
     pub patched: Arc<BTreeMap<ObjectKey, Arc<Object>>>,
-    pub deadline: Option<Instant>,
+    pub deadline: Option<Deadline>,
 }
 
 /// What an uncached read does when it has no answer yet.

@@ -49,7 +49,7 @@ pub(crate) struct Call {
     pub order_guessed: bool,
     pub lookups: Box<dyn Lookups>,
     /// When the answer stops being of use, however little processor time the policy has had.
-    pub deadline: Option<Instant>,
+    pub deadline: Option<Deadline>,
 }
 
 /// An object, and the fields of it that one policy may see.
@@ -143,6 +143,14 @@ pub(crate) struct UndecidedRule {
     /// `None` for all of its rules.
     pub rule: Option<String>,
     pub reason: String,
+}
+
+/// When an admission call is abandoned, with [`CallError::DeadlineExceeded`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Deadline {
+    pub at: Instant,
+    /// The call is also abandoned once it has used this much. Waiting for a core does not count.
+    pub processor_time: Duration,
 }
 
 /// Why a call gave no outcome.

@@ -6,7 +6,7 @@ use wasmtime::{ResourceLimiter, Result, UpdateDeadline};
 
 use crate::{
     model::{Limit, Limits},
-    policy::call::CallError,
+    policy::call::{CallError, Deadline},
 };
 
 pub(super) const MAX_INSTANCES: u32 = 128;
@@ -28,11 +28,11 @@ pub(super) struct Budget {
     output: usize,
     /// The thread's processor time at the first tick. Most calls end before that, and never read the clock.
     first_tick: Option<Duration>,
-    deadline: Option<Instant>,
+    deadline: Option<Deadline>,
 }
 
 impl Budget {
-    pub fn new(limits: Limits, deadline: Option<Instant>) -> Self {
+    pub fn new(limits: Limits, deadline: Option<Deadline>) -> Self {
         Self { limits, memory: 0, output: 0, first_tick: None, deadline }
     }
 
@@ -43,12 +43,13 @@ impl Budget {
     /// Processor time is what counts, so that a loaded machine does not make a sound policy fail.
     pub fn tick(&mut self) -> Result<UpdateDeadline> {
         let now = processor_time();
+        let used = now.saturating_sub(*self.first_tick.get_or_insert(now));
         let max_time = self.limits.evaluation_time;
-        if now.saturating_sub(*self.first_tick.get_or_insert(now)) >= max_time {
+        if used >= max_time {
             let name = self.limits.name(Limit::EvaluationTime);
             return Err(CallError::TimedOut(format!("it ran for more than {max_time:?} ({name})")).into());
         }
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if self.deadline.is_some_and(|deadline| used >= deadline.processor_time || Instant::now() >= deadline.at) {
             return Err(CallError::DeadlineExceeded.into());
         }
         Ok(UpdateDeadline::Continue(1))

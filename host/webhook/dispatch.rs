@@ -21,11 +21,15 @@ use tokio::{
 use crate::{
     checker::admission::{CallOptions, Interruption, PolicyResult, ReadAnswers, Review},
     model::{Cause, Object, ObjectReader, Query, UncachedRead, Unknown},
-    policy::{ConfiguredPolicy, PolicySet, call::CallError},
+    policy::{
+        ConfiguredPolicy, PolicySet,
+        call::{CallError, Deadline},
+    },
 };
 
-/// How long a call may run before it counts as slow.
-const FAST_CALL_TIME: Duration = Duration::from_millis(10);
+/// The processor time after which a call counts as slow. By the wall clock, a loaded machine would queue sound calls
+/// behind those that hang.
+const FAST_CALL_TIME: Duration = Duration::from_millis(5);
 const MAX_QUEUED_PER_POLICY: usize = 32;
 const MAX_SLOW_CALLS_PER_POLICY: usize = 2;
 /// The sandbox's pool of instances has room for these.
@@ -187,10 +191,11 @@ impl PolicyCall {
     }
 
     fn run(&self, pace: Pace) -> Progress {
-        let deadline = match pace {
-            Pace::Fast => self.deadline.min(Instant::now() + FAST_CALL_TIME),
-            Pace::Slow => self.deadline,
+        let processor_time = match pace {
+            Pace::Fast => FAST_CALL_TIME,
+            Pace::Slow => Duration::MAX,
         };
+        let deadline = Deadline { at: self.deadline, processor_time };
         let options = CallOptions { time: Timestamp::now(), answers: self.answers.clone(), deadline: Some(deadline) };
         match self.review.call(&self.policy, options) {
             Ok(result) => Progress::Done(result),

@@ -2,7 +2,7 @@
 //!
 //! A driver asks each matching policy, in whatever way suits it, and then has the results decided.
 
-use std::{ops::ControlFlow, sync::Arc, time::Instant};
+use std::{ops::ControlFlow, sync::Arc};
 
 use jiff::Timestamp;
 
@@ -19,7 +19,7 @@ use crate::{
     model::{Cause, Finding, Object, ObjectReader, Operation, Phase, Query, Unknown},
     policy::{
         ConfiguredPolicy, PolicySet,
-        call::{CallError, Occasion},
+        call::{CallError, Deadline, Occasion},
         config::today,
     },
 };
@@ -40,7 +40,7 @@ pub(crate) struct CallOptions {
     pub time: Timestamp,
     /// The uncached reads made so far, or `None` if the driver makes none and the store must answer.
     pub answers: Option<Arc<ReadAnswers>>,
-    pub deadline: Option<Instant>,
+    pub deadline: Option<Deadline>,
 }
 
 /// Why a policy must be called again.
