@@ -1,3 +1,5 @@
+//! `plimsoll explain`.
+
 use std::{
     collections::BTreeMap,
     io::{self, Write},
@@ -21,29 +23,33 @@ pub(super) struct Args {
     settings: PolicyArgs,
 }
 
-/// A rule, as the policy that documents it declares it.
-pub(super) struct Documented<'a> {
+/// A rule, and the policies that declare it. Of their declarations, the one with the most documentation counts.
+pub(super) struct RulePage<'a> {
     pub rule: &'a Rule,
     pub policies: Vec<&'a str>,
     pub may_deny: bool,
 }
 
-pub(super) fn rules(policies: &PolicySet) -> BTreeMap<&str, Documented<'_>> {
+pub(super) fn rules(policies: &PolicySet) -> BTreeMap<&str, RulePage<'_>> {
     let mut rules = BTreeMap::new();
     for policy in policies.loaded() {
         for rule in &policy.manifest().rules {
-            let known = rules.entry(&*rule.name).or_insert(Documented { rule, policies: Vec::new(), may_deny: false });
-            known.policies.push(policy.name());
-            known.may_deny |= rule.may_deny;
-            if rule.documentation.len() > known.rule.documentation.len() {
-                known.rule = rule;
+            let page = rules.entry(&*rule.name).or_insert(RulePage { rule, policies: Vec::new(), may_deny: false });
+            page.policies.push(policy.name());
+            page.may_deny |= rule.may_deny;
+            if rule.documentation.len() > page.rule.documentation.len() {
+                page.rule = rule;
             }
         }
     }
     rules
 }
 
-impl Documented<'_> {
+impl RulePage<'_> {
+    pub fn default_severity(&self) -> String {
+        if self.rule.off_by_default { "off".into() } else { self.rule.severity.to_string() }
+    }
+
     pub fn facts(&self) -> String {
         let off = if self.rule.off_by_default { " Off unless named with `--enable`." } else { "" };
         let denies = if self.may_deny { " May deny at admission." } else { "" };
@@ -56,25 +62,29 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     loaded.errors.iter().for_each(output::print_error);
     let rules = rules(loaded.checker.policies());
     match &args.rule {
-        None => output::print(|out| list(&rules, out))?,
-        Some(name) => {
-            let help = did_you_mean(name, rules.keys().copied()).unwrap_or("`plimsoll explain` lists the rules".into());
-            let unknown =
-                || Problem::new(ProblemKind::Config, format!("no loaded policy has the rule `{name}`")).with_help(help);
-            let found = rules.get(name.as_str()).ok_or_else(unknown)?;
-            let Rule { name, summary, documentation, .. } = found.rule;
-            output::print(|out| {
-                text::markdown(&format!("# {name}\n\n{summary}.\n\n{}\n\n{documentation}", found.facts()), out)
-            })?
+        None => {
+            output::print(|out| list(&rules, out))?;
         }
-    };
+        Some(name) => {
+            let page = rules.get(name.as_str()).ok_or_else(|| unknown_rule(name, &rules))?;
+            let Rule { name, summary, documentation, .. } = page.rule;
+            let markdown = format!("# {name}\n\n{summary}.\n\n{}\n\n{documentation}", page.facts());
+            output::print(|out| text::markdown(&markdown, out))?;
+        }
+    }
     Ok(if loaded.errors.is_empty() { Exit::Clean } else { Exit::Failed })
 }
 
-fn list(rules: &BTreeMap<&str, Documented>, out: &mut dyn Write) -> io::Result<()> {
+fn unknown_rule(name: &str, rules: &BTreeMap<&str, RulePage>) -> Problem {
+    let help = did_you_mean(name, rules.keys().copied()).unwrap_or("`plimsoll explain` lists the rules".into());
+    Problem::new(ProblemKind::Config, format!("no loaded policy has the rule `{name}`")).with_help(help)
+}
+
+fn list(rules: &BTreeMap<&str, RulePage>, out: &mut dyn Write) -> io::Result<()> {
     let width = rules.keys().map(|name| name.len()).max().unwrap_or(0);
-    rules.iter().try_for_each(|(name, Documented { rule, .. })| {
-        let severity = if rule.off_by_default { "off".into() } else { rule.severity.to_string() };
-        writeln!(out, "{BOLD}{name:<width$}{BOLD:#}  {severity:<7}  {}", escape_control(&rule.summary))
-    })
+    for (name, page) in rules {
+        let (severity, summary) = (page.default_severity(), escape_control(&page.rule.summary));
+        writeln!(out, "{BOLD}{name:<width$}{BOLD:#}  {severity:<7}  {summary}")?;
+    }
+    Ok(())
 }

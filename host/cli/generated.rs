@@ -44,7 +44,7 @@ fn the_rule_pages() {
         "{NOTICE}\n# Rules\n\n`plimsoll explain RULE` prints the same pages.\n\n| Rule | Severity | Finds |\n|---|---|---|\n"
     );
     for (name, it) in &rules {
-        let severity = if it.rule.off_by_default { "off".into() } else { it.rule.severity.to_string() };
+        let severity = it.default_severity();
         writeln!(page, "| [`{name}`](#{}) | {severity} | {} |", name.replace('/', ""), it.rule.summary).unwrap();
     }
     page += "\nSet a parameter with `--set NAME=VALUE` or in the [configuration](configuration.md).\n\n";

@@ -1,3 +1,5 @@
+//! `plimsoll manifests`.
+
 use std::{fs, path::PathBuf};
 
 use anyhow::Result;
@@ -9,7 +11,7 @@ use super::{Exit, output, settings::PolicyArgs};
 use crate::{
     deploy::{Endpoint, InstallRequirements},
     model::{Problem, Source},
-    policy::config::today,
+    policy::{config::today, names::is_dns_label},
     report::{json, text},
 };
 
@@ -19,10 +21,10 @@ pub(super) struct Args {
     #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
     output: Format,
     /// The namespace that `serve` runs in
-    #[arg(short, long, default_value = "plimsoll", value_parser = namespace)]
+    #[arg(short, long, default_value = "plimsoll", value_parser = parse_namespace)]
     namespace: String,
     /// Call `serve` at this address, outside the cluster, rather than through a Service
-    #[arg(long, value_name = "https://HOST[:PORT]", value_parser = url)]
+    #[arg(long, value_name = "https://HOST[:PORT]", value_parser = parse_url)]
     url: Option<String>,
     /// The certificates that signed the serving certificate [default: OpenShift's service CA, for a Service]
     #[arg(long, value_name = "FILE")]
@@ -52,12 +54,12 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         // Applying the rest would silently unregister the policy that failed.
         return Ok(Exit::Failed);
     }
-    let needs = InstallRequirements::of(loaded.checker.policies());
-    let ca_bundle = args.ca_bundle.map(ca_bundle).transpose()?;
-    let objects = needs.objects(&Endpoint { namespace: args.namespace, url: args.url, ca_bundle });
+    let requirements = InstallRequirements::of(loaded.checker.policies());
+    let ca_bundle = args.ca_bundle.map(read_ca_bundle).transpose()?;
+    let objects = requirements.objects(&Endpoint { namespace: args.namespace, url: args.url, ca_bundle });
     let yaml = match args.output {
         Format::Yaml => serde_saphyr::to_string_multiple(&objects)?,
-        Format::Helm => serde_saphyr::to_string(&json!({"needs": needs}))?,
+        Format::Helm => serde_saphyr::to_string(&json!({"needs": requirements}))?,
         Format::Json => {
             output::print(|out| json::pretty(&json!({"apiVersion": "v1", "kind": "List", "items": objects}), out))?;
             return Ok(Exit::Clean);
@@ -68,28 +70,34 @@ pub(super) fn run(args: Args) -> Result<Exit> {
 }
 
 /// Takes the certificates alone, so that a key in the same file is never printed.
-fn ca_bundle(path: PathBuf) -> Result<String, Problem> {
+fn read_ca_bundle(path: PathBuf) -> Result<String, Problem> {
+    /// PEM has 64 characters of base64 on a line.
+    const BYTES_PER_LINE: usize = 48;
+
     let problem = |message: String| Problem::input(Source::file(path.to_string_lossy()), message);
     let pem = fs::read(&path).map_err(|error| problem(format!("cannot read it: {error}")))?;
-    let certificates: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&pem).collect();
-    let certificates = certificates.ok().filter(|all| !all.is_empty());
+    let certificates = CertificateDer::pem_slice_iter(&pem).collect::<Result<Vec<_>, _>>().unwrap_or_default();
+    if certificates.is_empty() {
+        return Err(problem("it holds no certificate in PEM form".into()));
+    }
     let mut bundle = String::new();
-    for certificate in certificates.ok_or_else(|| problem("it holds no certificate in PEM form".into()))? {
-        let lines: Vec<_> = certificate.chunks(48).map(|line| BASE64_STANDARD.encode(line)).collect();
+    for certificate in certificates {
+        let lines: Vec<_> = certificate.chunks(BYTES_PER_LINE).map(|line| BASE64_STANDARD.encode(line)).collect();
         bundle += &format!("-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n", lines.join("\n"));
     }
     Ok(bundle)
 }
 
-fn namespace(text: &str) -> Result<String, &'static str> {
-    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    let valid = (1..=63).contains(&text.len()) && text.chars().all(allowed) && text.trim_matches('-') == text;
-    valid.then(|| text.into()).ok_or("expected lower-case letters, digits and dashes")
+fn parse_namespace(text: &str) -> Result<String, &'static str> {
+    if is_dns_label(text) { Ok(text.into()) } else { Err("expected lower-case letters, digits and dashes") }
 }
 
-fn url(text: &str) -> Result<String, &'static str> {
-    let plain = |rest: &str| !rest.starts_with('/') && !rest.contains(|c: char| "?#@".contains(c) || c.is_whitespace());
-    let base = text.trim_end_matches('/');
-    let valid = base.strip_prefix("https://").is_some_and(plain);
-    valid.then(|| base.into()).ok_or("expected an https URL with no user, query or fragment")
+fn parse_url(text: &str) -> Result<String, &'static str> {
+    let url = text.trim_end_matches('/');
+    match url.strip_prefix("https://") {
+        Some(rest) if !rest.starts_with('/') && !rest.contains(|c: char| "?#@".contains(c) || c.is_whitespace()) => {
+            Ok(url.into())
+        }
+        _ => Err("expected an https URL with no user, query or fragment"),
+    }
 }

@@ -75,11 +75,8 @@ pub fn main() -> ExitCode {
         Command::Completions(args) => completions::run(args, Cli::command()),
     };
     let exit = result.unwrap_or_else(|error| {
-        output::print_error(
-            &error
-                .downcast::<Problem>()
-                .unwrap_or_else(|error| Problem::new(ProblemKind::System, format!("{error:#}"))),
-        );
+        let problem = error.downcast().unwrap_or_else(|error| Problem::new(ProblemKind::System, format!("{error:#}")));
+        output::print_error(&problem);
         Exit::Failed
     });
     ExitCode::from(exit as u8)

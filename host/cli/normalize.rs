@@ -1,3 +1,5 @@
+//! `plimsoll normalize`.
+
 use std::io::{self, Write};
 
 use anyhow::Result;

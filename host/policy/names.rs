@@ -1,4 +1,4 @@
-//! Matches the names that users type against those of rules, policies and parameters.
+//! The names of rules, policies and parameters: their form, and matching what users type against them.
 
 use wildmatch::WildMatch;
 
@@ -16,4 +16,10 @@ pub(crate) fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a s
     let scored = known.into_iter().map(|known| (strsim::jaro_winkler(word, known), known));
     let (_, nearest) = scored.filter(|(score, _)| *score > 0.7).max_by(|a, b| a.0.total_cmp(&b.0))?;
     Some(format!("did you mean `{nearest}`?"))
+}
+
+/// Whether a name is a label of RFC 1123, as most names in Kubernetes must be.
+pub(crate) fn is_dns_label(name: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+    (1..=63).contains(&name.len()) && name.chars().all(is_allowed) && name.trim_matches('-') == name
 }

@@ -1,26 +1,44 @@
 //! Refuses a manifest whose names could do harm, or that asks for what no policy may have.
 
-use super::manifest::{Manifest, Usage};
+use std::collections::HashSet;
+
+use super::{
+    manifest::{Manifest, Usage},
+    names::is_dns_label,
+};
+
+const MAX_VERSION_LEN: usize = 64;
+const MAX_POINTER_DEPTH: usize = 64;
+/// Requests to these carry an object of another kind, or none, so a policy that reviews one would never be called.
+const UNREVIEWABLE_SUBRESOURCES: [&str; 8] =
+    ["attach", "binding", "eviction", "exec", "portforward", "proxy", "scale", "token"];
 
 impl Manifest {
     /// Names from a manifest end up in URLs, RBAC rules, metrics and file names, so each is held to its form.
     pub fn validate(&self) -> Result<(), String> {
-        require(is_label(&self.name), || format!("its name `{}` is not a DNS label", self.name))?;
-        require(self.version.len() <= 64 && is_made_of(&self.version, ".+-_"), || {
-            format!("its version `{}` is not like `1.2.3`", self.version)
-        })?;
-        for (index, rule) in self.rules.iter().enumerate() {
-            let well_named = rule.name.split_once('/').is_some_and(|(family, name)| is_label(family) && is_label(name));
-            require(well_named, || format!("its rule `{}` is not named like `family/rule`", rule.name))?;
-            let repeated = self.rules.iter().take(index).any(|earlier| earlier.name == rule.name);
-            require(!repeated, || format!("it declares the rule `{}` twice", rule.name))?;
+        if !is_dns_label(&self.name) {
+            return Err(format!("its name `{}` is not a DNS label", self.name));
         }
-        for parameter in &self.parameters {
-            require(is_label(&parameter.name), || format!("its parameter `{}` is not a DNS label", parameter.name))?;
+        if self.version.len() > MAX_VERSION_LEN || !is_alphanumeric_or(&self.version, ".+-_") {
+            return Err(format!("its version `{}` is not like `1.2.3`", self.version));
         }
-        for (index, usage) in self.kinds.iter().enumerate() {
-            let repeated = self.kinds.iter().take(index).any(|earlier| earlier.api.kind == usage.api.kind);
-            require(!repeated, || format!("it declares the kind `{}` twice", usage.api.kind))?;
+        let mut rule_names = HashSet::new();
+        for rule in &self.rules {
+            if !rule.name.split_once('/').is_some_and(|(family, name)| is_dns_label(family) && is_dns_label(name)) {
+                return Err(format!("its rule `{}` is not named like `family/rule`", rule.name));
+            }
+            if !rule_names.insert(&rule.name) {
+                return Err(format!("it declares the rule `{}` twice", rule.name));
+            }
+        }
+        if let Some(parameter) = self.parameters.iter().find(|parameter| !is_dns_label(&parameter.name)) {
+            return Err(format!("its parameter `{}` is not a DNS label", parameter.name));
+        }
+        let mut kinds = HashSet::new();
+        for usage in &self.kinds {
+            if !kinds.insert(&usage.api.kind) {
+                return Err(format!("it declares the kind `{}` twice", usage.api.kind));
+            }
             usage.validate()?;
         }
         Ok(())
@@ -30,42 +48,40 @@ impl Manifest {
 impl Usage {
     fn validate(&self) -> Result<(), String> {
         let api = &self.api;
-        let secret = api.kind.is_secret() || api.kind.group.is_empty() && api.plural == "secrets";
-        require(!secret, || "it asks for Secrets, which no policy may read".into())?;
-        let well_named = is_made_of(&api.kind.name, "")
-            && (api.kind.group.is_empty() || api.kind.group.split('.').all(is_label))
-            && [&api.plural].into_iter().chain(&api.versions).all(|word| is_label(word))
-            && self.namespace.as_deref().is_none_or(is_label)
-            && self.admit.iter().all(|admit| admit.subresource.is_empty() || is_label(&admit.subresource));
-        require(well_named, || {
-            format!("a name in its declaration of `{}` is not one that Kubernetes allows", api.kind)
-        })?;
-        // These requests carry an object of another kind, or none, so the policy would never be asked.
-        let foreign = ["attach", "binding", "eviction", "exec", "portforward", "proxy", "scale", "token"];
-        if let Some(admit) = self.admit.iter().find(|admit| foreign.contains(&admit.subresource.as_str())) {
+        if api.kind.is_secret() || api.kind.group.is_empty() && api.plural == "secrets" {
+            return Err("it asks for Secrets, which no policy may read".into());
+        }
+        if !self.has_valid_names() {
+            return Err(format!("a name in its declaration of `{}` is not one that Kubernetes allows", api.kind));
+        }
+        let mut subresources = self.admit.iter().map(|admit| admit.subresource.as_str());
+        if let Some(subresource) = subresources.find(|subresource| UNREVIEWABLE_SUBRESOURCES.contains(subresource)) {
             return Err(format!(
-                "it reviews `{}/{}`, whose requests do not carry a {}",
-                api.plural, admit.subresource, api.kind
+                "it reviews `{}/{subresource}`, whose requests do not carry a {}",
+                api.plural, api.kind
             ));
         }
         let filters = self.judge.iter().chain(self.admit.iter().map(|admit| &admit.filter));
-        let mut paths = self.fields.iter().chain(filters.flat_map(|filter| &filter.0).map(|condition| &condition.path));
-        paths.try_for_each(|path| {
-            let pointer = path.starts_with('/') && path.matches('/').count() <= 64;
-            require(pointer, || format!("`{path}` is not a JSON Pointer such as `/spec/replicas`"))
-        })
+        let filtered_paths = filters.flat_map(|filter| &filter.0).map(|condition| &condition.path);
+        for path in self.fields.iter().chain(filtered_paths) {
+            if !path.starts_with('/') || path.matches('/').count() > MAX_POINTER_DEPTH {
+                return Err(format!("`{path}` is not a JSON Pointer such as `/spec/replicas`"));
+            }
+        }
+        Ok(())
+    }
+
+    fn has_valid_names(&self) -> bool {
+        let api = &self.api;
+        is_alphanumeric_or(&api.kind.name, "")
+            && (api.kind.group.is_empty() || api.kind.group.split('.').all(is_dns_label))
+            && is_dns_label(&api.plural)
+            && api.versions.iter().all(|version| is_dns_label(version))
+            && self.namespace.as_deref().is_none_or(is_dns_label)
+            && self.admit.iter().all(|admit| admit.subresource.is_empty() || is_dns_label(&admit.subresource))
     }
 }
 
-fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(otherwise()) }
-}
-
-fn is_made_of(word: &str, punctuation: &str) -> bool {
+fn is_alphanumeric_or(word: &str, punctuation: &str) -> bool {
     !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
-}
-
-fn is_label(word: &str) -> bool {
-    let lower_case = !word.contains(|c: char| c.is_ascii_uppercase());
-    word.len() <= 63 && is_made_of(word, "-") && lower_case && word.trim_matches('-') == word
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use imports::Module;
 // The modules below name the library's items as `crate::Item`.
-pub use plimsoll::*;
+use plimsoll::*;
 
 /// `check` and `serve`, compiled outside the library. If either reached a private item, this would not build.
 #[path = "../../host/cli"]

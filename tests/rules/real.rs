@@ -4,7 +4,7 @@
 use plimsoll_testbed::shared;
 use serde_json::{Value, json};
 
-use super::{Checked, check};
+use super::support::{Checked, check};
 
 fn check_shared(path: &str) -> Option<Checked> {
     Some(check([shared(path)?]))

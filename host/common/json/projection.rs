@@ -87,7 +87,14 @@ impl Projection {
         })
     }
 
-    fn below(&self, key: &str) -> Option<&Self> {
+    /// The keys that are declared by name at this level.
+    #[allow(dead_code, reason = "only the reader of `oc describe` needs it, behind the host's `input` feature")]
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.keys.iter().map(|(key, _)| key.as_str())
+    }
+
+    /// What is wanted of a key or an item, if anything is.
+    pub fn below(&self, key: &str) -> Option<&Self> {
         let named = || self.keys.iter().find(|(own, _)| own == key).map(|(_, below)| below);
         if self.whole { Some(self) } else { named().or(self.any.as_deref()) }
     }

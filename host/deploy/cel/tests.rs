@@ -3,7 +3,7 @@
 use std::net::TcpListener;
 
 use fastrand::Rng;
-use plimsoll_testbed::{Cluster, Crds, eventually, has};
+use plimsoll_testbed::{Cluster, Crds, eventually, has_programs};
 use serde_json::json;
 
 use super::*;
@@ -55,11 +55,11 @@ fn an_expression_survives_being_printed_as_yaml() {
 
 #[test]
 fn the_api_server_sends_what_a_filter_passes_and_no_more_where_cel_can_tell() {
-    if !has(Cluster::PROGRAMS) {
+    if !has_programs(Cluster::PROGRAMS) {
         return;
     }
     let cluster = Cluster::start(Crds::Minimal).unwrap();
-    cluster.define(&[Crds::open("example.com", "Widget", "Cluster", &["v1"])]);
+    cluster.install_crds(&[Crds::schemaless("example.com", "Widget", "Cluster", &["v1"])]);
     let (api, mut random) = (&cluster.api, Rng::with_seed(28));
     let operations = [Operation::Create, Operation::Update, Operation::Delete];
     let cases: Vec<_> = (0..CASES).map(|case| (some_filter(&mut random), operations[case % 3])).collect();
