@@ -8,10 +8,8 @@ use std::{
 
 use tempfile::NamedTempFile;
 
-use crate::{
-    input::Encoding,
-    model::{Problem, Source},
-};
+use super::encoding::Encoding;
+use crate::model::{Problem, Source};
 
 /// A file's whole text, as it is and as it would be.
 #[derive(Debug)]

@@ -1,5 +1,6 @@
 //! Applies patches to the files that objects were read from, and leaves every other byte as it is.
 
+mod encoding;
 mod file;
 mod render;
 mod splice;
@@ -11,7 +12,7 @@ use serde_json::Value;
 
 use crate::{
     common::json,
-    input::Place,
+    input::FileOrigin,
     model::{Limits, Patch, Problem, Size, Source},
     yaml::Passage,
 };
@@ -37,18 +38,18 @@ pub(crate) fn plan(patches: &[Patch]) -> (Vec<FileEdit>, Vec<Problem>) {
     (edits.filter(|edit| edit.before != edit.after).collect(), problems)
 }
 
-fn home(patch: &Patch) -> Result<(&Path, &Place), Problem> {
-    let Some(place) = patch.origin.as_deref().and_then(Place::of) else {
+fn home(patch: &Patch) -> Result<(&Path, &FileOrigin), Problem> {
+    let Some(place) = patch.origin.as_deref().and_then(FileOrigin::of) else {
         return Err(Problem::input(None, format!("{} was not read from a file that can be edited", patch.object)));
     };
-    place.home.as_deref().map(|path| (path, place)).map_err(|from| {
+    place.edit_target.as_deref().map(|path| (path, place)).map_err(|from| {
         let message = format!("{} was read from {from}, which cannot be edited", patch.object);
         Problem::input(Source::file(&*place.passage.file), message)
             .with_help("save it as a YAML file, or patch it on the cluster")
     })
 }
 
-fn edit_file(path: &Path, patches: &[(&Place, &Patch)]) -> Result<FileEdit, Problem> {
+fn edit_file(path: &Path, patches: &[(&FileOrigin, &Patch)]) -> Result<FileEdit, Problem> {
     let (before, _) = file::read(path)?;
     let mut passages = BTreeMap::new();
     for (place, patch) in patches {

@@ -3,11 +3,7 @@ use std::fs;
 use serde_json::json;
 
 use super::*;
-use crate::{
-    input::{Encoding, tests::objects},
-    model::Object,
-    yaml::tests::fuzz,
-};
+use crate::{fix::encoding::Encoding, input::tests::objects, model::Object, yaml::tests::fuzz};
 
 const HEAD: &str = "apiVersion: v1\nkind: Node\nmetadata: {name: a}\n";
 

@@ -1,11 +1,11 @@
-//! The readers as an embedder sees them.
+//! Reads a list of paths through every layer.
 
 use std::path::PathBuf;
 
-use super::Options;
+use super::{consistency, decode::Progress, merge, replay, types::Options};
 use crate::{
     checker::Checker,
-    model::{InputSummary, Limits, Problem},
+    model::{EventKind, InputSummary, Limits, Problem},
 };
 
 /// The paths that `plimsoll check` reads: files, folders, archives, streams, logs and recordings.
@@ -54,20 +54,24 @@ impl Input {
     pub fn read_into(&self, checker: &mut Checker) -> Vec<Problem> {
         let policies = checker.policies().clone();
         let options = Options {
-            wanted: &policies.requirements,
+            requirements: &policies.requirements,
             limits: &self.limits,
             over_cluster: self.over_cluster,
             progress: self.show_progress,
         };
-        let intake = super::read(&self.paths, &options, &mut |event| checker.handle_uncounted(event));
-        checker.add_input_summary(InputSummary {
-            read: intake.read,
-            skipped_files: intake.skipped,
-            errors: intake.errors.clone(),
-            notices: intake.notices,
-            undecided: intake.undecided,
-            ..InputSummary::default()
-        });
-        intake.errors
+        let summary = read(&self.paths, &options, &mut |event| checker.handle_uncounted(event));
+        let errors = summary.errors.clone();
+        checker.add_input_summary(summary);
+        errors
     }
+}
+
+/// Reads each path, where `-` is standard input. What cannot be read is reported, and never stops the rest.
+pub(crate) fn read(paths: &[PathBuf], options: &Options, sink: &mut dyn FnMut(EventKind)) -> InputSummary {
+    let progress = Progress::new(options.progress);
+    let layers = merge::load(paths, options, &progress);
+    let across_paths = consistency::check(&layers, options.over_cluster);
+    let mut summary = replay::replay(layers, options, sink);
+    summary.merge(across_paths);
+    summary
 }

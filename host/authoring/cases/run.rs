@@ -122,7 +122,7 @@ impl CaseRun {
         let paths: Vec<_> = files.iter().map(|file| Path::new(".").join(env.folder).join(file)).collect();
         let requirements = self.cluster.checker.policies().requirements.clone();
         let options =
-            input::Options { wanted: &requirements, limits: env.limits, over_cluster: false, progress: false };
+            input::Options { requirements: &requirements, limits: env.limits, over_cluster: false, progress: false };
         let mut has_content = false;
         let summary = input::read(&paths, &options, &mut |event| {
             has_content |= !matches!(event, EventKind::Time(_) | EventKind::ListFinished(_));

@@ -6,13 +6,11 @@ use std::{iter::Peekable, ops::Range, sync::Arc};
 
 use serde_json::{Map, Value};
 
-use super::object::Draft;
+use super::{object::ObjectBuilder, outcome::Outcome};
 use crate::{
     input::{
-        intake::Remark,
-        place::{self, Place},
-        records::{File, Outcome, Record},
-        split::{Document, is_elision},
+        paste::is_elision,
+        types::{Diagnostic, Document, EXCERPT, FileOrigin, InputFile, Record},
     },
     model::Problem,
     yaml::{Entry, Node, Shape},
@@ -35,36 +33,36 @@ const PLURAL_MAPS: [&str; 12] = [
 ];
 /// Their values are strings, whatever they look like.
 const TEXT_KEYS: [&str; 8] = ["message", "name", "namespace", "reason", "resourceVersion", "status", "uid", "version"];
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 
-pub(super) fn read(document: &Document, file: &File) -> Vec<Outcome> {
-    let (passage, command, wanted) = (&document.passage, document.command.as_deref(), file.options.wanted);
+pub(super) fn read(document: &Document, file: &InputFile) -> Vec<Outcome> {
+    let (passage, command, requirements) = (&document.passage, document.command.as_deref(), file.options.requirements);
     let text = passage.text.as_str();
     let outline = object(text, fields(&mut lines(text).peekable(), 0, 0));
     let json = value(text, &outline, "").to_string();
-    let mut draft = Draft::new(&json);
+    let mut builder = ObjectBuilder::new(&json);
     if text.lines().any(|line| line.trim_start().starts_with("Roles:")) && text.contains("Unschedulable:") {
-        draft.assume_type("v1", "Node");
+        builder.assume_type("v1", "Node");
     }
-    draft.excerpt = true;
-    draft.complete_from(command, wanted);
-    let is_other_kind = match draft.kind() {
-        Some(kind) => !wanted.kinds.keys().any(|it| *it.name == *kind),
-        None => command.is_some_and(|command| command.api(wanted).is_none()),
+    builder.excerpt = true;
+    builder.complete_from(command, requirements);
+    let is_other_kind = match builder.kind() {
+        Some(kind) => !requirements.kinds.keys().any(|it| *it.name == *kind),
+        None => command.is_some_and(|command| command.api(requirements).is_none()),
     };
-    match draft.finish(wanted, false) {
+    match builder.finish(requirements, false) {
         Ok(Some(mut object)) => {
             let outline = Some(Arc::new(Some(outline).into()));
             object.origin =
-                Some(Arc::new(Place { passage: passage.clone(), root: "".into(), home: place::EXCERPT, outline }));
-            vec![Remark::Read.into(), Record::Bare(object).into()]
+                Some(Arc::new(FileOrigin { passage: passage.clone(), root: "".into(), edit_target: EXCERPT, outline }));
+            vec![Diagnostic::Read.into(), Record::Bare(object).into()]
         }
         Err(_) if !is_other_kind => {
             let message =
                 "this part of a description does not show which object or field it is about, so it cannot be judged";
             vec![file.undecided(Problem::input(passage.place(0), message), command).into()]
         }
-        _ => vec![Remark::Read.into()],
+        _ => vec![Diagnostic::Read.into()],
     }
 }
 
@@ -112,7 +110,7 @@ fn lines(text: &str) -> impl Iterator<Item = Field> {
 fn fields(lines: &mut Peekable<impl Iterator<Item = Field>>, least: usize, depth: usize) -> Vec<Field> {
     let mut siblings = Vec::new();
     while let Some(mut field) = lines.next_if(|line| line.indent >= least) {
-        if depth < DEEPEST {
+        if depth < MAX_DEPTH {
             field.below = fields(lines, field.indent + 1, depth + 1);
         }
         siblings.push(field);

@@ -2,16 +2,15 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{List, audit, elision, object::Draft};
+use super::{audit, list::List, near_miss, object::ObjectBuilder, outcome::Outcome};
 use crate::{
     common::json,
     input::{
-        intake::{MAX_REMARKS, Remark},
-        layout::Layout,
-        miss::{self, Miss},
-        place::{self, Place},
-        records::{Change, File, Outcome, Record},
-        split::{Document, Role},
+        paste,
+        types::{
+            Diagnostic, Document, EXCERPT, EditTarget, FileOrigin, InputFile, Layout, MAX_DIAGNOSTICS, Record, Role,
+            STREAM, WatchEvent,
+        },
     },
     model::{GroupKind, Object, Origin, Problem, Scope, Source},
     yaml::{Converted, Fault, Node, Passage, Syntax},
@@ -23,12 +22,12 @@ const LARGE: usize = 8 << 10;
 const CROWDED: usize = 128 << 10;
 const FRAGMENT: &str = "this is a fragment of an object, so it cannot be judged";
 
-pub(super) fn read(document: Document, list: Option<&List>, file: &File) -> Vec<Outcome> {
-    if let Some(outcomes) = dismiss(&document, file) {
+pub(super) fn read(document: Document, list: Option<&List>, file: &InputFile) -> Vec<Outcome> {
+    if let Some(outcomes) = skip_by_header(&document, file) {
         return outcomes;
     }
-    let mended = elision::mend(&document.passage, document.pasted);
-    let (passage, elided_at) = match mended {
+    let stripped = paste::strip_elisions(&document.passage, document.pasted);
+    let (passage, elided_at) = match stripped {
         Some((passage, elided_at)) => (Arc::new(passage), elided_at),
         None => (document.passage.clone(), None),
     };
@@ -42,24 +41,26 @@ pub(super) fn read(document: Document, list: Option<&List>, file: &File) -> Vec<
         (Ok(json), _) => reader.value(&json, "", list),
         (Err(fault), _) => reader.fault(fault),
     }
-    if reader.waits { vec![Outcome::Kindless(document)] } else { reader.out }
+    if reader.waits { vec![Outcome::KindlessItem(document)] } else { reader.out }
 }
 
 /// Most of a large must-gather is objects that their kind or labels rule out, such as copied ClusterServiceVersions.
-fn dismiss(document: &Document, file: &File) -> Option<Vec<Outcome>> {
+fn skip_by_header(document: &Document, file: &InputFile) -> Option<Vec<Outcome>> {
     let Document { passage, role: Role::Whole, .. } = document else { return None };
     let text =
-        Some(&passage.text).filter(|text| !file.named && text.len() > LARGE && passage.syntax == Syntax::Yaml)?;
+        Some(&passage.text).filter(|text| !file.is_explicit && text.len() > LARGE && passage.syntax == Syntax::Yaml)?;
     let (head, rest) = text.split_at(memchr::memmem::find(text.as_bytes(), b"\nspec:")? + 1);
     if [&b"\nkind:"[..], b"\nmetadata:"].iter().any(|key| memchr::memmem::find(rest.as_bytes(), key).is_some()) {
         return None;
     }
     let head = Passage { file: passage.file.clone(), text: head.into(), ..**passage };
     let object = Object::from_compact_json(&head.convert(file.options.limits).ok()?.json).ok()?;
-    let Some(kind) = file.options.wanted.kinds.get(&object.key.kind) else { return Some(vec![Remark::Read.into()]) };
+    let Some(kind) = file.options.requirements.kinds.get(&object.key.kind) else {
+        return Some(vec![Diagnostic::Read.into()]);
+    };
     let object = kind.trim(object);
     let scope = Scope { kind: object.key.kind.clone(), namespace: object.key.namespace.clone() };
-    (!kind.selects(&object)).then(|| vec![Remark::Read.into(), Record::Listed(scope).into()])
+    (!kind.selects(&object)).then(|| vec![Diagnostic::Read.into(), Record::Listed(scope).into()])
 }
 
 struct Reader<'a> {
@@ -70,7 +71,7 @@ struct Reader<'a> {
     elided: Option<Source>,
     outline: Option<Arc<OnceLock<Option<Node>>>>,
     repeated: Vec<String>,
-    file: &'a File<'a>,
+    file: &'a InputFile<'a>,
     out: Vec<Outcome>,
     faults: usize,
     /// It is an item, and needs the kind of its list.
@@ -99,8 +100,8 @@ impl Reader<'_> {
             problem = problem.with_help("if this is a template, render it first, as with `helm template`");
         }
         match self.file.fault(text.as_bytes(), problem) {
-            Remark::Unreadable(_) if self.document.pasted => self.fragment(),
-            remark => self.out.push(remark.into()),
+            Diagnostic::Unreadable(_) if self.document.pasted => self.fragment(),
+            diagnostic => self.out.push(diagnostic.into()),
         }
         if self.document.role == Role::Tail {
             self.out.push(Outcome::ListTail(List::broken()));
@@ -119,7 +120,7 @@ impl Reader<'_> {
             {
                 let own = List::of(json, self.document, field("/items/0").is_some());
                 self.items(field("/items").unwrap_or_default(), &format!("{root}/items"), Some(&own));
-                self.out.extend(own.close(self.file));
+                self.out.extend(Outcome::of_list_end(&own, self.file));
             }
             _ if kind.is_empty()
                 && let Some((change, object)) = field("/type").zip(field("/object")) =>
@@ -144,130 +145,145 @@ impl Reader<'_> {
 
     fn event(&mut self, change: &str, json: &str, root: &str) {
         let change = match change {
-            "ADDED" => Change::Added,
-            "MODIFIED" => Change::Modified,
-            "DELETED" => Change::Deleted,
-            "BOOKMARK" => return self.out.push(Remark::Understood.into()),
+            "ADDED" => WatchEvent::Added,
+            "MODIFIED" => WatchEvent::Modified,
+            "DELETED" => WatchEvent::Deleted,
+            "BOOKMARK" => return self.out.push(Diagnostic::Recognized.into()),
             "ERROR" => {
                 let problem = Problem::input(self.passage.place(0), "the watch failed here, so events may be missing");
-                return self.out.extend([Remark::Read.into(), Remark::Notice(problem).into(), Record::Gap.into()]);
+                return self.out.extend([
+                    Diagnostic::Read.into(),
+                    Diagnostic::Notice(problem).into(),
+                    Record::Gap.into(),
+                ]);
             }
             _ => return self.not_an_object(root, "the event's `type` is not `ADDED`, `MODIFIED` or `DELETED`"),
         };
-        let object = self.object(json, root, None, Some(place::STREAM));
+        let object = self.object(json, root, None, Some(STREAM));
         self.out.extend(object.map(|object| Record::Watched(change, Object { proposal: false, ..object }).into()));
     }
 
     /// A wanted object, trimmed.
-    fn object(&mut self, json: &str, root: &str, list: Option<&List>, home: Option<place::Home>) -> Option<Object> {
-        let wanted = self.file.options.wanted;
-        let mut draft = Draft::new(json);
-        draft.excerpt = self.elided.is_some() || self.document.follows_elision;
+    fn object(
+        &mut self,
+        json: &str,
+        root: &str,
+        list: Option<&List>,
+        edit_target: Option<EditTarget>,
+    ) -> Option<Object> {
+        let requirements = self.file.options.requirements;
+        let mut builder = ObjectBuilder::new(json);
+        builder.excerpt = self.elided.is_some() || self.document.follows_elision;
         if let Some((api_version, kind)) = list.and_then(List::item_type) {
-            draft.assume_type(api_version, kind);
+            builder.assume_type(api_version, kind);
         }
         if let Layout::Insights(Some(api)) = &self.file.layout
             && json::pointer(json, "/metadata/uid").is_some()
         {
-            draft.assume_type(&api.assumed_version(), &api.kind.name);
+            builder.assume_type(&api.assumed_version(), &api.kind.name);
         }
-        if draft.excerpt || self.document.pasted && draft.is_partial() {
-            draft.complete_from(self.document.command.as_deref(), wanted);
+        if builder.excerpt || self.document.pasted && builder.is_partial() {
+            builder.complete_from(self.document.command.as_deref(), requirements);
         }
-        let Some(kind) = draft.kind() else {
+        let Some(kind) = builder.kind() else {
             match list {
                 None if self.document.role == Role::Item => self.waits = true,
                 Some(list) if !list.is_list() => {}
-                None if root.is_empty() && draft.is_partial() && self.is_stray() => self.stray_fragment(),
+                None if root.is_empty() && builder.is_partial() && self.is_stray() => self.stray_fragment(),
                 _ => self.not_an_object(root, "this is not a Kubernetes object: it has no `kind`"),
             }
             return None;
         };
-        let is_wanted = |kind: &GroupKind| wanted.kinds.contains_key(kind);
-        if draft.api_version().is_some_and(|api_version| !is_wanted(&GroupKind::of(&api_version, &kind)))
-            || !wanted.kinds.keys().any(|it| *it.name == *kind)
+        let is_wanted = |kind: &GroupKind| requirements.kinds.contains_key(kind);
+        if builder.api_version().is_some_and(|api_version| !is_wanted(&GroupKind::of(&api_version, &kind)))
+            || !requirements.kinds.keys().any(|it| *it.name == *kind)
         {
-            self.out.push(Remark::Read.into());
-            self.unwanted(json, root, &kind, draft.api_version());
+            self.out.push(Diagnostic::Read.into());
+            self.unwanted(json, root, &kind, builder.api_version());
             return None;
         }
         let masks = matches!(self.file.layout, Layout::Insights(_));
-        let mut object = match draft.finish(wanted, masks) {
+        let mut object = match builder.finish(requirements, masks) {
             Ok(object) => object?,
             Err(error) => {
-                let place = self.blame(root, "");
-                self.out.push(Remark::Error(Problem::input(place, error)).into());
+                let place = self.locate_error(root, "");
+                self.out.push(Diagnostic::Error(Problem::input(place, error)).into());
                 return None;
             }
         };
-        let home = match home {
-            _ if object.excerpt => place::EXCERPT,
-            Some(home) => home,
+        let edit_target = match edit_target {
+            _ if object.excerpt => EXCERPT,
+            Some(edit_target) => edit_target,
             None if self.passage.text.len() != self.document.passage.text.len() => Err("text with no-break spaces"),
-            None => self.file.home.clone(),
+            None => self.file.edit_target.clone(),
         };
-        object.origin = Some(Arc::new(self.place(root, home)));
-        self.out.push(Remark::Read.into());
+        object.origin = Some(Arc::new(self.place(root, edit_target)));
+        self.out.push(Diagnostic::Read.into());
         self.note_oddities(&object, root);
         if self.stops_in_mid_line() && (!object.proposal || json::pointer(json, "/spec").is_none()) {
             let problem =
                 Problem::input(self.passage.place(0), "the file stops in mid-line, so it seems to be cut short");
-            self.out.push(Remark::Undecided(problem.with_help(self.file.advice(None))).into());
+            self.out.push(Diagnostic::Undecided(problem.with_help(self.file.advice(None))).into());
         }
         Some(object)
     }
 
     /// Says so if an object of a kind that nobody wants was meant as, or holds, one that somebody does.
     fn unwanted(&mut self, json: &str, root: &str, kind: &str, api_version: Option<String>) {
-        let (file, wanted) = (self.file, self.file.options.wanted);
+        let (file, requirements) = (self.file, self.file.options.requirements);
         let written = GroupKind::of(api_version.as_deref().unwrap_or_default(), kind);
-        let remark = if file.promised().is_some() && json::pointer(json, "/metadata").is_none() {
-            let place = Source { snippet: None, ..self.blame(root, "") };
-            Remark::Error(Problem::input(place, "the object has no `metadata`, so the file seems to be cut short"))
-        } else if let Some(meant) = miss::meant(&written, wanted).filter(|_| json::pointer(json, "/metadata").is_some())
+        let diagnostic = if file.kind_from_path().is_some() && json::pointer(json, "/metadata").is_none() {
+            let place = Source { snippet: None, ..self.locate_error(root, "") };
+            Diagnostic::Error(Problem::input(place, "the object has no `metadata`, so the file seems to be cut short"))
+        } else if let Some(meant) =
+            near_miss::suggest_kind(&written, requirements).filter(|_| json::pointer(json, "/metadata").is_some())
         {
             let message = format!("no policy knows the kind `{kind}` of `{}`", api_version.unwrap_or_default());
             let group = if meant.group.is_empty() { "core" } else { &meant.group };
             let help = format!("did you mean `{}`, of the group `{group}`?", meant.name);
-            Remark::Undecided(Problem::input(self.blame(root, "/kind"), message).with_help(help))
+            Diagnostic::Undecided(Problem::input(self.locate_error(root, "/kind"), message).with_help(help))
         } else if file.names_wanted_kind(json.as_bytes())
-            && let Some(inner) = miss::wrapped_in(json, wanted)
+            && let Some(inner) = near_miss::wrapped_in(json, requirements)
         {
-            Remark::Missed(Miss::wrapped(inner, kind, Source { snippet: None, ..self.blame(root, "") }))
+            Diagnostic::NearMiss(near_miss::wrapped(
+                inner,
+                kind,
+                Source { snippet: None, ..self.locate_error(root, "") },
+            ))
         } else {
             return;
         };
-        self.out.push(remark.into());
+        self.out.push(diagnostic.into());
     }
 
     /// The YAML that a must-gather writes ends in a line break.
     fn stops_in_mid_line(&self) -> bool {
         let Passage { text, syntax, .. } = &*self.document.passage;
         let is_block = *syntax == Syntax::Yaml && !text.trim_start().starts_with('{');
-        self.file.promised().is_some() && self.document.role == Role::Whole && is_block && !text.ends_with('\n')
+        self.file.kind_from_path().is_some() && self.document.role == Role::Whole && is_block && !text.ends_with('\n')
     }
 
     /// It is plain YAML that was come across in a folder with no known layout.
     fn is_stray(&self) -> bool {
         let is_plain = !self.document.pasted && !self.document.follows_elision && self.elided.is_none();
-        is_plain && !self.file.named && self.file.layout == Layout::Other && self.passage.syntax == Syntax::Yaml
+        is_plain && !self.file.is_explicit && self.file.layout == Layout::Other && self.passage.syntax == Syntax::Yaml
     }
 
     fn stray_fragment(&mut self) {
         let problem =
             Problem::input(self.passage.place(0), FRAGMENT).with_help("give it `apiVersion`, `kind` and `metadata`");
-        self.out.push(Remark::Unjudgeable(problem, self.file.subject(None).map(|api| api.kind.clone())).into());
+        self.out.push(Diagnostic::Partial(problem, self.file.subject(None).map(|api| api.kind.clone())).into());
     }
 
-    fn place(&self, root: &str, home: place::Home) -> Place {
-        Place { passage: self.passage.clone(), root: root.into(), home, outline: self.outline.clone() }
+    fn place(&self, root: &str, edit_target: EditTarget) -> FileOrigin {
+        FileOrigin { passage: self.passage.clone(), root: root.into(), edit_target, outline: self.outline.clone() }
     }
 
     /// Finds a value that is at fault, unless so many have been that it will only be counted.
-    fn blame(&mut self, root: &str, pointer: &str) -> Source {
+    fn locate_error(&mut self, root: &str, pointer: &str) -> Source {
         self.faults += 1;
         match self.faults {
-            ..=MAX_REMARKS => self.place(root, place::EXCERPT).locate(pointer),
+            ..=MAX_DIAGNOSTICS => self.place(root, EXCERPT).locate(pointer),
             _ => Source::file(&*self.file.name),
         }
     }
@@ -275,14 +291,14 @@ impl Reader<'_> {
     fn note_oddities(&mut self, object: &Object, root: &str) {
         if let Some(place) = &self.elided {
             let message = format!("part of {} is left out here, so its missing fields are unknown", object.reference());
-            self.out.push(Remark::Notice(Problem::input(place.clone(), message)).into());
+            self.out.push(Diagnostic::Notice(Problem::input(place.clone(), message)).into());
         }
         for pointer in
             self.repeated.iter().filter_map(|pointer| pointer.strip_prefix(root).filter(|rest| rest.starts_with('/')))
         {
             let message = format!("the key `{pointer}` is written more than once, and the last one counts");
             self.out
-                .push(Remark::Notice(Problem::input(self.place(root, place::EXCERPT).locate(pointer), message)).into());
+                .push(Diagnostic::Notice(Problem::input(self.place(root, EXCERPT).locate(pointer), message)).into());
         }
     }
 
@@ -292,27 +308,27 @@ impl Reader<'_> {
         }
         let file = self.file;
         // With no kind, nothing says that this is not part of a Secret, so it is not shown.
-        let mut problem = || Problem::input(Source { snippet: None, ..self.blame(root, "") }, message);
-        let remark = match (&file.layout, file.named) {
-            (Layout::Gathered { .. }, _) => Remark::Error(problem()),
-            (_, true) => Remark::Unreadable(problem()),
-            (_, false) => Remark::Understood,
+        let mut problem = || Problem::input(Source { snippet: None, ..self.locate_error(root, "") }, message);
+        let diagnostic = match (&file.layout, file.is_explicit) {
+            (Layout::MustGather { .. }, _) => Diagnostic::Error(problem()),
+            (_, true) => Diagnostic::Unreadable(problem()),
+            (_, false) => Diagnostic::Recognized,
         };
-        self.out.push(remark.into());
+        self.out.push(diagnostic.into());
     }
 
     /// Text in a paste that is no object is prose, unless it follows a command for one or is marked as cut.
     fn fragment(&mut self) {
         let command = self.document.command.as_deref();
         let is_cut = self.elided.is_some() || self.document.follows_elision;
-        let is_output = command.is_some_and(|command| command.api(self.file.options.wanted).is_some());
+        let is_output = command.is_some_and(|command| command.api(self.file.options.requirements).is_some());
         self.faults += 1;
-        let remark = if (is_cut || is_output) && self.faults == 1 && self.passage.text.trim_end().contains('\n') {
+        let diagnostic = if (is_cut || is_output) && self.faults == 1 && self.passage.text.trim_end().contains('\n') {
             let problem = Problem::input(self.passage.place(0), FRAGMENT);
             self.file.undecided(problem, command)
         } else {
-            Remark::Prose
+            Diagnostic::PlainText
         };
-        self.out.push(remark.into());
+        self.out.push(diagnostic.into());
     }
 }

@@ -4,17 +4,12 @@ use std::sync::Arc;
 
 use crate::{
     common::json,
-    input::{
-        intake::Remark,
-        layout::Layout,
-        records::{File, Outcome, Record},
-        split::{Command, Document},
-    },
+    input::types::{Command, Diagnostic, Document, InputFile, Layout},
     model::{GroupKind, Problem, Scope, Source},
 };
 
 #[derive(Debug, Default)]
-pub(in crate::input) struct List {
+pub(super) struct List {
     api_version: Option<String>,
     pub kind: Option<String>,
     has_items: bool,
@@ -63,39 +58,41 @@ impl List {
         Some((self.api_version.as_deref()?, self.kind.as_ref()?.strip_suffix("List").filter(|kind| !kind.is_empty())?))
     }
 
-    pub fn close(&self, file: &File) -> Vec<Outcome> {
+    pub fn diagnostics(&self, _file: &InputFile) -> Vec<Diagnostic> {
         let problem = |message| Problem::input(self.place.clone(), message);
-        let mut outcomes = vec![Remark::Understood.into()];
+        let mut outcomes = vec![Diagnostic::Recognized];
         if self.kind.is_none() && self.api_version.is_some() && !self.excused {
             // kubectl prints `kind` after the items, so this is the one sign of a cut that leaves valid YAML.
-            outcomes.push(
-                Remark::Unreadable(problem("the list ends with no `kind`, so the file seems to be cut short")).into(),
-            );
+            outcomes.push(Diagnostic::Unreadable(problem(
+                "the list ends with no `kind`, so the file seems to be cut short",
+            )));
         }
         if self.continues {
-            outcomes
-                .push(Remark::Notice(problem("this list is one page of several, so objects may be missing")).into());
-        } else if !self.has_items {
-            outcomes.extend(self.scope(file).map(|scope| Record::Listed(scope).into()));
+            outcomes.push(Diagnostic::Notice(problem("this list is one page of several, so objects may be missing")));
         }
         outcomes
     }
 
     /// What an empty list shows there to be none of.
-    fn scope(&self, file: &File) -> Option<Scope> {
-        let wanted = file.options.wanted;
+    pub fn empty_scope(&self, file: &InputFile) -> Option<Scope> {
+        if self.continues || self.has_items {
+            return None;
+        }
+        let requirements = file.options.requirements;
         let typed = self.item_type().map(|(api_version, kind)| GroupKind::of(api_version, kind));
         let (kind, namespace) = match (&file.layout, self.command.as_deref()) {
-            (Layout::Gathered { api, namespace }, _) => (typed.unwrap_or_else(|| api.kind.clone()), namespace.clone()),
+            (Layout::MustGather { api, namespace }, _) => {
+                (typed.unwrap_or_else(|| api.kind.clone()), namespace.clone())
+            }
             (_, Some(command)) => {
                 let everywhere = |api: &&crate::model::ApiResource| {
                     !api.namespaced || command.all_namespaces || command.namespace.is_some()
                 };
-                let api = command.api(wanted).filter(everywhere).filter(|_| !command.selects)?;
+                let api = command.api(requirements).filter(everywhere).filter(|_| !command.selects)?;
                 (api.kind.clone(), command.namespace.as_deref().filter(|_| api.namespaced).map(Into::into))
             }
             _ => (typed?, None),
         };
-        wanted.kinds.contains_key(&kind).then_some(Scope { kind, namespace })
+        requirements.kinds.contains_key(&kind).then_some(Scope { kind, namespace })
     }
 }

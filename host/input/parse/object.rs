@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use crate::{common::json, input::split::Command, model::Object, policy::Requirements};
+use crate::{common::json, input::types::Command, model::Object, policy::Requirements};
 
-pub(super) struct Draft<'a> {
+pub(super) struct ObjectBuilder<'a> {
     json: Cow<'a, str>,
     pub excerpt: bool,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> ObjectBuilder<'a> {
     pub fn new(json: &'a str) -> Self {
         Self { json: json.into(), excerpt: false }
     }
@@ -47,10 +47,10 @@ impl<'a> Draft<'a> {
     }
 
     /// Takes what an excerpt leaves out from the command that printed it.
-    pub fn complete_from(&mut self, command: Option<&Command>, wanted: &Requirements) {
-        let asked = command.and_then(|command| command.api(wanted));
+    pub fn complete_from(&mut self, command: Option<&Command>, requirements: &Requirements) {
+        let asked = command.and_then(|command| command.api(requirements));
         let api = match self.kind() {
-            Some(kind) => wanted.kinds.values().map(|kind| &kind.api).find(|api| *api.kind.name == *kind),
+            Some(kind) => requirements.kinds.values().map(|kind| &kind.api).find(|api| *api.kind.name == *kind),
             None => asked.filter(|_| self.is_partial() || self.field("/metadata/name").is_some()),
         };
         let command = command.filter(|_| asked == api);
@@ -79,7 +79,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The trimmed object, if it is wanted. With `masks`, it is from a tool that hides values.
-    pub fn finish(mut self, wanted: &Requirements, masks: bool) -> Result<Option<Object>, String> {
+    pub fn finish(mut self, requirements: &Requirements, masks: bool) -> Result<Option<Object>, String> {
         if self.excerpt
             && let Ok(mut tree) = json::parse(&self.json)
         {
@@ -93,7 +93,7 @@ impl<'a> Draft<'a> {
             }
             error => error.to_string(),
         })?;
-        Ok(wanted.trim(object).map(|object| {
+        Ok(requirements.trim(object).map(|object| {
             let excerpt = self.excerpt || masks && !object.proposal && is_masked(&object.json);
             Object { excerpt, proposal: object.proposal && !excerpt, ..object }
         }))

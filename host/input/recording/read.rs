@@ -5,7 +5,7 @@ use std::{
 
 use serde_json::value::RawValue;
 
-use super::{Header, Line, SIGNATURE, Type, VERSION};
+use super::format::{Header, Line, SIGNATURE, Type, VERSION};
 use crate::{
     common::json,
     model::{EventKind, Limits, Object, ObjectKey, Problem, Query, Scope, Source},

@@ -7,7 +7,7 @@ use std::{
 use jiff::Timestamp;
 use serde_json::value::RawValue;
 
-use super::{Line, SIGNATURE, Type, VERSION};
+use super::format::{Line, SIGNATURE, Type, VERSION};
 use crate::model::{EventKind, Object};
 
 /// Appends events to a recording.

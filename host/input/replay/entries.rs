@@ -7,8 +7,8 @@ use std::{
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Queue, Replay};
-use crate::{input::records::Record, model::EventKind};
+use super::{queue::Queue, replayer::Replayer};
+use crate::{input::types::Record, model::EventKind};
 
 /// Logs end when their archive is gathered. The year around this long before holds the eleven months up to then, and a
 /// month after for a log that was fetched later.
@@ -17,7 +17,7 @@ const MID_LOG: SignedDuration = SignedDuration::from_hours(150 * 24);
 /// Entries in order, each with its time.
 type Timed = VecDeque<(Option<Timestamp>, Record)>;
 
-impl Replay<'_> {
+impl Replayer<'_> {
     /// Merges the streams by time. Rotated logs overlap, so what repeats at one instant is dropped.
     pub(super) fn entries(&mut self, streams: &mut [Queue], gathered: Option<Timestamp>) {
         let exact = streams.iter().flat_map(|stream| &stream.entries).find_map(|record| match record {
@@ -50,14 +50,14 @@ impl Replay<'_> {
 
     /// Objects that stand far down in a long log are given as they are met.
     fn next_entries(&mut self, stream: &mut Queue) -> Timed {
-        while stream.entries.is_empty() && stream.read_on(&mut self.intake) {
+        while stream.entries.is_empty() && stream.read_on(&mut self.summary) {
             stream.history.drain(..).for_each(|record| self.event(record, &mut stream.kinds));
         }
         if self.reached.is_none()
             && let Some(Record::Log(first)) = stream.entries.front()
         {
             self.reached = first.time(None);
-            self.intake.notices.extend(first.exact_time.is_none().then(|| first.lacks_year()));
+            self.summary.notices.extend(first.exact_time.is_none().then(|| first.unknown_year_notice()));
         }
         let mut batch: Vec<_> = stream.entries.drain(..).map(|it| (time_of(&it, self.reached), it)).collect();
         batch.sort_by_key(|(time, _)| *time);

@@ -2,16 +2,13 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use super::{Queue, Replay};
+use super::{queue::Queue, replayer::Replayer};
 use crate::{
-    input::{
-        contents::{is_same_state, revision},
-        records::{Change, Record},
-    },
+    input::types::{Record, WatchEvent, is_same_state, revision},
     model::{EventKind, GroupKind, Object},
 };
 
-impl Replay<'_> {
+impl Replayer<'_> {
     /// Merges the streams by revision, keeping the order within each.
     pub(super) fn histories(&mut self, streams: &mut [Queue]) {
         let head = |at: usize, stream: &Queue| Some(Reverse((stream.history.front()?.object().and_then(revision), at)));
@@ -30,7 +27,7 @@ impl Replay<'_> {
                 previous = event.map(|event| (event, at));
                 self.event(record, &mut stream.kinds);
             }
-            while stream.history.is_empty() && stream.read_on(&mut self.intake) {}
+            while stream.history.is_empty() && stream.read_on(&mut self.summary) {}
             heads.extend(head(at, stream));
         }
     }
@@ -45,11 +42,11 @@ impl Replay<'_> {
             Record::Bare(object) => match self.states.get(&object.key) {
                 Some(last) if is_same_state(last, &object) => {}
                 Some(last) if last.uid.is_some() && object.uid.is_some() && last.uid != object.uid => {
-                    self.change(Change::Deleted, last.clone());
-                    self.change(Change::Added, object);
+                    self.change(WatchEvent::Deleted, last.clone());
+                    self.change(WatchEvent::Added, object);
                 }
-                None if !self.given.contains(&object.key) => self.change(Change::Added, object),
-                _ => self.change(Change::Modified, object),
+                None if !self.given.contains(&object.key) => self.change(WatchEvent::Added, object),
+                _ => self.change(WatchEvent::Modified, object),
             },
             Record::Listed(scope) => (self.sink)(EventKind::ListFinished(scope)),
             Record::Gap => kinds.iter().for_each(|kind| (self.sink)(EventKind::Gap(Some(kind.clone())))),
@@ -57,18 +54,18 @@ impl Replay<'_> {
         }
     }
 
-    fn change(&mut self, change: Change, object: Object) {
+    fn change(&mut self, change: WatchEvent, object: Object) {
         if let Some(end) = self.ends.get_mut(&object.key) {
             *end = revision(&object);
         }
         match change {
-            Change::Deleted => self.states.remove(&object.key),
+            WatchEvent::Deleted => self.states.remove(&object.key),
             _ => self.states.insert(object.key.clone(), object.clone()),
         };
         (self.sink)(match change {
-            Change::Added => EventKind::Added(object),
-            Change::Modified => EventKind::Modified(object),
-            Change::Deleted => EventKind::Deleted(object),
+            WatchEvent::Added => EventKind::Added(object),
+            WatchEvent::Modified => EventKind::Modified(object),
+            WatchEvent::Deleted => EventKind::Deleted(object),
         });
     }
 
@@ -76,7 +73,10 @@ impl Replay<'_> {
     pub(super) fn catch_up(&mut self, object: Object) {
         if self.ends.get(&object.key).is_some_and(|end| *end < revision(&object)) {
             (self.sink)(EventKind::Gap(Some(object.key.kind.clone())));
-            self.change(if self.states.contains_key(&object.key) { Change::Modified } else { Change::Added }, object);
+            self.change(
+                if self.states.contains_key(&object.key) { WatchEvent::Modified } else { WatchEvent::Added },
+                object,
+            );
         }
     }
 }

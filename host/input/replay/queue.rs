@@ -4,11 +4,10 @@ use std::collections::VecDeque;
 
 use crate::{
     input::{
-        Intake,
-        contents::{Stream, Unread},
-        records::Record,
+        merge::{Stream, Unread},
+        types::Record,
     },
-    model::GroupKind,
+    model::{GroupKind, InputSummary},
 };
 
 pub(super) struct Queue<'a> {
@@ -27,10 +26,10 @@ impl<'a> From<Stream<'a>> for Queue<'a> {
 
 impl Queue<'_> {
     /// Reads another batch of the file, unless it has ended.
-    pub fn read_on(&mut self, intake: &mut Intake) -> bool {
+    pub fn read_on(&mut self, summary: &mut InputSummary) -> bool {
         let Some(mut unread) = self.unread.take() else { return false };
         let Some(batch) = unread.batch() else {
-            intake.add(unread.finish());
+            summary.merge(unread.finish().report);
             return false;
         };
         for record in batch {

@@ -11,9 +11,9 @@ use crate::{
 };
 
 const FIRST_READ: usize = 16 << 10;
-const LARGEST_READ: usize = 256 << 10;
+const MAX_READ: usize = 256 << 10;
 
-pub(in crate::input) struct Cursor<R> {
+pub(crate) struct Cursor<R> {
     reader: R,
     buffer: Vec<u8>,
     start: usize,
@@ -23,6 +23,8 @@ pub(in crate::input) struct Cursor<R> {
     ended: bool,
     /// What ended the stream, unless it came to its proper end.
     pub failure: Option<io::Error>,
+    /// A line has ended in a carriage return alone.
+    pub saw_bare_return: bool,
 }
 
 impl<R: Read> Cursor<R> {
@@ -36,6 +38,7 @@ impl<R: Read> Cursor<R> {
             column: 1,
             ended: false,
             failure: None,
+            saw_bare_return: false,
         }
     }
 
@@ -54,8 +57,22 @@ impl<R: Read> Cursor<R> {
         self.buffer.reserve(self.read_size);
         self.failure = self.reader.by_ref().take(self.read_size as u64).read_to_end(&mut self.buffer).err();
         self.ended = self.failure.is_some() || self.buffer.len() < before + self.read_size;
-        self.read_size = LARGEST_READ.min(2 * self.read_size);
+        self.read_size = MAX_READ.min(2 * self.read_size);
+        self.replace_bare_returns(before.saturating_sub(1));
         self.buffer.len() > before
+    }
+
+    /// YAML counts a carriage return alone as a line break, and the scanners look only for line feeds.
+    fn replace_bare_returns(&mut self, mut from: usize) {
+        while let Some(found) = self.buffer.get(from..).and_then(|rest| memchr::memchr(b'\r', rest)) {
+            let at = from + found;
+            from = at + 1;
+            let is_bare = self.buffer.get(from).map_or(self.ended, |next| !matches!(next, b'\r' | b'\n'));
+            if is_bare && let Some(byte) = self.buffer.get_mut(at) {
+                *byte = b'\n';
+                self.saw_bare_return = true;
+            }
+        }
     }
 
     /// The next bytes: fewer than `len` only at the end.
@@ -64,9 +81,9 @@ impl<R: Read> Cursor<R> {
         self.ahead().get(..len).unwrap_or(self.ahead())
     }
 
-    /// The line that starts `at` bytes ahead, with its break, but at most `longest` bytes of it. Empty at the end.
-    pub fn line_at(&mut self, at: usize, longest: usize) -> &[u8] {
-        let (mut searched, last) = (at, at.saturating_add(longest));
+    /// The line that starts `at` bytes ahead, with its break, but at most `max_len` bytes of it. Empty at the end.
+    pub fn line_at(&mut self, at: usize, max_len: usize) -> &[u8] {
+        let (mut searched, last) = (at, at.saturating_add(max_len));
         let end = loop {
             let visible = last.min(self.ahead().len());
             if let Some(found) = memchr::memchr(b'\n', self.ahead().get(searched..visible).unwrap_or_default()) {
@@ -93,7 +110,7 @@ impl<R: Read> Cursor<R> {
     /// However long it is.
     pub fn skip_line(&mut self) {
         loop {
-            let line = self.line_at(0, LARGEST_READ);
+            let line = self.line_at(0, MAX_READ);
             let (len, done) = (line.len(), line.is_empty() || line.ends_with(b"\n"));
             self.advance(len);
             if done {
@@ -110,8 +127,8 @@ impl<R: Read> Cursor<R> {
     /// Passes some bytes and returns them as text, and whether they were UTF-8.
     pub fn take(&mut self, len: usize, file: &Arc<str>, syntax: Syntax) -> (Passage, bool) {
         let bytes = self.ahead().get(..len).unwrap_or_default();
-        let (text, valid) =
-            str::from_utf8(bytes).map_or_else(|_| (from_legacy(bytes), false), |text| (text.into(), true));
+        let (text, valid) = str::from_utf8(bytes)
+            .map_or_else(|_| (String::from_utf8_lossy(bytes).into_owned(), false), |text| (text.into(), true));
         let passage = Passage { file: file.clone(), text, line: self.line, column: self.column, syntax };
         self.advance(len);
         (passage, valid)
@@ -137,14 +154,4 @@ impl<R: Read> Read for Rest<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.failure.take().map_or_else(|| self.reader.as_mut().map_or(Ok(0), |reader| reader.read(buffer)), Err)
     }
-}
-
-/// Bytes that are not UTF-8 are read as Latin-1, but for the ellipsis of Windows, which marks an elision.
-fn from_legacy(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|&byte| if byte == 0x85 { '…' } else { char::from(byte) }));
-    }
-    text
 }

@@ -2,11 +2,14 @@
 
 use std::io::Read;
 
-use super::{
-    LINE_START, Piece, Role, Splitter,
-    line::{self, Line},
+use super::splitter::{LINE_START, Splitter};
+use crate::{
+    input::{
+        paste::line::{self, LineKind},
+        types::{Chunk, Role},
+    },
+    yaml::Syntax,
 };
-use crate::yaml::Syntax;
 
 /// No object has as many fields at its top level.
 const MAX_LABELS: usize = 256;
@@ -26,11 +29,11 @@ impl<R: Read> Splitter<'_, R> {
     }
 
     pub(super) fn description(&mut self) {
-        let longest = self.longest();
+        let max_object_len = self.max_object_len();
         let base = line::indent(self.cursor.line_at(0, LINE_START));
         let (mut at, mut labels, mut after_blank) = (0, Vec::<Vec<u8>>::new(), false);
-        while at <= longest {
-            let text = self.cursor.line_at(at, longest.saturating_add(1));
+        while at <= max_object_len {
+            let text = self.cursor.line_at(at, max_object_len.saturating_add(1));
             let (len, indent, body) = (text.len(), line::indent(text), line::unindented(text).trim_ascii_end());
             let is_blank = body.is_empty();
             let goes_on = match line::label(body) {
@@ -44,7 +47,7 @@ impl<R: Read> Splitter<'_, R> {
                 // The later lines of a message are printed as they are, with no indentation.
                 _ => {
                     !after_blank
-                        && matches!(line::classify(text), Line::Prose | Line::Yaml)
+                        && matches!(line::classify(text), LineKind::PlainText | LineKind::Yaml)
                         && self.resumes(at + len, base)
                 }
             };
@@ -56,7 +59,7 @@ impl<R: Read> Splitter<'_, R> {
         self.pasted = true;
         if let Some(passage) = self.take(at, Syntax::Yaml) {
             let document = self.document(passage, Role::Whole);
-            self.ready.push_back(Piece::Description(document));
+            self.ready.push_back(Chunk::Description(document));
         }
     }
 
@@ -65,8 +68,8 @@ impl<R: Read> Splitter<'_, R> {
         for _ in 0..32 {
             let text = self.cursor.line_at(at, LINE_START);
             match line::classify(text) {
-                Line::Label if line::indent(text) > base => return true,
-                Line::Prose | Line::Yaml => at += text.len(),
+                LineKind::Label if line::indent(text) > base => return true,
+                LineKind::PlainText | LineKind::Yaml => at += text.len(),
                 _ => break,
             }
         }

@@ -2,8 +2,14 @@
 
 use std::io::Read;
 
-use super::{Role, Splitter, State, line};
-use crate::yaml::Syntax;
+use super::splitter::{Splitter, State};
+use crate::{
+    input::{
+        paste::line,
+        types::{Diagnostic, Role},
+    },
+    yaml::Syntax,
+};
 
 /// How far to look for the byte after a bracket.
 const NEAR: usize = 1024;
@@ -27,7 +33,7 @@ impl<R: Read> Splitter<'_, R> {
         if self.cursor.peek(1) == b"[" {
             self.cursor.advance(1);
             self.state = State::JsonItems { in_list: false };
-            return self.remark(crate::input::intake::Remark::Understood);
+            return self.report(Diagnostic::Recognized);
         }
         let (len, end) = self.scan_json(0, true);
         let Some(mut passage) = self.take(len, Syntax::Json) else { return };
@@ -78,7 +84,7 @@ impl<R: Read> Splitter<'_, R> {
     /// Looks for the end of a value, `depth` brackets into it. A broken one ends where another clearly starts.
     fn scan_json(&mut self, mut depth: usize, split_items: bool) -> (usize, End) {
         let (mut at, mut in_string, mut previous) = (0, false, b' ');
-        while at <= self.longest() {
+        while at <= self.max_object_len() {
             // One byte is kept in hand, to see what follows a line break or a backslash.
             let has_more = at + 1 < self.cursor.ahead().len() || self.cursor.fill();
             let text = self.cursor.ahead();

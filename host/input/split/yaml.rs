@@ -3,18 +3,17 @@
 use std::io::Read;
 
 use super::{
-    LINE_START, Role, Splitter, State,
-    line::{self, Line},
+    root_keys::RootKeys,
+    splitter::{LINE_START, Splitter, State},
 };
-use crate::{input::intake::Remark, model::Problem, yaml::Syntax};
-
-/// What the document being read has had at its top level.
-#[derive(Default)]
-pub(super) struct RootKeys {
-    first: Option<Vec<u8>>,
-    has_kind: bool,
-    has_body: bool,
-}
+use crate::{
+    input::{
+        paste::line::{self, LineKind},
+        types::{Diagnostic, Role},
+    },
+    model::Problem,
+    yaml::Syntax,
+};
 
 /// Where a scan stopped.
 enum End {
@@ -73,9 +72,9 @@ impl<R: Read> Splitter<'_, R> {
         let outer = if let Within::Item { dash } = within { dash } else { base };
         let (mut at, mut after_blank, mut after_items) = (0, false, false);
         let mut anchors = Anchors::default();
-        let longest = self.longest();
-        while at <= longest {
-            let text = self.cursor.line_at(at, longest.saturating_add(1));
+        let max_object_len = self.max_object_len();
+        while at <= max_object_len {
+            let text = self.cursor.line_at(at, max_object_len.saturating_add(1));
             let (len, indent) = (text.len(), line::indent(text));
             let body = text.get(indent..).unwrap_or_default();
             match body.first() {
@@ -109,13 +108,18 @@ impl<R: Read> Splitter<'_, R> {
                 Some(_) => {
                     let (shape, is_end_marker) = (line::classify(text), text.trim_ascii_end() == b"...");
                     let ends = match shape {
-                        Line::Elision if is_end_marker && !self.pasted => self.is_last_in_document(at + len),
-                        Line::Elision | Line::Blank => false,
-                        Line::Separator | Line::Fence | Line::Prompt | Line::Log | Line::Audit | Line::Table => true,
-                        Line::Flow => indent == base && self.keys.has_kind,
-                        Line::Label => self.pasted,
-                        Line::Yaml => self.pasted && indent < base,
-                        Line::Prose | Line::Flattened => {
+                        LineKind::Elision if is_end_marker && !self.pasted => self.is_last_in_document(at + len),
+                        LineKind::Elision | LineKind::Blank => false,
+                        LineKind::Separator
+                        | LineKind::Fence
+                        | LineKind::Prompt
+                        | LineKind::Log
+                        | LineKind::Audit
+                        | LineKind::Table => true,
+                        LineKind::Flow => indent == base && self.keys.has_kind,
+                        LineKind::Label => self.pasted,
+                        LineKind::Yaml => self.pasted && indent < base,
+                        LineKind::PlainText | LineKind::Flattened => {
                             self.pasted && (after_blank || indent < base || self.keys.first.is_none())
                         }
                     };
@@ -135,9 +139,11 @@ impl<R: Read> Splitter<'_, R> {
         while at < limit {
             let text = self.cursor.line_at(at, LINE_START);
             match line::classify(text) {
-                Line::Blank if !text.is_empty() => at += text.len(),
-                Line::Yaml => return line::key(text).is_some_and(|(key, _)| self.keys.first.as_deref() == Some(key)),
-                shape => return matches!(shape, Line::Blank | Line::Separator),
+                LineKind::Blank if !text.is_empty() => at += text.len(),
+                LineKind::Yaml => {
+                    return line::key(text).is_some_and(|(key, _)| self.keys.first.as_deref() == Some(key));
+                }
+                shape => return matches!(shape, LineKind::Blank | LineKind::Separator),
             }
         }
         false
@@ -149,26 +155,8 @@ impl<R: Read> Splitter<'_, R> {
             let lines = memchr::memchr_iter(b'\n', self.cursor.ahead().get(..at).unwrap_or_default()).count();
             place.line = place.line.map(|line| line + lines);
             let problem = Problem::input(place, "another object starts here with no `---` before it; both were read");
-            self.remark(Remark::Notice(problem.with_help("add the `---`, or kubectl will apply only the last")));
+            self.report(Diagnostic::Notice(problem.with_help("add the `---`, or kubectl will apply only the last")));
         }
-    }
-}
-
-impl RootKeys {
-    pub fn is_empty(&self) -> bool {
-        self.first.is_none()
-    }
-
-    /// Output that was appended to a file has no separator, and shows by starting with the same key again.
-    fn starts_another(&mut self, key: &[u8]) -> bool {
-        match &self.first {
-            Some(first) if first == key && self.has_kind && self.has_body => return true,
-            Some(_) => {}
-            None => self.first = Some(key.into()),
-        }
-        self.has_kind |= key == b"kind";
-        self.has_body |= key == b"metadata" || key == b"items";
-        false
     }
 }
 

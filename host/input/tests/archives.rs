@@ -58,7 +58,10 @@ fn an_archive_cut_anywhere_is_an_error_and_gives_only_whole_objects() {
     {
         for len in (8..whole.len() - spare).step_by(7) {
             let reading = file(&whole[..len]);
-            assert!(!reading.intake.errors.is_empty() && ["", "a@1", "a@1, b@2"].contains(&&*reading.story()), "{len}");
+            assert!(
+                !reading.summary.errors.is_empty() && ["", "a@1", "a@1, b@2"].contains(&&*reading.story()),
+                "{len}"
+            );
         }
     }
     let reading = file(&tarred[..1024]);
@@ -68,7 +71,8 @@ fn an_archive_cut_anywhere_is_an_error_and_gives_only_whole_objects() {
 
 #[test]
 fn each_limit_names_its_flag() {
-    let limits = Limits { archive_size: Size(1 << 20), object_size: Size(4096), ..Limits::default() };
+    let limits =
+        Limits { archive_size: Size(1 << 20), object_size: Size(4096), named_as_flags: true, ..Limits::default() };
     let (object, blank) = (node_yaml("a", 1), vec![b'\n'; 2 << 20]);
     let big = format!("{object}x: {}\n", "x".repeat(5000));
     for (bytes, flag) in [

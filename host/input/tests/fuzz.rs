@@ -14,7 +14,7 @@ fn survives(samples: &[Vec<u8>]) {
         let origins = reading.objects().filter_map(|object| object.origin.as_ref()).chain(logged);
         let places =
             origins.flat_map(|origin| ["", "/metadata/name", "/status/conditions/1"].map(|it| origin.locate(it)));
-        let problems = reading.intake.errors.iter().chain(&reading.intake.notices);
+        let problems = reading.summary.errors.iter().chain(&reading.summary.notices);
         for snippet in places.chain(problems.filter_map(|it| it.source.clone())).filter_map(|it| it.snippet) {
             assert!(snippet.text.get(snippet.span).is_some() && snippet.first_line > 0);
         }
@@ -26,7 +26,7 @@ fn survives(samples: &[Vec<u8>]) {
 fn fuzzed_documents_and_lists() {
     let list = format!("apiVersion: v1\nitems:\n{}{}kind: List\n", item(&node_yaml("a", 1)), item(SECRET));
     let json = format!("{:#}", json!({"items": [node("a", 1), {"metadata": {}}], "kind": "NodeList"}));
-    survives(&[Encoding::of(b"\xff\xfe").encode(&list), list.into(), json.into()]);
+    survives(&[utf16(&list, u16::to_le_bytes), list.into(), json.into()]);
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn no_single_fault_shows_a_secret() {
             let reading = file(&text);
             let places: Vec<_> =
                 reading.objects().map(|object| object.origin.as_ref().unwrap().locate("/metadata/name")).collect();
-            assert!(!format!("{:?} {places:?}", reading.intake).contains("hunter2"), "{text}");
+            assert!(!format!("{:?} {places:?}", reading.summary).contains("hunter2"), "{text}");
         }
     }
 }

@@ -5,18 +5,24 @@ mod pastes;
 mod shapes;
 mod unjudged;
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use serde_json::{Value, json};
 
 use super::*;
 use crate::{
-    model::{ApiResource, GroupKind, Object},
-    policy::manifest::{FollowedLog, Manifest, Usage},
+    model::{ApiResource, EventKind, GroupKind, InputSummary, Limits, Object},
+    policy::{
+        Requirements,
+        manifest::{FollowedLog, Manifest, Usage},
+    },
 };
 
 /// Nodes, BigGearBoxes in one namespace, and Widgets that are not copies, with their deletions and two log messages.
-fn wanted() -> Requirements {
+fn requirements() -> Requirements {
     let usage = |group, kind, plural: &str, namespaced| Usage {
         read: true,
         ..Usage::new(ApiResource {
@@ -41,14 +47,14 @@ fn wanted() -> Requirements {
 
 struct Reading {
     events: Vec<EventKind>,
-    intake: Intake,
+    summary: InputSummary,
 }
 
 fn read_paths(paths: &[PathBuf], limits: &Limits) -> Reading {
-    let (mut events, wanted) = (Vec::new(), wanted());
-    let options = Options { wanted: &wanted, limits, over_cluster: false, progress: false };
-    let intake = read(paths, &options, &mut |event| events.push(event));
-    Reading { events, intake }
+    let (mut events, requirements) = (Vec::new(), requirements());
+    let options = Options { requirements: &requirements, limits, over_cluster: false, progress: false };
+    let summary = read(paths, &options, &mut |event| events.push(event));
+    Reading { events, summary }
 }
 
 /// Writes files into a new folder, and reads the paths given within it.
@@ -115,16 +121,20 @@ impl Reading {
     /// The story of an input that must have no errors.
     #[track_caller]
     fn sound(&self) -> String {
-        assert_eq!((&self.intake.errors, &self.intake.undecided), (&Vec::new(), &Vec::new()));
+        assert_eq!((&self.summary.errors, &self.summary.undecided), (&Vec::new(), &Vec::new()));
         self.story()
     }
 
     /// The first error, from its line on.
     #[track_caller]
     fn error(&self) -> String {
-        let problem = self.intake.errors.first().expect("an error");
+        let problem = self.summary.errors.first().expect("an error");
         format!("{}: {}", problem.source.as_ref().unwrap().line.unwrap_or(0), problem.message)
     }
+}
+
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(to_bytes).collect()
 }
 
 fn node(name: &str, version: u32) -> Value {

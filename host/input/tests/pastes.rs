@@ -124,9 +124,9 @@ fn what_cannot_be_judged_names_the_command_to_run() {
         ("$ oc get node a -oyaml\n…\n  taints:\n  - key: k\n".into(), "`oc get node a -o yaml`"),
         ("$ oc describe node a | grep -A1 Cap\n  Capacity:\n    cpu:  4\n".into(), "`oc get node a -o yaml`"),
     ] {
-        let Reading { events, intake } = file(&text);
-        assert!(events.is_empty() && intake.errors.is_empty(), "{text}");
-        assert!(intake.undecided[0].reason.contains(command), "{text}");
+        let Reading { events, summary } = file(&text);
+        assert!(events.is_empty() && summary.errors.is_empty(), "{text}");
+        assert!(summary.undecided[0].reason.contains(command), "{text}");
     }
 }
 

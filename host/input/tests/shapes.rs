@@ -29,8 +29,8 @@ fn every_way_to_write_two_objects_reads_alike() {
     ] {
         let reading = file(&text);
         assert_eq!((reading.sound(), reading.trees()), ("a@1, b@2".into(), vec![a.clone(), b.clone()]), "{text}");
-        for mark in [b"\xff\xfe", b"\xfe\xff"] {
-            assert_eq!(file(Encoding::of(mark).encode(&text)).sound(), "a@1, b@2", "{text}");
+        for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            assert_eq!(file(utf16(&text, to_bytes)).sound(), "a@1, b@2", "{text}");
         }
     }
 }
@@ -76,7 +76,7 @@ fn a_folder_skips_only_what_names_no_wanted_kind() {
     let chart = "kind: Deployment\nspec: {{ toYaml .spec }}: x\n";
     let reading =
         folder(&[("a", &node_yaml("a", 1)), ("chart.yaml", chart), ("README", "Hello.\n"), ("values.yaml", "a: 1\n")]);
-    assert_eq!((reading.sound().as_str(), reading.intake.skipped.len()), ("a@1", 2));
+    assert_eq!((reading.sound().as_str(), reading.summary.skipped_files.len()), ("a@1", 2));
     assert!(folder(&[("chart.yaml", &chart.replace("Deployment", "Node"))]).error().starts_with("2: "));
 }
 
@@ -92,8 +92,27 @@ fn oddities_are_noticed() {
     ] {
         let reading = file(text);
         assert_eq!(reading.sound(), "a@1");
-        assert!(reading.intake.notices[0].message.contains(notice), "{notice}");
+        assert!(reading.summary.notices[0].message.contains(notice), "{notice}");
     }
+}
+
+#[test]
+fn a_file_that_is_not_utf8_anywhere_gets_a_notice_and_is_not_editable() {
+    let node = node_yaml("a", 1).into_bytes();
+    let latin1 = &b"# caf\xe9\n"[..];
+    for parts in [[latin1, &node, b""], [&node, latin1, b""], [&node, b"---\n", latin1]] {
+        let reading = file(parts.concat());
+        let [notice] = &reading.summary.notices[..] else { panic!("{:?}", reading.summary) };
+        assert!(notice.message.contains("not UTF-8") && notice.source.as_ref().unwrap().file.ends_with('f'));
+        let origin = reading.objects().next().unwrap().origin.as_deref().and_then(FileOrigin::of).unwrap();
+        assert_eq!(origin.edit_target, Err("a file that is not UTF-8"));
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_opened_gets_its_cause() {
+    let reading = read_files(&[("f", b"")], &["f/below"], &Limits::default());
+    assert_eq!(reading.error(), "0: it cannot be read: not a directory");
 }
 
 #[test]
@@ -145,7 +164,7 @@ fn links_are_followed_and_loops_end() {
 
 #[test]
 fn a_flood_of_faults_is_counted_and_not_listed() {
-    let errors = file("- 1\n".repeat(50_000)).intake.errors;
+    let errors = file("- 1\n".repeat(50_000)).summary.errors;
     assert_eq!((errors.len(), errors[20].message.as_str()), (21, "49980 more parts of it cannot be read"));
     assert_eq!(errors[19].source.as_ref().unwrap().line, Some(20));
 }

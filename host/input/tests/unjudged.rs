@@ -19,20 +19,20 @@ fn node_with(name: &str, version: u32, uid: &str) -> String {
     format!("{}  uid: {uid}\n", node_yaml(name, version))
 }
 
-fn intake(files: &[(&str, &str)], paths: &[&str]) -> Intake {
+fn summary(files: &[(&str, &str)], paths: &[&str]) -> InputSummary {
     let files: Vec<_> = files.iter().map(|(name, text)| (*name, text.as_bytes())).collect();
-    read_files(&files, paths, &Limits::default()).intake
+    read_files(&files, paths, &Limits::default()).summary
 }
 
 #[track_caller]
 fn assert_open(files: &[(&str, &str)], paths: &[&str], text: &str) {
-    let Intake { undecided, errors, .. } = intake(files, paths);
+    let InputSummary { undecided, errors, .. } = summary(files, paths);
     assert!(matches!(&undecided[..], [only] if only.reason.contains(text)), "{undecided:?} {errors:?}");
 }
 
 #[track_caller]
 fn assert_quiet(files: &[(&str, &str)], paths: &[&str]) {
-    let Intake { undecided, errors, .. } = intake(files, paths);
+    let InputSummary { undecided, errors, .. } = summary(files, paths);
     assert_eq!((undecided, errors), (vec![], vec![]));
 }
 
@@ -101,7 +101,7 @@ fn a_kind_that_is_there_only_in_a_form_that_is_not_judged() {
     ] {
         assert_open(&[("node", &node), (name, text)], &[""], reason);
         assert_quiet(&[("whole", &whole), (name, text)], &[""]);
-        assert_eq!(intake(&[("whole", &whole), (name, text)], &[""]).skipped.len(), 0);
+        assert_eq!(summary(&[("whole", &whole), (name, text)], &[""]).skipped_files.len(), 0);
     }
     assert_quiet(&[("whole", &whole), ("node-exporter.txt", TABLE), (".keep", "")], &[""]);
 }
@@ -111,8 +111,8 @@ fn a_gathered_file_that_does_not_hold_what_its_path_says() {
     let whole = stored(1, "u", 12);
     let cuts = (0..whole.len()).map(|len| &whole[..len]).filter(|cut| !cut.ends_with('\n'));
     for text in cuts.chain(["Error from server (Forbidden): no\n", "error: no\n", TABLE]) {
-        let Intake { errors, undecided, skipped, .. } = intake(&[(GATHERED, text)], &[""]);
-        assert!(errors.len() + undecided.len() > 0 && skipped.is_empty(), "{text}");
+        let InputSummary { errors, undecided, skipped_files, .. } = summary(&[(GATHERED, text)], &[""]);
+        assert!(errors.len() + undecided.len() > 0 && skipped_files.is_empty(), "{text}");
     }
     assert_quiet(&[(GATHERED, &whole), (&GATHERED.replace("a.yaml", ".keep"), "")], &[""]);
 }

@@ -1,0 +1,17 @@
+//! Finds the files in a path, unpacks them, and turns their bytes into text.
+
+mod archive;
+mod budget;
+mod compression;
+mod folder;
+mod open;
+mod progress;
+mod read_ahead;
+mod tar;
+mod text;
+mod zip;
+
+pub(super) use folder::walk;
+pub(super) use open::{open_file, open_stdin};
+pub(super) use progress::Progress;
+pub(super) use text::{Decoded, OwnedReader};

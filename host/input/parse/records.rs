@@ -1,0 +1,92 @@
+//! Reads one file, a batch at a time, so that a long one is never held whole.
+
+use std::io::Read;
+
+use rayon::prelude::*;
+
+use super::{chunk, diagnostics::FileDiagnostics, document, list::List, outcome::Outcome};
+use crate::input::{
+    split::{Cursor, Splitter},
+    types::{Chunk, Diagnostic, Document, InputFile, ReadSummary, Record},
+};
+
+const BATCH_BYTES: usize = 1 << 20;
+/// Less than this is not worth waking other threads for.
+const PARALLEL_BYTES: usize = 64 << 10;
+
+pub(crate) struct Records<'a, R> {
+    splitter: Splitter<'a, R>,
+    file: InputFile<'a>,
+    diagnostics: FileDiagnostics,
+    list: List,
+    /// Items that wait for the end of their list to say what they are.
+    waiting: Vec<Document>,
+    waiting_bytes: usize,
+}
+
+impl<'a, R: Read> Records<'a, R> {
+    pub fn new(cursor: Cursor<R>, file: InputFile<'a>) -> Self {
+        let (diagnostics, list, waiting, waiting_bytes) = Default::default();
+        Self { splitter: Splitter::new(cursor, file.clone()), file, diagnostics, list, waiting, waiting_bytes }
+    }
+
+    /// The next records, which may be none. `None` is the end of the file.
+    pub fn batch(&mut self) -> Option<Vec<Record>> {
+        let (mut chunks, mut bytes) = (Vec::new(), 0);
+        while bytes < BATCH_BYTES
+            && let Some(chunk) = self.splitter.next()
+        {
+            bytes += size_of::<Chunk>() + chunk.text_len();
+            chunks.push(chunk);
+        }
+        if chunks.is_empty() {
+            return None;
+        }
+        let parse = |chunk| chunk::read(chunk, &self.file);
+        let outcomes: Vec<_> = if bytes > PARALLEL_BYTES && chunks.len() > 1 {
+            chunks.into_par_iter().map(parse).collect()
+        } else {
+            chunks.into_iter().map(parse).collect()
+        };
+        let mut records = Vec::new();
+        outcomes.into_iter().flatten().for_each(|outcome| self.settle(outcome, &mut records));
+        self.diagnostics.yielded |= records.iter().any(|record| !matches!(record, Record::Gap));
+        Some(records)
+    }
+
+    fn settle(&mut self, outcome: Outcome, records: &mut Vec<Record>) {
+        let follows = match outcome {
+            Outcome::Record(record) => return records.push(record),
+            Outcome::Diagnostic(diagnostic) => {
+                // In a stream, what cannot be read is an event that was missed.
+                records.extend(
+                    matches!(diagnostic, Diagnostic::Error(_) | Diagnostic::Unreadable(_)).then_some(Record::Gap),
+                );
+                return self.diagnostics.note(diagnostic);
+            }
+            Outcome::ListHead(head) => return self.list = head,
+            Outcome::KindlessItem(item) if self.list.kind.is_none() && self.can_wait(&item) => {
+                return self.waiting.push(item);
+            }
+            Outcome::KindlessItem(item) => document::read(item, Some(&self.list), &self.file),
+            Outcome::ListTail(tail) => {
+                let list = std::mem::take(&mut self.list).join(tail);
+                self.waiting_bytes = 0;
+                let items = self.waiting.drain(..).flat_map(|item| document::read(item, Some(&list), &self.file));
+                items.chain(Outcome::of_list_end(&list, &self.file)).collect()
+            }
+        };
+        for outcome in follows {
+            self.settle(outcome, records);
+        }
+    }
+
+    fn can_wait(&mut self, item: &Document) -> bool {
+        self.waiting_bytes += size_of::<Document>() + item.passage.text.len();
+        self.waiting_bytes <= self.file.options.limits.object_size.bytes()
+    }
+
+    pub fn finish(self) -> ReadSummary {
+        ReadSummary { read_only: self.splitter.read_only_reason(), ..self.diagnostics.close(&self.file) }
+    }
+}

@@ -1,0 +1,14 @@
+//! The settings of one read.
+
+use crate::{model::Limits, policy::Requirements};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Options<'a> {
+    /// What the loaded policies need. A kind that is among them is called wanted.
+    pub requirements: &'a Requirements,
+    pub limits: &'a Limits,
+    /// A cluster has been loaded, and every object is laid over it.
+    pub over_cluster: bool,
+    /// Show a bar on standard error once reading has taken a while.
+    pub progress: bool,
+}
