@@ -1,14 +1,13 @@
 //! Judges a cluster once, as it is now.
 
 use futures::{StreamExt, stream};
+use jiff::Timestamp;
+use kube::api::ListParams;
 
-use super::{
-    client::{Cluster, ConnectOptions, Fault},
-    read::{listing, unknown},
-};
+use super::api::{ApiError, Cluster, ConnectOptions, list_events};
 use crate::{
     checker::Checker,
-    model::{EventKind, ObjectReader, Problem, ProblemKind, Report, UncachedRead},
+    model::{EventKind, Object, ObjectReader, Problem, ProblemKind, Report, UncachedRead},
     policy::WatchSpec,
 };
 
@@ -31,31 +30,23 @@ impl Cluster {
     /// Gives a checker the present state of every kind that it watches. Nothing is judged yet, so proposals may follow.
     pub async fn list_into(&self, checker: &mut Checker) -> Result<(), Problem> {
         checker.handle(EventKind::OrderGuessed);
-        let list = |spec: WatchSpec| async move {
-            let scope = self.scope(&spec);
-            let list = async {
-                let served = self.discover(&spec.api).await?;
-                self.list(&served, scope.namespace.as_deref(), &spec.labels, |object| spec.trim(object)).await
-            };
-            (list.await, spec, scope)
-        };
+        let list = |spec: WatchSpec| async move { (self.list_kind(&spec).await, spec) };
         let mut lists = stream::iter(checker.watches()).map(list).buffered(MAX_CONCURRENT_REQUESTS);
-        while let Some((list, spec, scope)) = lists.next().await {
-            match list {
-                Ok(list) => listing(&scope, list.objects).for_each(|event| checker.handle(event)),
-                Err(Fault::Unreachable(cause)) => {
-                    return Err(Problem::new(
-                        ProblemKind::Cluster,
-                        format!("lost the cluster while listing it: {cause}"),
-                    ));
+        while let Some((listed, spec)) = lists.next().await {
+            let scope = self.scope(&spec);
+            match listed {
+                Ok(objects) => list_events(&scope, objects).for_each(|event| checker.handle(event)),
+                Err(ApiError::Unreachable(cause)) => {
+                    let message = format!("lost the cluster while listing it: {cause}");
+                    return Err(Problem::new(ProblemKind::Cluster, message));
                 }
-                Err(fault) => {
-                    let why = unknown(&spec.api, scope.namespace.as_deref(), "list", &fault);
+                Err(error) => {
+                    let why = error.to_unknown("list", &spec.api, scope.namespace.as_deref());
                     checker.handle(EventKind::Unavailable(scope.kind, why));
                 }
             }
         }
-        checker.handle(EventKind::Time(jiff::Timestamp::now()));
+        checker.handle(EventKind::Time(Timestamp::now()));
         Ok(())
     }
 
@@ -70,11 +61,19 @@ impl Cluster {
         }
     }
 
+    /// Makes some reads concurrently, and gives the events that answer them.
     pub(super) async fn read_all(&self, reads: Vec<UncachedRead>) -> Vec<EventKind> {
         let answer = |read: UncachedRead| async move {
             let answer = self.read(&read).await;
             EventKind::ReadAnswered(read.query, answer)
         };
         stream::iter(reads).map(answer).buffered(MAX_CONCURRENT_REQUESTS).collect().await
+    }
+
+    async fn list_kind(&self, spec: &WatchSpec) -> Result<Vec<Object>, ApiError> {
+        let served = self.discover(&spec.api).await?;
+        let namespace = self.scope(spec).namespace;
+        let params = ListParams::default().labels(&spec.label_selector());
+        Ok(self.list(&served, namespace.as_deref(), params, |object| spec.trim(object)).await?.items)
     }
 }

@@ -3,48 +3,56 @@
 use std::sync::Arc;
 
 use k8s_openapi::api::admissionregistration::v1::{RuleWithOperations, ValidatingWebhookConfiguration};
+use kube::Api;
 
 use crate::{
-    cluster::{Cluster, encoded},
+    cluster::{ApiError, Cluster},
     model::ApiResource,
-    policy::PolicySet,
+    policy::{ConfiguredPolicy, PolicySet},
 };
 
+/// `name` is that of the ValidatingWebhookConfiguration.
 pub(super) async fn compare(cluster: Cluster, name: String, policies: Arc<PolicySet>) {
-    let path = format!("/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/{}", encoded(&name));
-    let registration: ValidatingWebhookConfiguration = match cluster.get(&path).await {
-        Ok(registration) => registration,
-        Err(fault) => {
-            return tracing::warn!(registration = name, "cannot compare the registration with the policies: {fault}");
+    let registrations = Api::<ValidatingWebhookConfiguration>::all(cluster.client().clone());
+    let webhooks = match registrations.get(&name).await.map_err(ApiError::from) {
+        Ok(registration) => registration.webhooks.unwrap_or_default(),
+        Err(error) => {
+            tracing::warn!(registration = name, "cannot compare the registration with the policies: {error}");
+            return;
         }
     };
-    let rules: Vec<_> = registration.webhooks.into_iter().flatten().flat_map(|hook| hook.rules).flatten().collect();
+    let rules: Vec<_> = webhooks.into_iter().flat_map(|webhook| webhook.rules.unwrap_or_default()).collect();
     for policy in &policies.enabled {
-        for (api, admit) in
-            policy.manifest.kinds.iter().flat_map(|usage| usage.admit.iter().map(|admit| (&usage.api, admit)))
-        {
-            for operation in admit.operations.iter().map(|operation| format!("{operation:?}").to_uppercase()) {
-                if !rules.iter().any(|rule| sends(rule, api, &admit.subresource, &operation)) {
-                    let resource = format!("{}/{}", api.qualified_name(), admit.subresource);
-                    let resource = resource.trim_end_matches('/');
-                    tracing::warn!(
-                        policy = &*policy.name,
-                        "the registration does not send {operation} of `{resource}`; apply the output of `plimsoll manifests`"
-                    );
+        warn_of_unsent_requests(policy, &rules);
+    }
+}
+
+fn warn_of_unsent_requests(policy: &ConfiguredPolicy, rules: &[RuleWithOperations]) {
+    for usage in &policy.manifest.kinds {
+        for admit in &usage.admit {
+            for operation in &admit.operations {
+                let operation = format!("{operation:?}").to_uppercase();
+                if rules.iter().any(|rule| rule_matches(rule, &usage.api, &admit.subresource, &operation)) {
+                    continue;
                 }
+                let resource = format!("{}/{}", usage.api.qualified_name(), admit.subresource);
+                let resource = resource.trim_end_matches('/');
+                tracing::warn!(
+                    policy = &*policy.name,
+                    "the registration does not send {operation} of `{resource}`; apply the output of `plimsoll manifests`"
+                );
             }
         }
     }
 }
 
-fn sends(rule: &RuleWithOperations, api: &ApiResource, subresource: &str, operation: &str) -> bool {
-    let allows = |word: &str, wanted: &str| word == "*" || word == wanted;
-    let lists = |list: &Option<Vec<String>>, wanted: &str| list.iter().flatten().any(|word| allows(word, wanted));
-    let resource_fits = |written: &String| {
-        let (resource, sub) = written.split_once('/').unwrap_or((written, ""));
-        allows(resource, &api.plural) && allows(sub, subresource)
+fn rule_matches(rule: &RuleWithOperations, api: &ApiResource, subresource: &str, operation: &str) -> bool {
+    let matches = |pattern: &str, name: &str| pattern == "*" || pattern == name;
+    let matches_resource = |pattern: &String| {
+        let (resource_pattern, subresource_pattern) = pattern.split_once('/').unwrap_or((pattern, ""));
+        matches(resource_pattern, &api.plural) && matches(subresource_pattern, subresource)
     };
-    lists(&rule.api_groups, &api.kind.group)
-        && lists(&rule.operations, operation)
-        && rule.resources.iter().flatten().any(resource_fits)
+    rule.api_groups.iter().flatten().any(|pattern| matches(pattern, api.group()))
+        && rule.operations.iter().flatten().any(|pattern| matches(pattern, operation))
+        && rule.resources.iter().flatten().any(matches_resource)
 }

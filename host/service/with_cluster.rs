@@ -1,6 +1,6 @@
 //! The service beside a cluster: the watches that feed lookups, and the audit.
 
-use std::{env, io, sync::Arc, time::Duration};
+use std::{env, sync::Arc, time::Duration};
 
 use tokio::{
     sync::{mpsc, watch},
@@ -17,7 +17,7 @@ use crate::{
         Cluster, Session,
         audit::{self, Election},
     },
-    model::{Change, Problem, ProblemKind, Report},
+    model::{Change, Problem, Report},
     webhook::Gate,
 };
 
@@ -64,11 +64,10 @@ pub(super) async fn run(
     mut reloads: mpsc::Receiver<Reload>,
     stopping: watch::Receiver<bool>,
 ) -> Result<(), Problem> {
-    let failed = |error: io::Error| Problem::new(ProblemKind::System, error.to_string());
     let metrics = &gate.state().metrics;
-    let mut session = Session::start(checker, cluster.clone(), None).map_err(failed)?;
-    let ages = session.ages.clone();
-    metrics.read_cache_ages_with(Box::new(move || ages.read()));
+    let mut session = Session::start(checker, cluster.clone(), None)?;
+    let ages = session.cache_ages();
+    metrics.read_cache_ages_with(Box::new(move || ages.all()));
     let compare_registration = |checker: &Checker| {
         tokio::spawn(registration::compare(cluster.clone(), options.registration.clone(), checker.policies().clone()));
     };
@@ -77,19 +76,22 @@ pub(super) async fn run(
     loop {
         let was_synced = session.is_synced();
         let changes = tokio::select! {
-            work = session.wait() => session.take(work).await.map_err(failed)?,
+            work = session.wait() => session.process(work).await?,
             Some(Reload { policies, config }) = reloads.recv() => {
-                if let Err(problem) = session.checker.swap(policies, config) {
-                    tracing::error!("{problem}; the policies stay as they were");
-                    continue;
-                }
-                record_swap(gate, &session.checker);
-                compare_registration(&session.checker);
+                let changes = match session.swap(policies, config).await {
+                    Ok(changes) => changes,
+                    Err(problem) => {
+                        tracing::error!("{problem}; the policies stay as they were");
+                        continue;
+                    }
+                };
+                record_swap(gate, session.checker());
+                compare_registration(session.checker());
                 report_at = was_synced.then(Instant::now);
-                session.follow_swap().await.map_err(failed)?
+                changes
             }
             () = sleep_until(report_at.unwrap_or_else(Instant::now)), if report_at.is_some() => {
-                let report = session.checker.audit_report();
+                let report = session.audit_report();
                 metrics.set_findings(&report.findings);
                 reports.send_replace(Some(Arc::new(report)));
                 report_at = Some(Instant::now() + MAX_REPORT_INTERVAL);
@@ -99,7 +101,7 @@ pub(super) async fn run(
         if session.is_synced() && !was_synced {
             tracing::info!("synced");
             gate.set_ready(!*stopping.borrow());
-            compare_registration(&session.checker);
+            compare_registration(session.checker());
             report_at = Some(Instant::now());
             // A replica stands for election only once it has findings to publish.
             if options.enabled {
@@ -120,8 +122,7 @@ fn start_audit(
     reports: &Reports,
     mut stopping: watch::Receiver<bool>,
 ) {
-    let namespace = options.lease_namespace.clone().unwrap_or_else(|| cluster.own_namespace());
-    let election = Election::new(cluster.clone(), &namespace, replica_name(), options.lease_duration);
+    let election = Election::new(cluster, options.lease_namespace.as_deref(), replica_name(), options.lease_duration);
     let (set_leading, mut leading) = watch::channel(false);
     tokio::spawn(audit::publish(cluster.clone(), reports.subscribe(), leading.clone()));
     tokio::spawn(election.run(set_leading, async move { drop(stopping.wait_for(|stopping| *stopping).await) }));

@@ -4,42 +4,55 @@ use serde_json::{Value, json};
 
 use crate::model::{Finding, Fingerprints, Reference, Report, Severity, Undecided};
 
+pub(super) const NAME: &str = "plimsoll";
 /// With these caps the object stays well under etcd's limit of 1.5 MiB. The summary still counts everything.
 const MAX_RESULTS: usize = 500;
 const MAX_BYTES: usize = 900 << 10;
-const MAX_TEXT: usize = 1024;
+const MAX_TEXT_CHARS: usize = 1024;
 
 pub(super) fn cluster_report(report: &Report) -> Value {
-    let failing = report.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-    let (errors, lesser) = report.findings.split_at(failing);
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        report.findings.iter().partition(|finding| finding.severity == Severity::Error);
     let fingerprints = Fingerprints::new(&report.findings);
-    let finding = |reported| finding(reported, &fingerprints);
+    let to_result = |finding: &&Finding| finding_result(finding, &fingerprints);
     // What is undecided comes before warnings, so that the cap never makes the audit look cleaner than it is.
-    let all =
-        errors.iter().map(finding).chain(report.undecided.iter().map(undecided)).chain(lesser.iter().map(finding));
+    let all = errors
+        .iter()
+        .map(to_result)
+        .chain(report.undecided.iter().map(undecided_result))
+        .chain(warnings.iter().map(to_result));
+    let mut results = Vec::new();
     let mut bytes = 0;
-    let fits = |result: &Value| {
+    for result in all.take(MAX_RESULTS) {
         bytes += result.to_string().len();
-        bytes <= MAX_BYTES
-    };
-    let results: Vec<_> = all.take(MAX_RESULTS).take_while(fits).collect();
+        if bytes > MAX_BYTES {
+            break;
+        }
+        results.push(result);
+    }
     let left_out = report.findings.len() + report.undecided.len() - results.len();
     json!({
         "apiVersion": "openreports.io/v1alpha1",
         "kind": "ClusterReport",
         "metadata": {
-            "name": "plimsoll",
+            "name": NAME,
             "labels": {"app.kubernetes.io/managed-by": "plimsoll"},
             "annotations": {"plimsoll/results-left-out": left_out.to_string()},
         },
-        "summary": {"pass": 0, "fail": failing, "warn": lesser.len(), "error": report.undecided.len(), "skip": report.waived.len()},
+        "summary": {
+            "pass": 0,
+            "fail": errors.len(),
+            "warn": warnings.len(),
+            "error": report.undecided.len(),
+            "skip": report.waived.len(),
+        },
         "results": results,
     })
 }
 
-pub(super) fn says_the_same(stored: &Value, wanted: &Value) -> bool {
+pub(super) fn has_same_results(stored: &Value, desired: &Value) -> bool {
     let results = |report: &Value| report.get("results").and_then(Value::as_array).cloned().unwrap_or_default();
-    stored.get("summary") == wanted.get("summary") && results(stored) == results(wanted)
+    stored.get("summary") == desired.get("summary") && results(stored) == results(desired)
 }
 
 /// The part of a finding's fingerprint that the report holds.
@@ -47,12 +60,12 @@ pub(super) fn fingerprint(finding: &Finding, fingerprints: &Fingerprints) -> Str
     format!("{:.16}", fingerprints.of(finding))
 }
 
-pub(super) fn fingerprints(stored: &Value) -> impl Iterator<Item = String> {
+pub(super) fn stored_fingerprints(stored: &Value) -> impl Iterator<Item = String> {
     let results = stored.get("results").and_then(Value::as_array).into_iter().flatten();
     results.filter_map(|result| Some(result.pointer("/properties/fingerprint")?.as_str()?.to_owned()))
 }
 
-fn finding(finding: &Finding, fingerprints: &Fingerprints) -> Value {
+fn finding_result(finding: &Finding, fingerprints: &Fingerprints) -> Value {
     let (result, severity) = match finding.severity {
         Severity::Error => ("fail", "high"),
         Severity::Warning => ("warn", "medium"),
@@ -60,16 +73,16 @@ fn finding(finding: &Finding, fingerprints: &Fingerprints) -> Value {
     };
     json!({
         "source": "plimsoll", "policy": finding.policy, "rule": finding.rule, "result": result, "severity": severity,
-        "message": cut(&finding.message),
+        "message": truncate(&finding.message),
         "resources": [resource(&finding.object)],
-        "properties": {"fingerprint": fingerprint(finding, fingerprints), "help": cut(&finding.help.join("; "))},
+        "properties": {"fingerprint": fingerprint(finding, fingerprints), "help": truncate(&finding.help.join("; "))},
     })
 }
 
-fn undecided(undecided: &Undecided) -> Value {
+fn undecided_result(undecided: &Undecided) -> Value {
     json!({
         "source": "plimsoll", "policy": undecided.policy, "rule": undecided.rule.as_deref().unwrap_or("undecided"),
-        "result": "error", "message": cut(&undecided.reason),
+        "result": "error", "message": truncate(&undecided.reason),
         "resources": Vec::from_iter(undecided.object.iter().map(resource)),
     })
 }
@@ -82,8 +95,8 @@ fn resource(object: &Reference) -> Value {
     resource
 }
 
-fn cut(text: &str) -> String {
-    text.chars().take(MAX_TEXT).collect()
+fn truncate(text: &str) -> String {
+    text.chars().take(MAX_TEXT_CHARS).collect()
 }
 
 #[cfg(test)]
@@ -101,7 +114,7 @@ mod tests {
         let written = cluster_report(&report);
         assert!(written.to_string().len() < 1 << 20);
         assert_eq!(written["summary"]["fail"], 2000);
-        let left_out = 2000 - fingerprints(&written).count();
+        let left_out = 2000 - stored_fingerprints(&written).count();
         assert_eq!(written["metadata"]["annotations"]["plimsoll/results-left-out"], left_out.to_string());
     }
 }

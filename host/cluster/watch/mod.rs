@@ -1,0 +1,9 @@
+//! Keeps a checker in step with a cluster: a watcher for each kind, and the session that takes their updates.
+
+mod backoff;
+mod cache_ages;
+mod cursor;
+mod session;
+mod watcher;
+
+pub(crate) use session::Session;
