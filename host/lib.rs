@@ -36,7 +36,7 @@ mod common;
 mod model;
 
 #[cfg(any(feature = "live", feature = "oci"))]
-mod tls;
+mod net;
 mod yaml;
 
 mod policy;

@@ -4,11 +4,14 @@ use std::{
     io::{self, Write},
     ops::ControlFlow,
     path::PathBuf,
+    process, thread,
+    time::Duration,
 };
 
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
+use tokio::sync::oneshot;
 
 use super::{
     Exit,
@@ -26,6 +29,8 @@ use crate::{
         text::{self, DIM, GREEN, YELLOW},
     },
 };
+
+const STOP_DEADLINE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -56,8 +61,8 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     }
     let monitor = Monitor::new(loaded.checker, args.repair, args.record)?;
     let mut has_failures = false;
+    let stop = stop_signal_with_deadline()?;
     runtime::start()?.block_on(async {
-        let stop = runtime::stop_signal()?;
         let cluster = Cluster::connect(args.connection.options()).await?;
         let on_changes = |changes: &[Change]| {
             has_failures |= changes.iter().any(|change| matches!(change, Change::Failed { .. }));
@@ -67,6 +72,24 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     })?;
     // Being told to stop is no verdict, but a policy that failed has missed events.
     Ok(if has_failures { Exit::Failed } else { Exit::Clean })
+}
+
+/// Resolves at a stop signal, and ends the process if it is still there after [`STOP_DEADLINE`]. The signal has a thread
+/// and a runtime of its own, because a reader that has stopped reading blocks every thread that prints or logs.
+fn stop_signal_with_deadline() -> Result<impl Future<Output = ()>> {
+    let signal_runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+    let signal = {
+        let _entered = signal_runtime.enter();
+        runtime::stop_signal()?
+    };
+    let (notify, stopped) = oneshot::channel();
+    thread::Builder::new().name("plimsoll-signal".into()).spawn(move || {
+        signal_runtime.block_on(signal);
+        let _ = notify.send(());
+        thread::sleep(STOP_DEADLINE);
+        process::exit(Exit::Failed as i32);
+    })?;
+    Ok(async { drop(stopped.await) })
 }
 
 /// Breaks when the reader has gone.

@@ -15,7 +15,7 @@ use tokio_rustls::TlsAcceptor;
 
 use crate::{
     model::{Problem, ProblemKind, Source},
-    tls::provider,
+    net::tls::provider,
 };
 
 pub(super) struct Certificates {

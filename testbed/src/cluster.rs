@@ -34,7 +34,8 @@ pub struct Cluster {
     token: String,
     server: Mutex<Option<Process>>,
     etcd_url: String,
-    _etcd: Process,
+    etcd_command: Mutex<Command>,
+    etcd: Mutex<Option<Process>>,
     folder: TempDir,
     _reaper: Reaper,
 }
@@ -54,14 +55,13 @@ impl Cluster {
         let [address, clients, peers] = listeners.map(|listener| listener.local_addr().unwrap());
         let etcd_url = format!("http://{clients}");
         let peer_url = format!("http://{peers}");
-        let etcd = Process::start(
-            Command::new(etcd)
-                .current_dir(&folder)
-                .args(["--data-dir=etcd", "--unsafe-no-fsync", "--logger=zap", "--log-level=error"])
-                .args(["--listen-client-urls", &etcd_url, "--advertise-client-urls", &etcd_url])
-                .args(["--listen-peer-urls", &peer_url, "--initial-advertise-peer-urls", &peer_url])
-                .arg(format!("--initial-cluster=default={peer_url}")),
-        );
+        let mut etcd_command = Command::new(etcd);
+        etcd_command
+            .current_dir(&folder)
+            .args(["--data-dir=etcd", "--unsafe-no-fsync", "--logger=zap", "--log-level=error"])
+            .args(["--listen-client-urls", &etcd_url, "--advertise-client-urls", &etcd_url])
+            .args(["--listen-peer-urls", &peer_url, "--initial-advertise-peer-urls", &peer_url])
+            .arg(format!("--initial-cluster=default={peer_url}"));
 
         let authority = Authority::default();
         let signing_key = KeyPair::generate().unwrap();
@@ -79,7 +79,8 @@ impl Cluster {
             kubeconfig: folder.path().join("admin.kubeconfig"),
             definitions: crds.definitions(),
             server: None.into(),
-            _etcd: etcd,
+            etcd: Some(Process::start(&mut etcd_command)).into(),
+            etcd_command: etcd_command.into(),
             _reaper: reaper,
             authority,
             address,
@@ -112,7 +113,7 @@ impl Cluster {
     pub fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.folder).env("KUBECONFIG", &self.kubeconfig).env("NO_COLOR", "1");
-        for name in ["PLIMSOLL_CONFIG", "KUBERNETES_SERVICE_HOST", "HTTPS_PROXY", "https_proxy"] {
+        for name in ["PLIMSOLL_CONFIG", "KUBERNETES_SERVICE_HOST", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"] {
             command.env_remove(name);
         }
         command
@@ -139,6 +140,25 @@ impl Cluster {
         let etcd = Api::new(&self.etcd_url, &self.authority, None);
         let revision = etcd.post("/v3/maintenance/status", &json!({})).ok()["header"]["revision"].take();
         etcd.post("/v3/kv/compaction", &json!({"revision": revision, "physical": true})).ok();
+    }
+
+    /// Copies etcd's data aside. The cluster is down meanwhile.
+    pub fn back_up(&self) {
+        self.while_stopped("rm -rf backup && cp -R etcd backup");
+    }
+
+    /// Puts the last backup in place, so that the revision goes backwards.
+    pub fn restore_backup(&self) {
+        self.while_stopped("rm -rf etcd && mv backup etcd");
+    }
+
+    fn while_stopped(&self, script: &str) {
+        *self.server.lock().unwrap() = None;
+        let mut etcd = self.etcd.lock().unwrap();
+        etcd.take().unwrap().terminate();
+        assert!(self.command("sh".as_ref()).args(["-c", script]).status().unwrap().success());
+        *etcd = Some(Process::start(&mut self.etcd_command.lock().unwrap()));
+        self.restart(&[]);
     }
 
     /// Installs CustomResourceDefinitions, and waits until they are served.

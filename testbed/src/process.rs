@@ -56,13 +56,18 @@ impl Drop for Reaper {
 impl Process {
     /// Starts a command.
     pub fn start(command: &mut Command) -> Self {
-        let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        Self::start_with_stdout(command, Stdio::piped())
+    }
+
+    /// Starts a command whose standard output is collected only if it is [`Stdio::piped`].
+    pub fn start_with_stdout(command: &mut Command, stdout: Stdio) -> Self {
+        let spawned = command.stdin(Stdio::null()).stdout(stdout).stderr(Stdio::piped()).spawn();
         let mut child = spawned.unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
         let reaper = Reaper::new(&["kill", "-9", &child.id().to_string()].map(OsStr::new));
         let stdout = Lines::default();
         let stderr = Lines::default();
-        let readers =
-            vec![collect(child.stdout.take().unwrap(), &stdout), collect(child.stderr.take().unwrap(), &stderr)];
+        let mut readers = vec![collect(child.stderr.take().unwrap(), &stderr)];
+        readers.extend(child.stdout.take().map(|pipe| collect(pipe, &stdout)));
         Self { child: child.into(), stdout, stderr, readers, _reaper: reaper }
     }
 

@@ -1,6 +1,6 @@
 //! `policy push`, `policy pull` and `--policies oci://`.
 
-use std::{env, fs, os::unix::fs::PermissionsExt};
+use std::{env, fs, io::{BufRead, BufReader, Write}, net::TcpListener, os::unix::fs::PermissionsExt, sync::mpsc, thread};
 
 use serde_json::json;
 
@@ -136,14 +136,18 @@ fn only_a_policy_is_pushed() {
 
 #[test]
 fn tls_is_verified_and_logins_come_from_dockers_files() {
-    let certificate = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    // Self-signed and `CA:TRUE`, as `openssl req -x509` makes it.
+    let key = rcgen::KeyPair::generate().unwrap();
+    let mut params = rcgen::CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+    params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    let certificate = params.self_signed(&key).unwrap();
     let Some(registry) = Registry::start_with(|dir, config| {
         // The password is `open-sesame`.
         let users = dir.write("users", "author:$2a$04$o25C0iS49kl7Ix1wdGSJpOfvyZu7t4dvvbIpeZ2.f4kI3i32BH0Pi\n");
         config["auth"] = json!({"htpasswd": {"realm": "test", "path": users}});
         config["http"]["tls"] = json!({
-            "certificate": dir.write("tls.crt", certificate.cert.pem()),
-            "key": dir.write("tls.key", certificate.signing_key.serialize_pem()),
+            "certificate": dir.write("tls.crt", certificate.pem()),
+            "key": dir.write("tls.key", key.serialize_pem()),
         });
     }) else {
         return;
@@ -152,7 +156,7 @@ fn tls_is_verified_and_logins_come_from_dockers_files() {
     let refusal = |dir: &TestDir| dir.run(2, &["policy", "push", &tag, &contract_policy()]);
     assert_contains(&refusal(&dir), "certificate is not trusted");
 
-    dir.set_env("SSL_CERT_FILE", dir.write("ca.crt", certificate.cert.pem()).display());
+    dir.set_env("SSL_CERT_FILE", dir.write("ca.crt", certificate.pem()).display());
     assert_contains(&refusal(&dir), "refuses access (no login was found)");
 
     let login = |password: &str| json!({"auths": {&registry.address: {"username": "author", "password": password}}});
@@ -172,4 +176,35 @@ fn tls_is_verified_and_logins_come_from_dockers_files() {
     assert_exit(0, dir.command("cp").args(["helper", "docker-credential-test"]));
     dir.set_env("PATH", format!("{}:{}", dir.path("").display(), env::var("PATH").unwrap()));
     assert_contains(&list(&dir, 0, &tag), "every-import");
+}
+
+#[test]
+fn a_token_is_fetched_with_the_login_and_for_no_more_than_is_needed() {
+    let token_service = TcpListener::bind("127.0.0.1:0").unwrap();
+    let realm = format!("http://{}/token", token_service.local_addr().unwrap());
+    // This scheme sends a Bearer challenge, and takes any token.
+    let auth = json!({"silly": {"realm": realm, "service": "policies"}});
+    let Some(registry) = Registry::start_with(|_, config| config["auth"] = auth) else { return };
+    let (sender, requests) = mpsc::channel();
+    let replies = [(200, r#"{"token":"a"}"#), (200, r#"{"access_token":"b"}"#), (503, ""), (401, "")];
+    thread::spawn(move || {
+        for ((status, body), stream) in replies.into_iter().zip(token_service.incoming()) {
+            let mut stream = stream.unwrap();
+            let head = BufReader::new(&stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty());
+            sender.send(head.collect::<Vec<_>>().join("\n")).unwrap();
+            write!(stream, "HTTP/1.1 {status} -\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+        }
+    });
+    let (dir, tag) = (TestDir::with_own_cache(), registry.reference("team/policy:1"));
+    dir.write(".DOCKER_CONFIG/config.json", json!({"auths": {&registry.address: {"auth": "bWU6d29yZA=="}}}).to_string());
+
+    push(&dir, &tag, &contract_policy());
+    let request = requests.recv().unwrap();
+    assert_contains(&request, "scope=repository%3Ateam%2Fpolicy%3Apull%2Cpush&service=policies");
+    assert_contains(&request, "Basic bWU6d29yZA==");
+    assert_contains(&list(&dir, 0, &tag), "every-import");
+    assert_contains(&requests.recv().unwrap(), "%3Apull&");
+
+    assert_contains(&list(&dir, 0, &tag), "using the cached copy");
+    assert_contains(&list(&dir, 2, &tag), "refuses access");
 }

@@ -34,7 +34,7 @@ mod common {
 
 /// From the bottom up, as in `docs/architecture.md`. A folder imports only from earlier rows.
 const LAYERS: [&[&str]; 9] = [
-    &["common", "tls"],
+    &["common", "net"],
     &["model"],
     &["yaml"],
     &["policy"],

@@ -1,8 +1,8 @@
 //! A cluster that refuses, throttles, restarts, forgets or is not there.
 
-use std::{fs, net::TcpListener};
+use std::{fs, io::Write, net::TcpListener, os::{fd::OwnedFd, unix::net::UnixStream}};
 
-use plimsoll_testbed::{Relay, Upgrade, Watcher, Worker, eventually};
+use plimsoll_testbed::{Process, Relay, Upgrade, Watcher, Worker, eventually};
 use serde_json::json;
 
 use super::*;
@@ -57,7 +57,7 @@ impl Unseen {
 
     fn lists(&self) -> usize {
         let requests = self.relay.requests();
-        requests.iter().filter(|(_, it)| it.contains("/operatorconditions?") && !it.contains("watch=")).count()
+        requests.iter().filter(|(_, it)| it.contains("/operatorconditions?") && it.contains("limit=500")).count()
     }
 }
 
@@ -90,6 +90,45 @@ fn watch_survives_a_dropped_connection_a_restart_a_compaction_and_a_rotated_toke
         assert_eq!(old.get("/api").code, 401);
     });
     assert_eq!(unseen.watcher.process.terminate(), Some(0));
+}
+
+#[test]
+fn watch_relists_after_etcd_is_restored_from_a_backup() {
+    let Some(cluster) = cluster() else { return };
+    let [lost, later] = ["lost", "later"].map(|namespace| Upgrade::create(&cluster.api, namespace));
+    cluster.back_up();
+    // The restored cluster will not get this far again during the test.
+    for round in 0..300 {
+        lost.set_gate(round % 2 == 0).ok();
+    }
+    let watcher = Watcher::start(&cluster, plimsoll(), &[]);
+    let stands_alone = |namespace: &str| (standing(&watcher) == [format!("{CLOSED} {namespace}/ledger.v1.4.2")]).then_some(());
+    watcher.process.until("the first gate is closed", || stands_alone("lost"));
+
+    cluster.restore_backup();
+    later.set_gate(false).ok();
+    watcher.process.until("it sees the restored cluster", || stands_alone("later"));
+    watcher.process.wait_for_log("the revision went backwards");
+}
+
+#[test]
+fn watch_ends_at_a_signal_while_its_output_is_blocked() {
+    let Some(cluster) = cluster() else { return };
+    let upgrade = Upgrade::create(&cluster.api, "ledger");
+    let (_unread, mut full) = UnixStream::pair().unwrap();
+    full.set_nonblocking(true).unwrap();
+    while full.write(&[0; 1024]).is_ok() {}
+    full.set_nonblocking(false).unwrap();
+
+    let recording = cluster.file("blocked.jsonl");
+    let mut command = cluster.command(plimsoll());
+    command.args(["watch", "--record", utf8(&recording)]);
+    let mut watch = Process::start_with_stdout(&mut command, OwnedFd::from(full).into());
+    watch.wait_for_log("watching");
+    upgrade.set_gate(false).ok();
+    // An event is recorded just before its finding is printed.
+    watch.until("the gate is recorded", || fs::read_to_string(&recording).unwrap().find(r#""type":"modified""#));
+    assert_eq!(watch.terminate(), Some(2));
 }
 
 #[test]

@@ -12,9 +12,10 @@ use kube::{Client, client::Body};
 use tokio::time::timeout;
 
 use super::{
+    connector::CONNECT_TIMEOUT,
     error::ApiError,
     kubeconfig::ConnectOptions,
-    transport::{CONNECT_TIMEOUT, Transport},
+    transport::Transport,
 };
 use crate::model::{GroupKind, Problem, ProblemKind};
 

@@ -1,6 +1,7 @@
 //! Requests to the API server. kube builds and sends them; the objects that come back stay JSON text, never trees.
 
 mod client;
+mod connector;
 mod discovery;
 mod error;
 mod kubeconfig;

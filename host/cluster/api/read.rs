@@ -87,6 +87,19 @@ impl Cluster {
         }
     }
 
+    /// The store's revision now. A list without a resourceVersion is never answered from a stale cache.
+    #[cfg(feature = "service")]
+    pub(in crate::cluster) async fn current_revision(
+        &self,
+        served: &ServedResource,
+        namespace: Option<&str>,
+    ) -> Result<String, ApiError> {
+        let request = served.requests(namespace)?.list_metadata(&ListParams::default().limit(1))?;
+        let body = self.client().request_text(request).await?;
+        let page: Page = serde_json::from_str(&body).map_err(|error| ApiError::malformed("list", &error))?;
+        Ok(page.metadata.resource_version.unwrap_or_default())
+    }
+
     /// A GET without a resourceVersion, which the API server answers from storage.
     pub(in crate::cluster) async fn get(
         &self,

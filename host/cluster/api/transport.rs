@@ -17,12 +17,12 @@ use tokio::time::{sleep, timeout};
 use tower::BoxError;
 
 use super::{
+    connector,
     error::CREDENTIALS_FAILED,
     kubeconfig::{ConnectOptions, unusable_kubeconfig},
 };
 use crate::model::{Problem, ProblemKind};
 
-pub(super) const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// The API server ends a request, and each of our watches, after a minute. A connection silent for longer is dead.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(70);
 const MAX_RETRIES: u32 = 10;
@@ -117,18 +117,16 @@ impl Transport {
 /// A client, and its server's host and port. It is built on a blocking thread, since an exec plugin may prompt the user.
 async fn load_client(options: ConnectOptions) -> Result<(Client, String), Problem> {
     let load = move || {
-        let mut config = options.load()?;
+        let config = options.load()?;
         let authority = config.cluster_url.authority().map_or("", |authority| authority.as_str());
         let server = authority.rsplit_once('@').map_or(authority, |(_password, server)| server).to_owned();
-        config.connect_timeout = Some(CONNECT_TIMEOUT);
-        config.default_retry = false;
-        // kube takes the process's provider.
-        crate::tls::provider();
-        match Client::try_from(config) {
+        match connector::client(&config) {
             Ok(client) => Ok((client, server)),
-            Err(kube::Error::Auth(_)) => Err(Problem::new(ProblemKind::Cluster, CREDENTIALS_FAILED)
-                .with_help("try `oc whoami` with the same kubeconfig")),
-            Err(error) => Err(unusable_kubeconfig(&error)),
+            Err(error) if matches!(error.downcast_ref(), Some(kube::Error::Auth(_))) => {
+                Err(Problem::new(ProblemKind::Cluster, CREDENTIALS_FAILED)
+                    .with_help("try `oc whoami` with the same kubeconfig"))
+            }
+            Err(error) => Err(unusable_kubeconfig(&*error)),
         }
     };
     tokio::task::spawn_blocking(load).await.map_err(|error| unusable_kubeconfig(&error))?

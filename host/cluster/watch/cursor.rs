@@ -41,6 +41,15 @@ impl Cursor {
         Ok(WatchStream(Box::pin(cluster.client().request_stream(request).await?)))
     }
 
+    /// Whether the store is now behind this position, as it is after etcd has been restored from a backup. The API server
+    /// accepts a watch from a revision that lies in its future, and sends nothing until it gets there.
+    pub async fn is_ahead_of_store(&self, cluster: &Cluster) -> Result<bool, ApiError> {
+        let current = cluster.current_revision(&self.served, self.namespace.as_deref()).await?;
+        // An aggregated API may have revisions that are not numbers, and so cannot be compared.
+        let revisions = (self.resource_version.parse::<u64>(), current.parse::<u64>());
+        Ok(matches!(revisions, (Ok(ours), Ok(current)) if ours > current))
+    }
+
     /// Advances to the next change, whose object passes through `trim`. `None` when the API server has ended the watch.
     pub async fn next_change(
         &mut self,

@@ -1,7 +1,7 @@
 //! Lists one kind, then watches it, for ever.
 //!
-//! A watch that breaks resumes where it was, and nothing is lost. When the API server no longer has that history the
-//! kind is relisted: updates in between merge, an object that came and went is never seen, and the checker tells the
+//! A watch that breaks resumes where it was, and nothing is lost. When the API server no longer has that history, or its
+//! revision has gone backwards, the kind is relisted: updates in between merge, an object that came and went is never seen, and the checker tells the
 //! policies of the gap.
 //!
 //! kube-runtime's watcher is not used, because it merges ADDED and MODIFIED into one event, and policies must be able
@@ -125,7 +125,7 @@ impl Watcher {
                 }
                 State::Resuming(cursor) => {
                     self.resume_backoff.wait().await;
-                    State::Watching(cursor)
+                    self.resume(cursor).await
                 }
                 State::Failed(verb, error) => {
                     self.report_failure(verb, &error).await;
@@ -165,6 +165,17 @@ impl Watcher {
         Ok(())
     }
 
+    async fn resume(&mut self, cursor: Cursor) -> State {
+        match cursor.is_ahead_of_store(&self.context.cluster).await {
+            Ok(false) => State::Watching(cursor),
+            Ok(true) => {
+                tracing::warn!(kind = %self.scope.kind, "the revision went backwards, as after an etcd restore; relisting");
+                State::Listing
+            }
+            Err(error) => self.after_watch_error(cursor, error),
+        }
+    }
+
     fn after_watch_error(&mut self, cursor: Cursor, error: ApiError) -> State {
         let error = self.context.cluster.mask_during_warm_up(error);
         if !is_transient(&error) || self.is_stale() {
@@ -185,7 +196,7 @@ impl Watcher {
             if matches!(error, ApiError::NotServed) {
                 tracing::debug!("{}", why.message);
             } else if error.has_status(StatusCode::GONE) {
-                tracing::info!(%kind, "the watch expired; listing again");
+                tracing::info!(%kind, "the watch expired; relisting");
             } else {
                 tracing::warn!("{}", why.message);
             }

@@ -3,21 +3,23 @@
 use std::{env, fs::File, io::BufReader, path::PathBuf};
 
 use docker_credential::{CredentialRetrievalError as Error, DockerCredential};
-use oci_client::secrets::RegistryAuth;
+
+use super::address::DOCKER_HUB;
 
 /// The user name with which registries that issue identity tokens take one as a password.
 const TOKEN_USER: &str = "00000000-0000-0000-0000-000000000000";
 
 pub(super) struct Login {
-    pub auth: RegistryAuth,
+    /// A user name and a password. Without them, requests are anonymous.
+    pub credentials: Option<(String, String)>,
     /// Where it came from or why there is none, in case the registry refuses it. It holds no secret.
-    pub story: String,
+    pub origin: String,
 }
 
 /// A file or helper that is broken does not stop an anonymous pull.
 pub(super) fn login(registry: &str) -> Login {
-    let server = if registry == "docker.io" { "https://index.docker.io/v1/" } else { registry };
-    let mut trouble = None;
+    let server = if registry == DOCKER_HUB { "https://index.docker.io/v1/" } else { registry };
+    let mut failure = None;
     for path in files() {
         let Ok(file) = File::open(&path) else { continue };
         let path = path.display();
@@ -25,13 +27,13 @@ pub(super) fn login(registry: &str) -> Login {
             Ok(DockerCredential::UsernamePassword(user, password)) => (user, password),
             Ok(DockerCredential::IdentityToken(token)) => (TOKEN_USER.into(), token),
             Err(error) => {
-                trouble = trouble.or(cause(&error).map(|cause| format!("`{path}` {cause}")));
+                failure = failure.or(cause(&error).map(|cause| format!("`{path}` {cause}")));
                 continue;
             }
         };
-        return Login { auth: RegistryAuth::Basic(user, password), story: format!("the login is from `{path}`") };
+        return Login { credentials: Some((user, password)), origin: format!("the login is from `{path}`") };
     }
-    Login { auth: RegistryAuth::Anonymous, story: trouble.unwrap_or_else(|| "no login was found".into()) }
+    Login { credentials: None, origin: failure.unwrap_or_else(|| "no login was found".into()) }
 }
 
 fn files() -> impl Iterator<Item = PathBuf> {

@@ -2,7 +2,8 @@
 
 use std::{error::Error, io};
 
-use oci_client::errors::{DigestError, OciDistributionError as Raw, OciErrorCode as Code};
+use http::StatusCode;
+use serde_json::Value;
 
 use super::Address;
 use crate::model::{Problem, ProblemKind, Size};
@@ -31,35 +32,18 @@ pub(super) enum Failure {
 }
 
 impl Failure {
-    /// `login` says which login was tried.
-    pub fn of(error: Raw, login: &str) -> Self {
-        let by_status = |status: u16| match status {
-            401 | 403 => Self::Refused(login.into()),
-            404 => Self::Missing,
-            429 | 500.. => Self::Unreachable(format!("it answers with status {status}")),
-            _ => Self::Other(format!("the registry answers with status {status}")),
-        };
-        match error {
-            // The client reports any failure of the token service so, an outage too, and keeps only the body.
-            Raw::AuthenticationFailure(body) if !is_refusal(&body) => {
-                Self::Unreachable("its token service is failing".into())
-            }
-            Raw::UnauthorizedError { .. } | Raw::AuthenticationFailure(_) => by_status(401),
-            Raw::ServerError { code, .. } => by_status(code),
-            Raw::RequestError(error) => {
-                error.status().map_or_else(|| Self::in_transit(&error), |it| by_status(it.as_u16()))
-            }
-            Raw::DigestError(DigestError::VerificationError { expected, .. }) => Self::Corrupt(expected),
-            Raw::RegistryError { envelope, .. } => match envelope.errors.first().map(|it| (&it.code, &it.message)) {
-                Some((Code::Unauthorized | Code::Denied, _)) => by_status(401),
-                Some((_, message)) if message.contains("index found") => Self::NotWasm,
-                Some((Code::ManifestUnknown | Code::NameUnknown | Code::BlobUnknown | Code::NotFound, _)) => {
-                    Self::Missing
-                }
-                Some((Code::Toomanyrequests, _)) => by_status(429),
-                said => Self::Other(format!("the registry says `{}`", said.map_or("", |(_, message)| message))),
-            },
-            other => Self::Other(other.to_string()),
+    /// A response that is not a success. `login` says which login was tried.
+    pub fn of_response(status: StatusCode, body: &[u8], login: &str) -> Self {
+        let message = serde_json::from_slice::<Value>(body).ok().and_then(|body| {
+            let message = body.pointer("/errors/0/message")?.as_str()?;
+            Some(message.to_owned())
+        });
+        match (status.as_u16(), message) {
+            (401 | 403, _) => Self::Refused(login.into()),
+            (404, _) => Self::Missing,
+            (code @ (429 | 500..), _) => Self::Unreachable(format!("it answers with status {code}")),
+            (_, Some(message)) => Self::Other(format!("the registry says `{message}`")),
+            (code, None) => Self::Other(format!("the registry answers with status {code}")),
         }
     }
 
@@ -85,7 +69,7 @@ impl Failure {
             Self::NoTls => problem.with_help("allow that with `--registry-plain-http`"),
             Self::Untrusted(_) => problem.with_help("name its certificate authority's file in `SSL_CERT_FILE`"),
             Self::Refused(_) => {
-                problem.with_help(format!("run `docker login {}`, or the same with podman", address.0.registry()))
+                problem.with_help(format!("run `docker login {}`, or the same with podman", address.registry()))
             }
             Self::TooLarge(_) => problem.with_help("raise `--max-component-size`"),
             _ => problem,
@@ -93,7 +77,8 @@ impl Failure {
     }
 }
 
-fn is_refusal(body: &str) -> bool {
-    let body = body.to_lowercase();
-    ["auth", "credential", "denied", "forbidden", "password"].iter().any(|word| body.contains(word))
+impl From<reqwest::Error> for Failure {
+    fn from(error: reqwest::Error) -> Self {
+        Self::in_transit(&error)
+    }
 }

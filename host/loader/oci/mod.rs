@@ -3,6 +3,7 @@
 mod address;
 mod artifact;
 mod cache;
+mod client;
 mod credentials;
 mod failure;
 mod registry;
@@ -14,11 +15,9 @@ pub(crate) use address::SCHEME;
 use artifact::Artifact;
 use cache::Slot;
 use failure::Failure;
-use registry::Registry;
 
 use crate::{
-    model::Digest,
-    model::{Problem, ProblemKind, Size},
+    model::{Digest, Problem, ProblemKind, Size},
     policy::manifest::Manifest,
     sandbox::Sandbox,
 };
@@ -85,7 +84,7 @@ fn get(reference: &str, options: &Options, may_be_stale: bool) -> Result<Pulled,
     };
 
     let known = cached.as_ref().map(Artifact::digest);
-    match Registry::session(&address, options, async |registry| registry.pull(known.as_deref(), options).await) {
+    match registry::pull(&address, known.as_deref(), options) {
         Ok(newer) => {
             if let Some(artifact) = &newer {
                 Slot::Latest.store(&address, options, artifact);
@@ -111,7 +110,7 @@ pub(crate) fn push(reference: &str, component: &[u8], policy: &Manifest, options
             .with_help("give a tag instead"));
     }
     let pushed = Artifact::pack(component, policy).and_then(|(artifact, config)| {
-        Registry::session(&address, options, async |registry| registry.push(&artifact, &config).await)?;
+        registry::push(&address, &artifact, &config, options)?;
         Ok(address.pinned(&artifact.digest()))
     });
     pushed.map_err(|failure| failure.problem("push", &address))

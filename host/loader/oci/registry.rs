@@ -1,114 +1,107 @@
-//! The requests to a registry.
+//! Pulls and pushes, as the OCI distribution specification has them.
 
-use std::{env, io::Cursor, time::Duration};
+use std::time::Duration;
 
-use oci_client::{
-    Client, RegistryOperation,
-    client::{ClientConfig, ClientProtocol},
-    errors::OciDistributionError,
-    manifest::{IMAGE_MANIFEST_LIST_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE},
-};
+use http::{Method, header};
+use reqwest::Response;
 
 use super::{
     Address, Artifact, Failure, Options,
     artifact::{Layer, MANIFEST_TYPE, sha256},
-    credentials::{self, Login},
+    client::{Client, read_body},
+    credentials,
 };
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const READ_TIMEOUT: Duration = Duration::from_secs(60);
 /// However slowly a registry trickles, whoever polls it gets an answer.
 const SESSION_TIMEOUT: Duration = Duration::from_secs(600);
+/// What the specification asks every registry to accept.
+const MAX_MANIFEST_SIZE: u64 = 4 << 20;
 /// Only the first can hold a component. Accepting the others lets an image be told from a tag that is not there.
-const ACCEPTED: [&str; 4] =
-    [MANIFEST_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE, IMAGE_MANIFEST_LIST_MEDIA_TYPE];
+const ACCEPTED_TYPES: [&str; 4] = [
+    MANIFEST_TYPE,
+    "application/vnd.oci.image.index.v1+json",
+    "application/vnd.docker.distribution.manifest.v2+json",
+    "application/vnd.docker.distribution.manifest.list.v2+json",
+];
 
-pub(super) struct Registry<'a> {
-    client: Client,
-    address: &'a Address,
-    login: &'a Login,
-}
-
-impl Registry<'_> {
-    /// Does some work over TLS or, where the registry has none and that is allowed, without.
-    pub fn session<T>(
-        address: &Address,
-        options: &Options,
-        work: impl AsyncFn(Registry<'_>) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        // The client takes the process's provider.
-        crate::tls::provider();
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(|error| Failure::Other(error.to_string()))?;
-        let login = &credentials::login(address.0.registry());
-        let attempt = |protocol| {
-            let registry = Registry { client: client(protocol)?, address, login };
-            let done = runtime.block_on(async { tokio::time::timeout(SESSION_TIMEOUT, work(registry)).await });
-            done.unwrap_or_else(|_| Err(Failure::Unreachable("it is too slow".into())))
-        };
-        let plain_allowed = options.plain_http || address.is_loopback();
-        // With no port written, plain HTTP has its own.
-        let other_port = !address.0.registry().contains(':');
-        match attempt(ClientProtocol::Https) {
-            Err(Failure::NoTls) if plain_allowed => attempt(ClientProtocol::Http),
-            Err(Failure::Unreachable(_)) if plain_allowed && other_port => attempt(ClientProtocol::Http),
-            done => done,
-        }
-    }
-
-    /// `None` if the reference still has the digest that is known.
-    pub async fn pull(&self, known: Option<&str>, options: &Options) -> Result<Option<Artifact>, Failure> {
-        let (client, image, auth) = (&self.client, &self.address.0, &self.login.auth);
-        self.checked(client.auth(image, auth, RegistryOperation::Pull).await)?;
+/// The artifact that an address names, or `None` if it still has the digest that is known.
+pub(super) fn pull(address: &Address, known: Option<&str>, options: &Options) -> Result<Option<Artifact>, Failure> {
+    session(address, "pull", options, async |client| {
         // Registries count downloads of a manifest against a quota, and not questions about its digest.
-        if let Some(known) = known
-            && self.checked(client.fetch_manifest_digest(image, auth).await)? == known
-        {
-            return Ok(None);
+        if let Some(known) = known {
+            let response = request_manifest(client, Method::HEAD, address).await?;
+            if response.headers().get("docker-content-digest").is_some_and(|digest| digest == known) {
+                return Ok(None);
+            }
         }
-        let (manifest, _) = self.checked(client.pull_manifest_raw(image, auth, &ACCEPTED).await)?;
-        if let Some(pin) = self.address.digest().filter(|pin| *pin != sha256(&manifest)) {
+        let response = request_manifest(client, Method::GET, address).await?;
+        let manifest = read_body(response, MAX_MANIFEST_SIZE).await?.ok_or(Failure::NotWasm)?;
+        let digest = sha256(&manifest);
+        if let Some(pin) = address.digest().filter(|pin| *pin != digest) {
             return Err(Failure::Corrupt(pin.into()));
         }
+        if known == Some(&digest) {
+            return Ok(None);
+        }
+
         let layer = Layer::named_by(&manifest, options.max_size)?;
-        // A buffer of the stated size takes no more. The bare digest keeps the client from following a layer's URLs.
-        let mut component = vec![0; layer.size.try_into().map_err(|_| Failure::TooLarge(options.max_size))?];
-        match client.pull_blob(image, layer.digest.as_str(), Cursor::new(component.as_mut_slice())).await {
-            Err(OciDistributionError::IoError(_)) => return Err(Failure::Corrupt(layer.digest)),
-            done => self.checked(done)?,
-        }
-        Artifact::verify(manifest.into(), component, options.max_size).map(Some)
-    }
-
-    /// The manifest goes last, so a push that fails leaves the tag where it was.
-    pub async fn push(&self, artifact: &Artifact, config: &[u8]) -> Result<(), Failure> {
-        let (client, image) = (&self.client, &self.address.0);
-        self.checked(client.auth(image, &self.login.auth, RegistryOperation::Push).await)?;
-        for blob in [artifact.component(), config] {
-            self.checked(client.push_blob(image, blob.to_vec(), &sha256(blob)).await)?;
-        }
-        let media_type = MANIFEST_TYPE.parse().map_err(|_| Failure::NotWasm)?;
-        self.checked(client.push_manifest_raw(image, artifact.manifest().to_vec(), media_type).await).map(drop)
-    }
-
-    fn checked<T>(&self, result: Result<T, OciDistributionError>) -> Result<T, Failure> {
-        result.map_err(|error| Failure::of(error, &self.login.story))
-    }
+        let url = client.url(&format!("blobs/{}", layer.digest))?;
+        let response = client.send(Method::GET, url, |request| request).await?;
+        let component = read_body(response, layer.size).await?.ok_or(Failure::Corrupt(layer.digest))?;
+        Artifact::verify(manifest, component, options.max_size).map(Some)
+    })
 }
 
-fn client(protocol: ClientProtocol) -> Result<Client, Failure> {
-    let variable = |name: &str| env::var(name).or(env::var(name.to_lowercase())).ok().filter(|it| !it.is_empty());
-    let config = ClientConfig {
-        protocol,
-        use_monolithic_push: true,
-        connect_timeout: Some(CONNECT_TIMEOUT),
-        read_timeout: Some(READ_TIMEOUT),
-        user_agent: concat!("plimsoll/", env!("CARGO_PKG_VERSION")),
-        http_proxy: variable("HTTP_PROXY"),
-        https_proxy: variable("HTTPS_PROXY"),
-        // Plain HTTP is safe on loopback only while it stays there.
-        no_proxy: Some(format!("localhost,127.0.0.0/8,{}", variable("NO_PROXY").unwrap_or_default())),
-        ..ClientConfig::default()
+/// The manifest goes last, so a push that fails leaves the tag where it was.
+pub(super) fn push(address: &Address, artifact: &Artifact, config: &[u8], options: &Options) -> Result<(), Failure> {
+    session(address, "pull,push", options, async |client| {
+        for blob in [artifact.component(), config] {
+            push_blob(client, blob).await?;
+        }
+        let url = client.url(&format!("manifests/{}", address.version()))?;
+        put(client, url, MANIFEST_TYPE, artifact.manifest()).await
+    })
+}
+
+async fn request_manifest(client: &Client<'_>, method: Method, address: &Address) -> Result<Response, Failure> {
+    let url = client.url(&format!("manifests/{}", address.version()))?;
+    client.send(method, url, |request| request.header(header::ACCEPT, ACCEPTED_TYPES.join(", "))).await
+}
+
+async fn push_blob(client: &Client<'_>, blob: &[u8]) -> Result<(), Failure> {
+    let uploads = client.url("blobs/uploads/")?;
+    let started = client.send(Method::POST, uploads, |request| request.header(header::CONTENT_LENGTH, 0)).await?;
+    let location = started.headers().get(header::LOCATION).and_then(|location| location.to_str().ok());
+    let mut url = client.url(location.ok_or_else(|| Failure::Other("the registry gives no upload location".into()))?)?;
+    url.query_pairs_mut().append_pair("digest", &sha256(blob));
+    put(client, url, "application/octet-stream", blob).await
+}
+
+async fn put(client: &Client<'_>, url: reqwest::Url, media_type: &str, body: &[u8]) -> Result<(), Failure> {
+    client.send(Method::PUT, url, |request| request.header(header::CONTENT_TYPE, media_type).body(body.to_vec())).await?;
+    Ok(())
+}
+
+/// Does some work over TLS or, where the registry has none and that is allowed, without.
+fn session<T>(
+    address: &Address,
+    actions: &str,
+    options: &Options,
+    work: impl AsyncFn(&Client<'_>) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(|error| Failure::Other(error.to_string()))?;
+    let login = credentials::login(address.registry());
+    let attempt = |scheme| {
+        let client = Client::new(scheme, address, actions, &login)?;
+        let result = runtime.block_on(async { tokio::time::timeout(SESSION_TIMEOUT, work(&client)).await });
+        result.unwrap_or_else(|_| Err(Failure::Unreachable("it is too slow".into())))
     };
-    Client::try_from(config).map_err(|error| Failure::of(error, ""))
+    let allows_plain_http = options.plain_http || address.is_loopback();
+    match attempt("https") {
+        Err(Failure::NoTls) if allows_plain_http => attempt("http"),
+        // With no port written, plain HTTP has its own.
+        Err(Failure::Unreachable(_)) if allows_plain_http && !address.has_port() => attempt("http"),
+        result => result,
+    }
 }
