@@ -287,6 +287,10 @@ impl Checker {
         self.results.findings(|key, finding| finding.is_same_as(earlier) && !self.results.is_failing(key)).pop()
     }
 
+    pub(crate) fn stored(&self, key: &crate::model::ObjectKey) -> Option<Arc<Object>> {
+        self.environment.store.get(key)
+    }
+
     /// When the next recheck is due by the input's clock.
     pub(crate) fn next_recheck(&self) -> Option<Timestamp> {
         self.scheduler.next_timer()

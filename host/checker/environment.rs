@@ -47,7 +47,7 @@ impl Environment {
             Err(error @ CallError::NeedsUncachedRead(_)) => {
                 let reads = result.lookups.iter().filter(|lookup| lookup.freshness == Freshness::Uncached);
                 if reads.count() >= MAX_UNCACHED_READS {
-                    *error = CallError::Failed(format!("it wanted more than {MAX_UNCACHED_READS} fresh reads"));
+                    *error = CallError::Failed(format!("it wanted more than {MAX_UNCACHED_READS} uncached reads"));
                 }
             }
             Err(_) => {}

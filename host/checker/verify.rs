@@ -156,9 +156,7 @@ fn stays_within(operation: &PatchOperation, object: &Value, declared: &Projectio
 fn is_worse(before: &Outcome, earlier: &[Arc<Finding>], after: &Outcome) -> bool {
     let historical = earlier.iter().map(Arc::as_ref).filter(|finding| finding.historical);
     let baseline = before.findings.iter().map(|unverified| &unverified.finding).chain(historical);
-    let is_in_baseline = |new: &Finding| {
-        baseline.clone().any(|old| old.is_same_as(new) && new.severity <= old.severity && new.extent <= old.extent)
-    };
+    let is_in_baseline = |new: &Finding| baseline.clone().any(|old| new.is_no_worse_than(old));
     let mut findings = after.findings.iter().map(|unverified| &unverified.finding);
     findings.any(|new| new.severity > Severity::Note && !is_in_baseline(new))
         || after.undecided.iter().any(|new| before.undecided.iter().all(|old| old.rule != new.rule))

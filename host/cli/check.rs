@@ -89,7 +89,7 @@ fn check(args: &Args, input: &InputArgs, writer: &mut ReportWriter) -> Result<(R
     if args.trace {
         checker.trace(|trace| print_trace(&trace));
     }
-    input.read_into(&mut checker, args.settings.limits())?;
+    input.read_into(&mut checker, &input.files(args.settings.limits()))?;
     let report = checker.report();
     writer.add_details(&mut checker);
     Ok((report, checker))

@@ -47,18 +47,19 @@ impl InputArgs {
         Self { paths: vec![path.into()], ..self.clone() }
     }
 
-    /// Gives a checker the whole input, and ends it. Returns the cluster, if one was read.
-    pub fn read_into(&self, checker: &mut Checker, limits: Limits) -> Result<Option<LiveCluster>> {
+    /// The paths or, with neither paths nor a cluster, standard input.
+    pub fn files(&self, limits: Limits) -> Input {
+        let paths = if self.paths.is_empty() && !self.live { vec!["-".into()] } else { self.paths.clone() };
+        Input::new(paths).limits(limits).over_cluster(self.live).show_progress(stderr().is_terminal())
+    }
+
+    /// Gives a checker the cluster and the files, and ends its input. Returns the cluster, if one was read.
+    pub fn read_into(&self, checker: &mut Checker, files: &Input) -> Result<Option<LiveCluster>> {
         let live = if self.live { Some(self.connect()?) } else { None };
         if let Some(LiveCluster { runtime, cluster }) = &live {
             runtime.block_on(cluster.list_into(checker))?;
         }
-        let paths = if self.paths.is_empty() && !self.live { vec!["-".into()] } else { self.paths.clone() };
-        Input::new(paths)
-            .limits(limits)
-            .over_cluster(self.live)
-            .show_progress(stderr().is_terminal())
-            .read_into(checker);
+        files.read_into(checker);
         checker.end_input();
         if let Some(LiveCluster { runtime, cluster }) = &live {
             runtime.block_on(cluster.answer_reads(checker));

@@ -13,6 +13,7 @@ use crate::{
     model::{Problem, Source},
     policy::{config::today, names::is_dns_label},
     report::{json, text},
+    yaml::emit,
 };
 
 #[derive(clap::Args)]
@@ -58,14 +59,14 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let ca_bundle = args.ca_bundle.map(read_ca_bundle).transpose()?;
     let objects = requirements.objects(&Endpoint { namespace: args.namespace, url: args.url, ca_bundle });
     let yaml = match args.output {
-        Format::Yaml => serde_saphyr::to_string_multiple(&objects)?,
-        Format::Helm => serde_saphyr::to_string(&json!({"needs": requirements}))?,
+        Format::Yaml => objects.iter().map(emit::block).collect::<Vec<_>>().join("\n---\n"),
+        Format::Helm => emit::block(&json!({"needs": requirements})),
         Format::Json => {
             output::print(|out| json::pretty(&json!({"apiVersion": "v1", "kind": "List", "items": objects}), out))?;
             return Ok(Exit::Clean);
         }
     };
-    output::print(|out| write!(out, "# Written by `plimsoll manifests`.\n{yaml}"))?;
+    output::print(|out| writeln!(out, "# Written by `plimsoll manifests`.\n{yaml}"))?;
     Ok(Exit::Clean)
 }
 

@@ -34,7 +34,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<Exit> {
     args.input.validate()?;
     let mut checker = args.settings.load()?.checker;
-    args.input.read_into(&mut checker, args.settings.limits())?;
+    args.input.read_into(&mut checker, &args.input.files(args.settings.limits()))?;
     let (forms, report) = checker.normalize();
     output::print(|out| match args.output {
         OutputFormat::Text => write(&forms, &report, out),

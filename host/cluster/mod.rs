@@ -18,4 +18,4 @@ pub use check::check_cluster;
 #[cfg(feature = "service")]
 pub(crate) use {api::ApiError, watch::Session};
 #[cfg(feature = "cli")]
-pub(crate) use {monitor::Monitor, repair::write_fix};
+pub(crate) use {monitor::Monitor, repair::write_step};

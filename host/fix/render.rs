@@ -1,17 +1,12 @@
 //! Writes new values in the style of the text around them.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::yaml;
+use crate::yaml::{self, emit};
 
 /// Whether a value fits after a key in block style, on the same line.
 pub(super) fn is_inline(value: &Value) -> bool {
     value.as_object().is_none_or(|map| map.is_empty()) && value.as_array().is_none_or(Vec::is_empty)
-}
-
-/// A string as YAML, quoted only if it could be taken for something else.
-pub(super) fn word(text: &str) -> String {
-    if yaml::is_plain_string(text) { text.into() } else { quoted(text) }
 }
 
 /// A string that is both JSON and YAML, which forbids more characters.
@@ -23,39 +18,14 @@ pub(super) fn quoted(text: &str) -> String {
     json.chars().map(|c| if is_forbidden(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()
 }
 
-/// YAML's flow style, on one line.
-pub(super) fn flow(value: &Value) -> String {
-    match value {
-        Value::String(text) => word(text),
-        Value::Array(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
-        Value::Object(members) => {
-            let members: Vec<_> =
-                members.iter().map(|(key, value)| format!("{}: {}", word(key), flow(value))).collect();
-            format!("{{{}}}", members.join(", "))
-        }
-        _ => value.to_string(),
-    }
-}
-
 /// YAML's block style as kubectl prints it, for a value that starts `column` characters into its line.
 pub(super) fn block(value: &Value, column: usize) -> String {
-    let lines: Vec<_> = match value {
-        Value::Array(items) if !items.is_empty() => items.iter().map(|value| entry(None, value, column)).collect(),
-        Value::Object(members) if !members.is_empty() => {
-            members.iter().map(|(key, value)| entry(Some(key), value, column)).collect()
-        }
-        _ => return flow(value),
-    };
-    lines.join(&line_break(column))
+    emit::block(value).replace('\n', &line_break(column))
 }
 
 /// A member of a block map or, with no key, an item of a block list.
 pub(super) fn entry(key: Option<&str>, value: &Value, column: usize) -> String {
-    match key {
-        None => format!("- {}", block(value, column + 2)),
-        Some(key) if is_inline(value) => format!("{}: {}", word(key), flow(value)),
-        Some(key) => format!("{}:{}", word(key), below(value, column)),
-    }
+    block(&key.map_or_else(|| json!([value]), |key| json!({key: value})), column)
 }
 
 /// A collection on the lines below a key.

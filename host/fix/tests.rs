@@ -1,9 +1,19 @@
-use std::fs;
+use std::{fs, path::Path};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::*;
-use crate::{fix::encoding::Encoding, input::tests::objects, model::Object, yaml::tests::fuzz};
+use super::{
+    edit::{FileEdit, plan},
+    encoding::Encoding,
+    file::StagedFile,
+    render,
+};
+use crate::{
+    common::json,
+    input::tests::objects,
+    model::{Object, Patch, Problem},
+    yaml::{emit, tests::fuzz},
+};
 
 const HEAD: &str = "apiVersion: v1\nkind: Node\nmetadata: {name: a}\n";
 
@@ -17,13 +27,22 @@ fn patch(object: &Object, patch: Value) -> Patch {
     }
 }
 
+fn stage(edit: &FileEdit) -> Result<StagedFile<'_>, Problem> {
+    StagedFile::new(&edit.path, &edit.before, &edit.after)
+}
+
+/// An edit that adds a field to the first object of a file.
+fn any_edit(path: &Path) -> FileEdit {
+    plan(&[patch(&objects(path)[0], set("/s", json!(1)))]).0.remove(0)
+}
+
 /// Patches the first object of a file, and gives the file's bytes afterwards.
 fn edited(bytes: impl AsRef<[u8]>, operations: Value) -> Result<Vec<u8>, String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("f");
     fs::write(&path, bytes).unwrap();
     let (edits, problems) = plan(&[patch(&objects(&path)[0], operations)]);
-    edits.iter().for_each(|edit| edit.write().unwrap());
+    edits.iter().for_each(|edit| stage(edit).unwrap().commit().unwrap());
     problems.first().map_or_else(|| Ok(fs::read(&path).unwrap()), |problem| Err(problem.message.clone()))
 }
 
@@ -114,11 +133,75 @@ fn writing_keeps_links_and_modes_and_notices_a_change() {
     fs::write(&target, HEAD).unwrap();
     fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
     symlink(&target, &link).unwrap();
-    let (edits, _) = plan(&[patch(&objects(&link)[0], set("/s", json!(1)))]);
-    edits[0].write().unwrap();
+    let edit = any_edit(&link);
+    stage(&edit).unwrap().commit().unwrap();
     assert_eq!(fs::read_to_string(&target).unwrap(), format!("{HEAD}s: 1\n"));
     assert!(link.is_symlink() && target.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
-    assert!(edits[0].write().unwrap_err().message.contains("has changed"));
+    assert!(stage(&edit).err().unwrap().message.contains("has changed"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_acl_is_kept_and_none_is_inherited() {
+    const ACCESS: &str = "system.posix_acl_access";
+    // Version 2, then the owner, the user 1234, the group, the mask and others: each a tag, its rights and an id.
+    let entries = [(1u16, 6u16, u32::MAX), (2, 6, 1234), (4, 4, u32::MAX), (16, 6, u32::MAX), (32, 0, u32::MAX)];
+    let entries =
+        entries.map(|(tag, rights, id)| [&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat());
+    let acl = [2u32.to_le_bytes().to_vec(), entries.concat()].concat();
+    let folder = tempfile::tempdir().unwrap();
+    let [with, without] = ["with", "without"].map(|name| folder.path().join(name));
+    [&with, &without].into_iter().for_each(|path| fs::write(path, HEAD).unwrap());
+    if xattr::set(&with, ACCESS, &acl).is_err() {
+        return plimsoll_testbed::skip_unsupported("the temporary folder's file system has no ACLs");
+    }
+    xattr::set(folder.path(), "system.posix_acl_default", &acl).unwrap();
+    for (path, expected) in [(with, Some(acl)), (without, None)] {
+        stage(&any_edit(&path)).unwrap().commit().unwrap();
+        assert_eq!(xattr::get(&path, ACCESS).unwrap(), expected);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_read_only_file_and_one_with_hard_links_are_refused() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("f");
+    fs::write(&path, HEAD).unwrap();
+    let edit = any_edit(&path);
+    fs::hard_link(&path, folder.path().join("other")).unwrap();
+    assert!(stage(&edit).err().unwrap().message.contains("hard links"));
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o444)).unwrap();
+    assert!(stage(&edit).err().unwrap().message.contains("read-only"));
+}
+
+#[test]
+fn an_edit_made_during_the_write_is_kept_and_a_staged_file_is_never_judged() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("f.yaml");
+    fs::write(&path, HEAD).unwrap();
+    let edit = any_edit(&path);
+    let staged = stage(&edit).unwrap();
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+    assert_eq!(objects(folder.path()).iter().map(|object| &object.json).collect::<Vec<_>>(), [&objects(&path)[0].json]);
+
+    let saved = format!("{HEAD}# mine\n");
+    fs::write(&path, &saved).unwrap();
+    assert!(staged.commit().unwrap_err().message.contains("has changed"));
+    assert_eq!((fs::read_to_string(&path).unwrap(), fs::read_dir(&folder).unwrap().count()), (saved, 1));
+}
+
+#[test]
+fn a_diff_has_the_lines_of_its_file_and_nothing_of_a_neighbour() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let secret = "apiVersion: v1\nkind: secret\ndata: {key: hunter2}\n";
+    fs::write(&file, format!("{HEAD}---\n{secret}---\n{}", HEAD.replace("name: a", "name: b"))).unwrap();
+    let patches: Vec<_> = objects(file.path()).iter().map(|object| patch(object, set("/s", json!(1)))).collect();
+    let (edits, _) = plan(&patches);
+    let hunks: Vec<_> = edits[0].diffs.iter().flat_map(|diff| diff.hunks().unwrap()).collect();
+    assert_eq!([&*hunks[0].header, &hunks[1].header], ["@@ -1,3 +1,4 @@", "@@ -9,3 +10,4 @@"]);
+    assert!(hunks.iter().flat_map(|hunk| &hunk.lines).all(|(_, line)| !line.contains("hunter2")));
 }
 
 fn any_value(rng: &mut fastrand::Rng, depth: usize) -> Value {
@@ -154,7 +237,7 @@ fn any_patch_in_any_style_reads_back_as_the_patched_object() {
         let text = match rng.u8(..6) {
             0 => node.to_string(),
             1 => format!("{node:#}"),
-            2 => render::flow(&node),
+            2 => emit::flow(&node),
             3 => format!("kind: List\nitems:\n  {}", render::entry(None, &node, 2)),
             4 => block.replace('\n', " # c\n"),
             _ => block,

@@ -31,7 +31,10 @@ mod replay;
 mod paths;
 
 pub use paths::Input;
+#[cfg(any(feature = "cli", test))]
 pub(crate) use paths::read;
+#[cfg(feature = "cli")]
+pub(crate) use types::STAGED_PREFIX;
 pub(crate) use types::{FileOrigin, Options};
 
 #[cfg(test)]

@@ -2,7 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::{consistency, decode::Progress, merge, replay, types::Options};
+use super::{
+    consistency,
+    decode::{InputPath, Progress},
+    merge, replay,
+    types::Options,
+};
 use crate::{
     checker::Checker,
     model::{EventKind, InputSummary, Limits, Problem},
@@ -21,7 +26,7 @@ use crate::{
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Input {
-    paths: Vec<PathBuf>,
+    paths: Vec<InputPath>,
     limits: Limits,
     over_cluster: bool,
     show_progress: bool,
@@ -30,7 +35,7 @@ pub struct Input {
 impl Input {
     /// A later path is laid over the earlier ones, and `-` is standard input.
     pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        let paths = paths.into_iter().map(Into::into).collect();
+        let paths = paths.into_iter().map(|path| InputPath::from(path.into())).collect();
         Self { paths, limits: Limits::default(), over_cluster: false, show_progress: false }
     }
 
@@ -49,6 +54,13 @@ impl Input {
         Self { show_progress, ..self }
     }
 
+    /// Reads standard input and pipes to their end now, so that this can be given to more than one checker.
+    #[cfg(feature = "cli")]
+    pub(crate) fn repeatable(self) -> Result<Self, Problem> {
+        let paths = self.paths.into_iter().map(|path| path.spooled(&self.limits)).collect::<Result<_, _>>()?;
+        Ok(Self { paths, ..self })
+    }
+
     /// Gives a checker everything in the paths. What cannot be read never stops the rest: it is returned, and is also
     /// among the errors of every later report.
     pub fn read_into(&self, checker: &mut Checker) -> Vec<Problem> {
@@ -59,7 +71,7 @@ impl Input {
             over_cluster: self.over_cluster,
             progress: self.show_progress,
         };
-        let summary = read(&self.paths, &options, &mut |event| checker.handle_uncounted(event));
+        let summary = read_paths(&self.paths, &options, &mut |event| checker.handle_uncounted(event));
         let errors = summary.errors.clone();
         checker.add_input_summary(summary);
         errors
@@ -67,7 +79,12 @@ impl Input {
 }
 
 /// Reads each path, where `-` is standard input. What cannot be read is reported, and never stops the rest.
+#[cfg(any(feature = "cli", test))]
 pub(crate) fn read(paths: &[PathBuf], options: &Options, sink: &mut dyn FnMut(EventKind)) -> InputSummary {
+    read_paths(&Vec::from_iter(paths.iter().cloned().map(InputPath::from)), options, sink)
+}
+
+fn read_paths(paths: &[InputPath], options: &Options, sink: &mut dyn FnMut(EventKind)) -> InputSummary {
     let progress = Progress::new(options.progress);
     let layers = merge::load(paths, options, &progress);
     let across_paths = consistency::check(&layers, options.over_cluster);

@@ -129,6 +129,11 @@ impl Finding {
         self.rule == other.rule && self.key == other.key && self.object.key() == other.object.key()
     }
 
+    /// Whether this is the same finding as an earlier one, and no more severe or extensive.
+    pub(crate) fn is_no_worse_than(&self, earlier: &Self) -> bool {
+        self.is_same_as(earlier) && self.severity <= earlier.severity && self.extent <= earlier.extent
+    }
+
     pub(crate) fn id(&self) -> FindingId {
         FindingId {
             rule: self.rule.clone(),

@@ -1,7 +1,7 @@
 //! The documents of a file that people write for Plimsoll itself: the configuration, or policy tests.
 
 use super::{
-    source_text::{Passage, Syntax},
+    source_text::{SourceText, Syntax},
     writer::Converted,
 };
 use crate::model::{Limits, Problem, Source};
@@ -9,7 +9,7 @@ use crate::model::{Limits, Problem, Source};
 /// One document of a YAML file.
 #[derive(Debug)]
 pub(crate) struct Document {
-    passage: Passage,
+    source: SourceText,
     json: String,
 }
 
@@ -20,30 +20,30 @@ impl Document {
 
     /// The place of the field at a JSON Pointer or, if it is not written there, of its nearest parent that is.
     pub fn locate(&self, pointer: &str) -> Source {
-        self.passage.locate("", pointer)
+        self.source.locate("", pointer)
     }
 }
 
 /// Empty documents are left out, and a repeated key is an error.
 pub(crate) fn documents(file: &str, text: &str, limits: &Limits) -> Result<Vec<Document>, Problem> {
-    let start = |line| Passage { file: file.into(), text: String::new(), line, column: 1, syntax: Syntax::Yaml };
-    let mut passages = Vec::new();
+    let start = |line| SourceText { file: file.into(), text: String::new(), line, column: 1, syntax: Syntax::Yaml };
+    let mut sources = Vec::new();
     let mut current = start(1);
     for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').split_inclusive('\n')) {
         if is_separator(line.as_bytes()) || line.starts_with("%YAML") {
-            passages.push(std::mem::replace(&mut current, start(number + 1)));
+            sources.push(std::mem::replace(&mut current, start(number + 1)));
         } else {
             current.text.push_str(line);
         }
     }
     let mut documents = Vec::new();
-    for passage in passages.into_iter().chain([current]) {
-        let Converted { json, repeated } = passage.convert(limits).map_err(|fault| passage.problem(fault))?;
+    for source in sources.into_iter().chain([current]) {
+        let Converted { json, repeated } = source.convert(limits).map_err(|error| source.problem(error))?;
         if let Some(pointer) = repeated.first() {
-            return Err(Problem::input(passage.locate("", pointer), format!("the key `{pointer}` is written twice")));
+            return Err(Problem::input(source.locate("", pointer), format!("the key `{pointer}` is written twice")));
         }
         if json != "null" {
-            documents.push(Document { passage, json });
+            documents.push(Document { source, json });
         }
     }
     Ok(documents)

@@ -5,6 +5,7 @@ mod document;
 #[cfg(feature = "cli")]
 pub(crate) mod emit;
 mod fast_path;
+mod mentions;
 mod parser;
 mod scalar;
 mod source_text;
@@ -15,12 +16,13 @@ mod transcode;
 mod writer;
 
 pub(crate) use document::{Document, documents};
-#[cfg(feature = "cli")]
-pub(crate) use scalar::{is_plain_string, quote};
 #[cfg(feature = "input")]
 pub(crate) use {
     document::is_separator,
-    source_text::{Passage, Syntax, kinds_named},
-    spans::{Entry, Node, Shape},
-    writer::{Converted, Fault},
+    mentions::{kinds_named, marked_names},
+    source_text::{SourceText, Syntax},
+    spans::{Entry, Shape, SpanTree},
+    writer::{Converted, ParseError},
 };
+#[cfg(feature = "cli")]
+pub(crate) use {mentions::may_hold_secret, scalar::quote};

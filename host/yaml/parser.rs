@@ -6,14 +6,14 @@ use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
 
 use super::{
     scalar,
-    writer::{Converted, Fault, JsonWriter},
+    writer::{Converted, JsonWriter, ParseError},
 };
 use crate::{
     common::json,
     model::{Limit, Limits},
 };
 
-pub(super) fn convert(text: &str, limits: &Limits) -> Result<Converted, Fault> {
+pub(super) fn convert(text: &str, limits: &Limits) -> Result<Converted, ParseError> {
     let mut converter = Converter {
         writer: JsonWriter::new(text.len(), limits),
         open: Vec::new(),
@@ -22,21 +22,20 @@ pub(super) fn convert(text: &str, limits: &Limits) -> Result<Converted, Fault> {
         size: text.len(),
         limits,
     };
-    let fault = |marker: Marker, message| Fault { at: Offsets::of(text).offset(marker), message };
     if let Some(at) = memchr::memchr(0, text.as_bytes()) {
         // The parser would take it for the end of the text.
-        return Err(Fault { at, message: "there is a NUL byte in the text".into() });
+        return Err(converter.writer.error_at(at, "there is a NUL byte in the text".into()));
     }
     for event in Parser::new_from_str(text) {
-        let (event, span) = event.map_err(|error| {
-            let message = if error.info().contains("recursion limit") {
-                converter.writer.depth_error()
-            } else {
-                format!("invalid YAML: {}", error.info())
-            };
-            fault(*error.marker(), message)
-        })?;
-        converter.accept(event).map_err(|message| fault(span.start, message))?;
+        let (marker, message) = match event {
+            Ok((event, span)) => match converter.accept(event) {
+                Ok(()) => continue,
+                Err(message) => (span.start, message),
+            },
+            Err(error) if error.info().contains("recursion limit") => (*error.marker(), converter.writer.depth_error()),
+            Err(error) => (*error.marker(), format!("invalid YAML: {}", error.info())),
+        };
+        return Err(converter.writer.error_at(Offsets::of(text).offset(marker), message));
     }
     Ok(converter.writer.finish())
 }
@@ -146,11 +145,11 @@ impl Converter<'_> {
         self.copied += bytes;
         let Limits { alias_expansion: times, object_size, .. } = self.limits;
         if self.copied > self.size.saturating_mul(*times) {
-            let name = self.limits.name(Limit::AliasExpansion);
-            Err(format!("its aliases make it over {times} times as large, the limit that {name} sets"))
+            Err(self
+                .writer
+                .limit_error(Limit::AliasExpansion, &format!("its aliases make it over {times} times as large")))
         } else if self.copied > object_size.bytes() {
-            let name = self.limits.name(Limit::ObjectSize);
-            Err(format!("its aliases make it larger than {object_size}, the limit that {name} sets"))
+            Err(self.writer.limit_error(Limit::ObjectSize, &format!("its aliases make it larger than {object_size}")))
         } else {
             Ok(())
         }

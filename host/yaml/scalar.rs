@@ -34,14 +34,6 @@ pub(super) fn plain_key(plain: &str) -> Result<Cow<'_, str>, String> {
     }
 }
 
-/// Whether a string can be written with no quotes, anywhere, and still be read as itself.
-#[cfg(feature = "cli")]
-pub(crate) fn is_plain_string(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/')
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
-        && resolve(text) == Ok(None)
-}
-
 fn unsigned(text: &str) -> &str {
     text.strip_prefix(['+', '-']).unwrap_or(text)
 }

@@ -1,19 +1,16 @@
 //! A stretch of a file, and places in it.
 
-use std::{
-    ops::Range,
-    sync::{Arc, LazyLock},
-};
-
-use memchr::memmem::Finder;
+use std::{ops::Range, sync::Arc};
 
 use super::{
-    fast_path, parser,
-    spans::{Node, Shape},
+    fast_path,
+    mentions::{may_hold_secret, mentions_data_key, mentions_secret_kind},
+    parser,
+    spans::{Shape, SpanTree},
     transcode,
-    writer::{Converted, Fault},
+    writer::{Converted, ParseError},
 };
-use crate::model::{Limits, Problem, Snippet, Source};
+use crate::model::{Limits, Problem, ProblemKind, Snippet, Source};
 
 const LINES_BEFORE: usize = 2;
 const LINES_AFTER: usize = 1;
@@ -23,7 +20,7 @@ const WINDOW_MARGIN: usize = 40;
 
 /// Text that holds one document, list item or log line.
 #[derive(Clone, Debug)]
-pub(crate) struct Passage {
+pub(crate) struct SourceText {
     pub file: Arc<str>,
     pub text: String,
     /// Where the text starts in the file, counted from 1.
@@ -38,8 +35,8 @@ pub(crate) enum Syntax {
     Json,
 }
 
-impl Passage {
-    pub fn convert(&self, limits: &Limits) -> Result<Converted, Fault> {
+impl SourceText {
+    pub fn convert(&self, limits: &Limits) -> Result<Converted, ParseError> {
         match self.syntax {
             Syntax::Yaml => match fast_path::convert(&self.text, limits) {
                 Some(converted) => Ok(converted),
@@ -50,25 +47,35 @@ impl Passage {
     }
 
     /// Only for text that converts.
-    pub fn outline(&self) -> Option<Node> {
+    pub fn spans(&self) -> Option<SpanTree> {
         match self.syntax {
-            Syntax::Yaml => Node::of_yaml(&self.text),
-            Syntax::Json => Node::of_json(&self.text),
+            Syntax::Yaml => SpanTree::of_yaml(&self.text),
+            Syntax::Json => SpanTree::of_json(&self.text),
         }
+    }
+
+    /// The same text with a plain word in place of each alias, so that it parses without the anchors.
+    #[cfg(feature = "input")]
+    pub fn without_aliases(&self) -> Self {
+        let mut plain = self.clone();
+        for (at, _) in super::mentions::marked_names(&self.text, b'*') {
+            plain.text.replace_range(at..=at, "_");
+        }
+        plain
     }
 
     /// Finds a field of the object at `root`. The snippet shows nothing outside that object.
     pub fn locate(&self, root: &str, pointer: &str) -> Source {
-        self.outline().map_or_else(|| self.place(0), |outline| self.locate_in(&outline, root, pointer))
+        self.spans().map_or_else(|| self.place(0), |spans| self.locate_in(&spans, root, pointer))
     }
 
-    pub fn locate_in(&self, outline: &Node, root: &str, pointer: &str) -> Source {
-        let object = outline.trail(root).last().map_or(outline, |entry| &entry.value);
+    pub fn locate_in(&self, spans: &SpanTree, root: &str, pointer: &str) -> Source {
+        let object = spans.trail(root).last().map_or(spans, |entry| &entry.value);
         let span = match object.trail(pointer).last() {
             Some(entry) => {
                 let is_leaf = entry.value.entries.is_empty() && !entry.value.span.is_empty();
-                let is_item = !entry.lead.is_empty() && self.text.get(entry.lead.clone()) == Some("-");
-                if is_leaf || is_item || entry.lead.is_empty() { &entry.value.span } else { &entry.lead }
+                let is_item = !entry.key_span.is_empty() && self.text.get(entry.key_span.clone()) == Some("-");
+                if is_leaf || is_item || entry.key_span.is_empty() { &entry.value.span } else { &entry.key_span }
             }
             None if matches!(object.shape, Shape::Map { .. }) => {
                 object.entry("kind").map_or(&object.span, |kind| &kind.value.span)
@@ -76,22 +83,19 @@ impl Passage {
             None => &object.span,
         };
         let own = self.text.get(object.span.clone()).unwrap_or_default();
-        if mentions_secret_kind(own) && mentions_data_key(own) {
-            self.place(span.start)
-        } else {
-            self.show(span.clone(), object.span.clone())
-        }
+        if may_hold_secret(own) { self.place(span.start) } else { self.show(span.clone(), object.span.clone()) }
     }
 
     /// Text that does not parse may be any part of a Secret, so it is shown only if nothing suggests one.
-    pub fn problem(&self, fault: Fault) -> Problem {
-        let at = self.text.floor_char_boundary(fault.at.min(self.text.trim_end().len()));
+    pub fn problem(&self, error: ParseError) -> Problem {
+        let at = self.text.floor_char_boundary(error.at.min(self.text.trim_end().len()));
         let source = if mentions_secret_kind(&self.text) || mentions_data_key(&self.text) {
             self.place(at)
         } else {
             self.show(at..self.text.ceil_char_boundary(at + 1), 0..self.text.len())
         };
-        Problem::input(source, fault.message)
+        let kind = if error.is_over_limit { ProblemKind::Limit } else { ProblemKind::Input };
+        Problem::new(kind, error.message).at(source)
     }
 
     /// The line and column of a byte.
@@ -138,24 +142,4 @@ impl Passage {
         text.extend(below.flat_map(|line| ["\n", line]));
         Some(Snippet { text, first_line: line - above.len(), span })
     }
-}
-
-/// The word after each `kind` key in YAML or JSON text, at any depth, whether or not the text parses.
-pub(crate) fn kinds_named(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    static KIND: LazyLock<Finder> = LazyLock::new(|| Finder::new("kind"));
-    KIND.find_iter(text).filter_map(|at| {
-        let rest = text.get(at + KIND.needle().len()..)?;
-        let (gap, rest) = rest.split_at(rest.iter().position(|byte| !b"\"'\\: \t".contains(byte))?);
-        rest.split(|byte| !byte.is_ascii_alphanumeric()).next().filter(|_| !gap.is_empty())
-    })
-}
-
-fn mentions_secret_kind(text: &str) -> bool {
-    kinds_named(text.as_bytes()).any(|kind| kind.get(..6).is_some_and(|start| start.eq_ignore_ascii_case(b"Secret")))
-}
-
-/// Whether `data` or `stringData` stands in the text as a word of its own.
-fn mentions_data_key(text: &str) -> bool {
-    let in_word = |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c);
-    text.contains("stringData") || text.split(|c| !in_word(c)).any(|word| word == "data")
 }

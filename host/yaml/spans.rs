@@ -12,7 +12,7 @@ use crate::common::json;
 
 /// A value in the source text.
 #[derive(Debug)]
-pub(crate) struct Node {
+pub(crate) struct SpanTree {
     /// Without its anchor or tag, and without comments after it. A value that is left out has an empty span.
     pub span: Range<usize>,
     pub shape: Shape,
@@ -31,13 +31,13 @@ pub(crate) enum Shape {
 #[derive(Debug)]
 pub(crate) struct Entry {
     /// The key as JSON has it, or the index.
-    pub step: String,
+    pub key: String,
     /// The key, or the item's dash. An item of a flow list has an empty one.
-    pub lead: Range<usize>,
-    pub value: Node,
+    pub key_span: Range<usize>,
+    pub value: SpanTree,
 }
 
-impl Node {
+impl SpanTree {
     pub(super) fn of_yaml(text: &str) -> Option<Self> {
         let mut reader = YamlReader { text, parser: Parser::new_from_str(text), offsets: Offsets::of(text) };
         // The stream and the document each start with an event of their own.
@@ -52,13 +52,13 @@ impl Node {
     }
 
     /// Of repeated keys the last one counts.
-    pub fn entry(&self, step: &str) -> Option<&Entry> {
-        self.entries.iter().rfind(|entry| entry.step == step)
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.entries.iter().rfind(|entry| entry.key == key)
     }
 
     /// The entries that a JSON Pointer passes through, as far as they are written here.
     pub fn trail<'a>(&'a self, pointer: &'a str) -> impl Iterator<Item = &'a Entry> {
-        json::segments(pointer).scan(self, |node, step| node.entry(&step).inspect(|entry| *node = &entry.value))
+        json::segments(pointer).scan(self, |node, key| node.entry(&key).inspect(|entry| *node = &entry.value))
     }
 
     fn leaf(span: Range<usize>, shape: Shape) -> Self {
@@ -79,12 +79,12 @@ impl<'a> YamlReader<'a> {
     }
 
     /// `after` is the end of what came before: the parser places dashes, headers and empty values loosely.
-    fn node(&mut self, event: Event, span: Range<usize>, after: usize, in_flow: bool) -> Option<Node> {
+    fn node(&mut self, event: Event, span: Range<usize>, after: usize, in_flow: bool) -> Option<SpanTree> {
         let opens_with = |bracket| self.text.get(span.clone()).is_some_and(|text| text.starts_with(bracket));
         match event {
-            Event::Alias(_) => Some(Node::leaf(span, Shape::Alias)),
+            Event::Alias(_) => Some(SpanTree::leaf(span, Shape::Alias)),
             Event::Scalar(value, style, ..) => {
-                Some(Node::leaf(self.scalar(&value, style, span, after)?, Shape::Scalar))
+                Some(SpanTree::leaf(self.scalar(&value, style, span, after)?, Shape::Scalar))
             }
             Event::MappingStart(..) => {
                 self.collection(Shape::Map { flow: in_flow || opens_with('{') }, span.start, after)
@@ -111,44 +111,44 @@ impl<'a> YamlReader<'a> {
         })
     }
 
-    fn collection(&mut self, shape: Shape, start: usize, after: usize) -> Option<Node> {
+    fn collection(&mut self, shape: Shape, start: usize, after: usize) -> Option<SpanTree> {
         let flow = matches!(shape, Shape::Map { flow: true } | Shape::List { flow: true });
         let mut entries = Vec::<Entry>::new();
         let mut end = if flow { start } else { after };
         loop {
             let (event, span) = self.next()?;
-            let (step, lead, value) = match (event, shape) {
+            let (key, key_span, value) = match (event, shape) {
                 (Event::MappingEnd | Event::SequenceEnd, _) => break,
                 (event, Shape::List { .. }) => {
-                    let lead =
+                    let key_span =
                         if flow { span.start..span.start } else { self.find(end, ['-']).map(|at| at..at + 1)? };
-                    (entries.len().to_string(), lead.clone(), self.node(event, span, lead.end, flow)?)
+                    (entries.len().to_string(), key_span.clone(), self.node(event, span, key_span.end, flow)?)
                 }
-                (key, _) => {
-                    let step = match &key {
+                (event, _) => {
+                    let key = match &event {
                         Event::Scalar(text, style, _, tag) if is_typed(*style, tag.as_deref()) => {
                             scalar::plain_key(text).ok()?.into()
                         }
                         Event::Scalar(text, ..) => text.to_string(),
                         _ => String::new(),
                     };
-                    let lead = self.node(key, span, end, flow)?.span;
-                    let rest = self.text.get(lead.end..)?;
+                    let key_span = self.node(event, span, end, flow)?.span;
+                    let rest = self.text.get(key_span.end..)?;
                     let after =
-                        rest.trim_start().strip_prefix(':').map_or(lead.end, |rest| self.text.len() - rest.len());
+                        rest.trim_start().strip_prefix(':').map_or(key_span.end, |rest| self.text.len() - rest.len());
                     let (event, span) = self.next()?;
-                    (step, lead, self.node(event, span, after, flow)?)
+                    (key, key_span, self.node(event, span, after, flow)?)
                 }
             };
             end = value.span.end;
-            entries.push(Entry { step, lead, value });
+            entries.push(Entry { key, key_span, value });
         }
         let span = if self.text.get(start..)?.starts_with(['{', '[']) && flow {
             start..self.find(end, ['}', ']'])? + 1
         } else {
-            entries.first()?.lead.start..end
+            entries.first()?.key_span.start..end
         };
-        Some(Node { span, shape, entries })
+        Some(SpanTree { span, shape, entries })
     }
 
     /// The next of some punctuation, outside comments, anchors and tags.
@@ -166,35 +166,35 @@ impl<'a> YamlReader<'a> {
     }
 }
 
-fn json_node(text: &str, from: usize) -> Option<Node> {
+fn json_node(text: &str, from: usize) -> Option<SpanTree> {
     let token =
         |from: usize| Some(from + text.get(from..)?.find(|c: char| !c.is_ascii_whitespace() && !",:".contains(c))?);
     let start = token(from)?;
     let shape = match text.as_bytes().get(start)? {
         b'{' => Shape::Map { flow: true },
         b'[' => Shape::List { flow: true },
-        b'"' => return Some(Node::leaf(start..string_end(text, start)?, Shape::Scalar)),
+        b'"' => return Some(SpanTree::leaf(start..string_end(text, start)?, Shape::Scalar)),
         _ => {
             let rest = text.get(start..)?;
             let len = rest.find(|c: char| c.is_ascii_whitespace() || ",]}".contains(c)).unwrap_or(rest.len());
-            return (len > 0).then(|| Node::leaf(start..start + len, Shape::Scalar));
+            return (len > 0).then(|| SpanTree::leaf(start..start + len, Shape::Scalar));
         }
     };
     let mut entries = Vec::new();
     let mut at = token(start + 1)?;
     while !text.get(at..)?.starts_with(['}', ']']) {
-        let (step, lead) = match shape {
+        let (key, key_span) = match shape {
             Shape::Map { .. } => {
                 let key = at..string_end(text, at)?;
                 (json::text(text.get(key.clone())?).into(), key)
             }
             _ => (entries.len().to_string(), at..at),
         };
-        let value = json_node(text, lead.end)?;
+        let value = json_node(text, key_span.end)?;
         at = token(value.span.end)?;
-        entries.push(Entry { step, lead, value });
+        entries.push(Entry { key, key_span, value });
     }
-    Some(Node { span: start..at + 1, shape, entries })
+    Some(SpanTree { span: start..at + 1, shape, entries })
 }
 
 /// The index after the double-quoted string that opens at `start`.

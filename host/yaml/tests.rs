@@ -1,5 +1,5 @@
 use super::{
-    source_text::{Passage, Syntax},
+    source_text::{SourceText, Syntax},
     writer::Converted,
     *,
 };
@@ -10,8 +10,8 @@ fn read(text: &str) -> Result<String, String> {
     Ok(documents.iter().map(Document::json).collect::<Vec<_>>().join(" "))
 }
 
-fn passage(text: &str, syntax: Syntax) -> Passage {
-    Passage { file: "f".into(), text: text.into(), line: 1, column: 1, syntax }
+fn source(text: &str, syntax: Syntax) -> SourceText {
+    SourceText { file: "f".into(), text: text.into(), line: 1, column: 1, syntax }
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn a_merge_overwrites_what_is_above_it() {
 #[test]
 fn the_last_of_repeated_keys_wins_and_is_named() {
     for syntax in [Syntax::Yaml, Syntax::Json] {
-        let converted = passage(r#"{"a/b": [0, {"k": 1, "j": 2, "k": 3}]}"#, syntax).convert(&Limits::default());
+        let converted = source(r#"{"a/b": [0, {"k": 1, "j": 2, "k": 3}]}"#, syntax).convert(&Limits::default());
         let expected = Converted { json: r#"{"a/b":[0,{"k":3,"j":2}]}"#.into(), repeated: vec!["/a~1b/1/k".into()] };
         assert_eq!(converted.unwrap(), expected);
     }
@@ -85,7 +85,7 @@ fn fields_are_found_in_every_style() {
         (yaml, Syntax::Yaml, "/text", "f:8:7", "|"),
         (json, Syntax::Json, "/list/1/1", "f:2:38", "{\"c\": 2}"),
     ] {
-        let source = passage(text, syntax).locate("", pointer);
+        let source = source(text, syntax).locate("", pointer);
         let snippet = source.snippet.clone().unwrap();
         assert_eq!((&*source.to_string(), &snippet.text[snippet.span]), (place, marked), "{pointer}");
     }
@@ -94,7 +94,7 @@ fn fields_are_found_in_every_style() {
 #[test]
 fn snippets_never_show_a_secret() {
     let list = r#"[{"kind":"Secret","data":{"k":"hunter2"}},{"kind":"Node"},{"data":"hunter2"}]"#;
-    assert_eq!(passage(list, Syntax::Json).locate("/1", "/kind").snippet.unwrap().text, r#"{"kind":"Node"}"#);
+    assert_eq!(source(list, Syntax::Json).locate("/1", "/kind").snippet.unwrap().text, r#"{"kind":"Node"}"#);
     let broken = documents("f", "data:\n  k: hunter2: x\n", &Limits::default()).unwrap_err();
     assert_eq!(broken.source.unwrap().snippet, None);
 }
@@ -102,7 +102,7 @@ fn snippets_never_show_a_secret() {
 #[test]
 fn a_long_line_is_shown_through_a_window() {
     let text = format!(r#"{{"a":"{0}","b":1,"c":"{0}"}}"#, "é".repeat(500));
-    let snippet = passage(&text, Syntax::Json).locate("", "/b").snippet.unwrap();
+    let snippet = source(&text, Syntax::Json).locate("", "/b").snippet.unwrap();
     assert!(snippet.text.len() < 100);
     assert_eq!(&snippet.text[snippet.span], "1");
 }
@@ -187,13 +187,13 @@ fn fuzzed_text_gives_json_or_a_place() {
     fuzz(2000, |rng| {
         let (sample, syntax) =
             rng.choice([(PRINTED, Syntax::Yaml), (anchors, Syntax::Yaml), (flow, Syntax::Json)]).unwrap();
-        let passage = passage(&String::from_utf8_lossy(&mutate(sample.as_bytes(), rng)), syntax);
-        let source = match passage.convert(&Limits::default()) {
+        let source = source(&String::from_utf8_lossy(&mutate(sample.as_bytes(), rng)), syntax);
+        let source = match source.convert(&Limits::default()) {
             Ok(converted) => {
                 crate::common::json::parse(&converted.json).unwrap();
-                passage.locate("", rng.choice(["", "/a/1/b", "/list/0/z/1", "/list/1/e", "/text"]).unwrap())
+                source.locate("", rng.choice(["", "/a/1/b", "/list/0/z/1", "/list/1/e", "/text"]).unwrap())
             }
-            Err(fault) => passage.problem(fault).source.unwrap(),
+            Err(fault) => source.problem(fault).source.unwrap(),
         };
         assert!(source.snippet.is_none_or(|snippet| snippet.text.get(snippet.span).is_some()));
     });

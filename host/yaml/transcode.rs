@@ -6,24 +6,24 @@ use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visi
 
 use super::{
     scalar,
-    writer::{Converted, Fault, JsonWriter},
+    writer::{Converted, JsonWriter, ParseError},
 };
 use crate::{common::json, model::Limits};
 
-pub(super) fn convert(text: &str, limits: &Limits) -> Result<Converted, Fault> {
+pub(super) fn convert(text: &str, limits: &Limits) -> Result<Converted, ParseError> {
     let mut writer = JsonWriter::new(text.len(), limits);
     let mut parser = serde_json::Deserializer::from_str(text);
     parser.disable_recursion_limit();
     match Transcoder::Value(&mut writer).deserialize(&mut parser).and_then(|()| parser.end()) {
         Ok(()) => Ok(writer.finish()),
         Err(error) if error.is_eof() => {
-            Err(Fault { at: text.trim_end().len(), message: "invalid JSON: it ends in the middle of a value".into() })
+            Err(writer.error_at(text.trim_end().len(), "invalid JSON: it ends in the middle of a value".into()))
         }
         Err(error) => {
             let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
             let prefix = if error.is_syntax() { "invalid JSON: " } else { "" };
             let at = (line_start + error.column()).saturating_sub(1);
-            Err(Fault { at, message: format!("{prefix}{}", json::error_message(&error)) })
+            Err(writer.error_at(at, format!("{prefix}{}", json::error_message(&error))))
         }
     }
 }

@@ -22,10 +22,12 @@ pub(crate) struct Converted {
 
 /// Why some text cannot be read.
 #[derive(Debug)]
-pub(crate) struct Fault {
+pub(crate) struct ParseError {
     /// In bytes from the start of the text.
     pub at: usize,
     pub message: String,
+    /// The text may be valid, but goes past a limit.
+    pub is_over_limit: bool,
 }
 
 pub(super) struct JsonWriter {
@@ -35,6 +37,8 @@ pub(super) struct JsonWriter {
     keys: Vec<Key>,
     repeated: Vec<String>,
     limits: Limits,
+    /// A limit has been passed, so the error that ends the conversion is about that.
+    is_over_limit: bool,
 }
 
 struct Collection {
@@ -59,6 +63,7 @@ impl JsonWriter {
             keys: Vec::with_capacity(64),
             repeated: Vec::new(),
             limits: *limits,
+            is_over_limit: false,
         }
     }
 
@@ -92,13 +97,21 @@ impl JsonWriter {
         Ok(start)
     }
 
-    pub fn check_depth(&self, more: usize) -> Result<(), String> {
+    pub fn check_depth(&mut self, more: usize) -> Result<(), String> {
         if self.open.len() + more > self.max_depth() { Err(self.depth_error()) } else { Ok(()) }
     }
 
-    pub fn depth_error(&self) -> String {
-        let name = self.limits.name(Limit::Nesting);
-        format!("it is nested more than {} levels deep, the limit that {name} sets", self.max_depth())
+    pub fn depth_error(&mut self) -> String {
+        self.limit_error(Limit::Nesting, &format!("it is nested more than {} levels deep", self.max_depth()))
+    }
+
+    pub fn limit_error(&mut self, limit: Limit, excess: &str) -> String {
+        self.is_over_limit = true;
+        format!("{excess}, the limit that {} sets", self.limits.name(limit))
+    }
+
+    pub fn error_at(&self, at: usize, message: String) -> ParseError {
+        ParseError { at, message, is_over_limit: self.is_over_limit }
     }
 
     pub fn key(&mut self, key: &str) {

@@ -113,7 +113,8 @@ impl Cluster {
     pub fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.folder).env("KUBECONFIG", &self.kubeconfig).env("NO_COLOR", "1");
-        for name in ["PLIMSOLL_CONFIG", "KUBERNETES_SERVICE_HOST", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"] {
+        for name in ["PLIMSOLL_CONFIG", "KUBERNETES_SERVICE_HOST", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"]
+        {
             command.env_remove(name);
         }
         command

@@ -44,7 +44,7 @@ pub use objects::path_of;
 pub use process::{Line, Process};
 pub use proxy::Proxy;
 pub use relay::Relay;
-pub use skip::{has_programs, program, shared, skip};
+pub use skip::{has_programs, program, shared, skip, skip_unsupported};
 pub use time::eventually;
 pub use tools::plimsoll_from_environment;
 pub use upgrade::Upgrade;

@@ -48,6 +48,11 @@ pub fn skip(reason: &str) {
     report(&test_name(), reason);
 }
 
+/// Reports the calling test as skipped for lack of something that cannot be installed, such as a file system's feature.
+pub fn skip_unsupported(reason: &str) {
+    report(&test_name(), reason);
+}
+
 /// The harness names each test's thread after the test.
 fn test_name() -> String {
     thread::current().name().unwrap_or("unnamed").into()

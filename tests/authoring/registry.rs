@@ -1,6 +1,13 @@
 //! `policy push`, `policy pull` and `--policies oci://`.
 
-use std::{env, fs, io::{BufRead, BufReader, Write}, net::TcpListener, os::unix::fs::PermissionsExt, sync::mpsc, thread};
+use std::{
+    env, fs,
+    io::{BufRead, BufReader, Write},
+    net::TcpListener,
+    os::unix::fs::PermissionsExt,
+    sync::mpsc,
+    thread,
+};
 
 use serde_json::json;
 
@@ -196,7 +203,10 @@ fn a_token_is_fetched_with_the_login_and_for_no_more_than_is_needed() {
         }
     });
     let (dir, tag) = (TestDir::with_own_cache(), registry.reference("team/policy:1"));
-    dir.write(".DOCKER_CONFIG/config.json", json!({"auths": {&registry.address: {"auth": "bWU6d29yZA=="}}}).to_string());
+    dir.write(
+        ".DOCKER_CONFIG/config.json",
+        json!({"auths": {&registry.address: {"auth": "bWU6d29yZA=="}}}).to_string(),
+    );
 
     push(&dir, &tag, &contract_policy());
     let request = requests.recv().unwrap();

@@ -80,15 +80,11 @@ fn only_write_changes_a_file_and_then_only_the_patched_line() {
 #[test]
 fn standard_input_cannot_be_written_and_a_neighbouring_secret_is_never_shown() {
     let folder = tempfile::tempdir().unwrap();
-    let fixable = widget("a", json!({"fix": [["Widget", set("/spec/action", "none".into())]], "action": "report"}));
+    let fixable = fixable("a");
     let secret =
         json!({"stringData": {"password": "hunter2"}, "apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}});
     let file = folder.path().join("objects.yaml");
-    let fix = || {
-        let mut command = plimsoll();
-        command.args(["fix", "--no-bundled", "--policies", TEST_POLICY]);
-        command
-    };
+    let fix = || fix_widgets(&[]);
     let list = json!({"apiVersion": "v1", "kind": "List", "items": [fixable, secret]});
     for text in [format!("{list}"), format!("{fixable}\n---\n{secret}\n")] {
         fs::write(&file, text).unwrap();
@@ -97,6 +93,67 @@ fn standard_input_cannot_be_written_and_a_neighbouring_secret_is_never_shown() {
     }
     let output = run(fix().args(["--write", "-"]).stdin(fs::File::open(&file).unwrap()));
     assert!(output.code == 2 && output.stdout.contains("oc patch widget"), "{}", output.stdout);
+}
+
+fn fixable(name: &str) -> Value {
+    widget(name, json!({"fix": [["Widget", set("/spec/action", "none".into())]], "action": "report"}))
+}
+
+fn fix_widgets(arguments: &[&str]) -> std::process::Command {
+    let mut command = plimsoll();
+    command.args(["fix", "--no-bundled", "--policies", TEST_POLICY]).args(arguments);
+    command
+}
+
+#[test]
+fn checking_again_sees_standard_input_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let piped = write_objects(&folder.path().join("piped"), &[widget("b", json!({"action": "report"}))]);
+    let file = write_objects(&folder.path().join("a.yaml"), &[fixable("a")]);
+    let output = run(fix_widgets(&["--write", "-o", "json", "-"]).arg(file).stdin(fs::File::open(piped).unwrap()));
+    let report = output.json();
+    assert_eq!((&report["written"], &report["findings"][0]["object"]["name"]), (&json!(true), &json!("b")));
+    assert_eq!((output.code, &report["undecided"]), (1, &json!([])));
+}
+
+#[test]
+fn no_file_is_written_unless_all_can_be() {
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second] = ["a", "b"].map(|name| write_objects(&folder.path().join(name), &[fixable(name)]));
+    let before = fs::read(&first).unwrap();
+    let writable = second.metadata().unwrap().permissions();
+    let mut read_only = writable.clone();
+    read_only.set_readonly(true);
+    fs::set_permissions(&second, read_only).unwrap();
+    let fix = || run(fix_widgets(&["--write", "-o", "json"]).arg(folder.path()));
+
+    let refused = fix();
+    assert_eq!((refused.code, &refused.json()["written"], fs::read(&first).unwrap()), (2, &json!(false), before));
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+
+    fs::set_permissions(&second, writable).unwrap();
+    let written = fix().json();
+    assert_eq!((&written["written"], &written["changed"]), (&json!(true), &json!([first, second])));
+    assert!(written["next"][0].as_str().unwrap().contains("`oc patch`"), "the cluster has yet to be patched");
+}
+
+#[test]
+fn a_line_break_in_a_name_starts_no_line() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = write_objects(&folder.path().join("a\nforged: file"), &[fixable("a\nforged: name")]);
+    let check = |format| {
+        let mut command = plimsoll();
+        command.args(["check", "--no-bundled", "--policies", TEST_POLICY, "--trace", "-o", format]);
+        command
+    };
+    for mut command in [check("text"), check("github"), fix_widgets(&[]), fix_widgets(&["--write"])] {
+        let output = run(command.arg(&file));
+        let printed = output.stdout + &output.stderr;
+        assert!(
+            printed.contains("forged") && !printed.lines().any(|line| line.trim().starts_with("forged")),
+            "{printed}"
+        );
+    }
 }
 
 #[test]

@@ -2,10 +2,12 @@
 #![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod containers;
+mod disguises;
 #[cfg(target_os = "linux")]
 mod limits;
 mod pastes;
 mod real;
+mod scenarios;
 mod what_if;
 
 use std::{

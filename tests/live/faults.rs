@@ -1,6 +1,11 @@
 //! A cluster that refuses, throttles, restarts, forgets or is not there.
 
-use std::{fs, io::Write, net::TcpListener, os::{fd::OwnedFd, unix::net::UnixStream}};
+use std::{
+    fs,
+    io::Write,
+    net::TcpListener,
+    os::{fd::OwnedFd, unix::net::UnixStream},
+};
 
 use plimsoll_testbed::{Process, Relay, Upgrade, Watcher, Worker, eventually};
 use serde_json::json;
@@ -102,7 +107,8 @@ fn watch_relists_after_etcd_is_restored_from_a_backup() {
         lost.set_gate(round % 2 == 0).ok();
     }
     let watcher = Watcher::start(&cluster, plimsoll(), &[]);
-    let stands_alone = |namespace: &str| (standing(&watcher) == [format!("{CLOSED} {namespace}/ledger.v1.4.2")]).then_some(());
+    let stands_alone =
+        |namespace: &str| (standing(&watcher) == [format!("{CLOSED} {namespace}/ledger.v1.4.2")]).then_some(());
     watcher.process.until("the first gate is closed", || stands_alone("lost"));
 
     cluster.restore_backup();

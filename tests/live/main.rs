@@ -6,6 +6,7 @@
 mod audit;
 mod cases;
 mod chart;
+mod describe;
 mod faults;
 mod gate;
 mod kubeconfig;

@@ -68,3 +68,46 @@ fn fix_writes_only_with_write_and_says_when_it_may_not() {
     assert_eq!((spec(&cluster, &worker), repairs(&cluster).len()), (Worker::config_name(1).into(), 1));
     assert_eq!(labels(&check(&cluster, &["--live", "--set=mcn-grace=0s"]).findings()), [""; 0]);
 }
+
+/// The vSphere set of the example, which is stored Inactive, and a file that makes it Active.
+fn activation(cluster: &Cluster) -> PathBuf {
+    let stored = store_all(cluster, "examples/cpms-vsphere-rollout/faulty");
+    let mut set = stored.into_iter().find(|object| object["kind"] == "ControlPlaneMachineSet").unwrap();
+    set["spec"]["state"] = "Active".into();
+    let file = cluster.file("active.json");
+    fs::write(&file, set.to_string()).unwrap();
+    file
+}
+
+#[test]
+fn fix_patches_the_cluster_before_it_says_to_apply_a_file() {
+    let Some(cluster) = cluster() else { return };
+    let file = activation(&cluster);
+    let fix =
+        |further: &[&str]| run(&cluster, &[&["fix", "--live", "--write", "-o", "json", utf8(&file)], further].concat());
+
+    let refused = fix(&["--kubeconfig", &allowed(&cluster, "reader", &[])]).exits(2).json();
+    assert_eq!(refused["written"], false);
+    assert!(text(&refused["next"][0]).starts_with("do not apply"), "{refused}");
+
+    let fixed = fix(&[]).exits(0).json();
+    assert_eq!(fixed["changed"], json!(["Infrastructure cluster"]));
+    assert_eq!(fixed["next"], json!([format!("apply `{}`", file.display())]));
+    check(&cluster, &["--live", utf8(&file)]).exits(0);
+}
+
+#[test]
+fn fix_leaves_the_cluster_alone_if_its_patch_is_safe_only_with_the_files() {
+    let Some(cluster) = cluster() else { return };
+    // The cluster is sound. The file's Machines were cloned from another template, which the fix would name.
+    let stored = store_all(&cluster, "examples/cpms-vsphere-rollout/sound");
+    let machines = stored.iter().filter(|object| object["kind"] == "Machine");
+    let file = cluster.file("machines.json");
+    fs::write(&file, machines.map(|machine| machine.to_string().replace("-rhcos", "-other")).collect::<String>())
+        .unwrap();
+
+    let refused = run(&cluster, &["fix", "--live", "--write", "--set=keep-machines=true", utf8(&file)]).exits(2);
+    refused.says("is not safe until the cluster holds the files");
+    assert_eq!(repairs(&cluster).len(), 0);
+    assert_eq!(labels(&check(&cluster, &["--live"]).findings()), [""; 0]);
+}

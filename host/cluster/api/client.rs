@@ -11,12 +11,7 @@ use http::{Request, StatusCode, Uri};
 use kube::{Client, client::Body};
 use tokio::time::timeout;
 
-use super::{
-    connector::CONNECT_TIMEOUT,
-    error::ApiError,
-    kubeconfig::ConnectOptions,
-    transport::Transport,
-};
+use super::{connector::CONNECT_TIMEOUT, error::ApiError, kubeconfig::ConnectOptions, transport::Transport};
 use crate::model::{GroupKind, Problem, ProblemKind};
 
 /// How long after an outage the API server may still be loading its roles and CRDs.

@@ -58,7 +58,8 @@ impl ConnectOptions {
 
 /// kube's own conversion is not used, because it reads the proxy variables and refuses forms that `oc` accepts.
 fn select_context(kubeconfig: Kubeconfig, name: Option<String>) -> Result<Config, BoxError> {
-    let name = name.or(kubeconfig.current_context).filter(|name| !name.is_empty()).ok_or("it has no current context")?;
+    let name =
+        name.or(kubeconfig.current_context).filter(|name| !name.is_empty()).ok_or("it has no current context")?;
     let context = kubeconfig.contexts.into_iter().find(|entry| entry.name == name).and_then(|entry| entry.context);
     let context = context.ok_or_else(|| format!("it has no context `{name}`"))?;
     let cluster = kubeconfig.clusters.into_iter().find(|entry| entry.name == context.cluster);

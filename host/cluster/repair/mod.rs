@@ -4,4 +4,4 @@ mod queue;
 mod write;
 
 pub(super) use queue::RepairQueue;
-pub(crate) use write::write_fix;
+pub(crate) use write::write_step;

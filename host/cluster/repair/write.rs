@@ -21,32 +21,42 @@ use crate::{
 pub(super) const WRITE_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Applies a finding's fix, step by step. It stops at the first step that fails; those before it made nothing worse.
-pub(crate) async fn write_fix(cluster: &Cluster, requirements: &Requirements, finding: &Finding) -> Result<(), String> {
-    let Some(fix) = &finding.fix else { return Ok(()) };
-    for step in &fix.patches {
-        let next_write = Instant::now() + WRITE_INTERVAL;
-        let before = write_step(cluster, requirements, step)
-            .await
-            .map_err(|error| format!("cannot patch {}: {error}", step.object))?;
-        tracing::info!(rule = finding.rule, object = %step.object, patch = %step.patch, "repaired");
-        let event = EventSpec {
-            object: &step.object,
-            uid: before.uid.as_deref(),
-            is_warning: false,
-            reason: "Repaired",
-            message: format!("{}: {}", finding.rule, fix.description),
-            identity: format!("{} {:?} {:?}", step.object, before.uid, before.resource_version),
-        };
-        if let Err(error) = event.record(cluster).await {
-            tracing::warn!(object = %step.object, "cannot record the repair as an Event: {error}");
-        }
-        sleep_until(next_write).await;
+pub(super) async fn write_fix(cluster: &Cluster, requirements: &Requirements, finding: &Finding) -> Result<(), String> {
+    for step in finding.fix.iter().flat_map(|fix| &fix.patches) {
+        write_step(cluster, requirements, finding, step).await?;
     }
     Ok(())
 }
 
+/// Applies one step of a finding's fix, logs it and records it as an Event.
+pub(crate) async fn write_step(
+    cluster: &Cluster,
+    requirements: &Requirements,
+    finding: &Finding,
+    step: &Patch,
+) -> Result<(), String> {
+    let next_write = Instant::now() + WRITE_INTERVAL;
+    let patched = patch_if_unchanged(cluster, requirements, step).await;
+    let before = patched.map_err(|error| format!("cannot patch {}: {error}", step.object))?;
+    tracing::info!(rule = finding.rule, object = %step.object, patch = %step.patch, "repaired");
+    let description = finding.fix.as_ref().map_or("", |fix| &fix.description);
+    let event = EventSpec {
+        object: &step.object,
+        uid: before.uid.as_deref(),
+        is_warning: false,
+        reason: "Repaired",
+        message: format!("{}: {description}", finding.rule),
+        identity: format!("{} {:?} {:?}", step.object, before.uid, before.resource_version),
+    };
+    if let Err(error) = event.record(cluster).await {
+        tracing::warn!(object = %step.object, "cannot record the repair as an Event: {error}");
+    }
+    sleep_until(next_write).await;
+    Ok(())
+}
+
 /// Gives the stored object as it was before the patch.
-async fn write_step(cluster: &Cluster, requirements: &Requirements, step: &Patch) -> Result<Object, ApiError> {
+async fn patch_if_unchanged(cluster: &Cluster, requirements: &Requirements, step: &Patch) -> Result<Object, ApiError> {
     let refuse = |why: &str| ApiError::Invalid(why.into());
     let key = step.object.key();
     let spec = requirements.kinds.get(&key.kind).ok_or_else(|| refuse("no policy reads its kind"))?;

@@ -11,10 +11,7 @@ use super::{
     compression::Unpacked,
     text::{Decoded, Sink, to_utf8},
 };
-use crate::{
-    input::types::{InputFile, Layout},
-    model::Limit,
-};
+use crate::{input::types::InputFile, model::Limit};
 
 /// Whatever the limit says, because each level takes stack.
 const MAX_DEPTH: usize = 32;
@@ -89,13 +86,15 @@ impl Archive<'_, '_> {
         }
     }
 
-    fn member(&mut self, path: &str, reader: &mut dyn Read) {
+    /// A symbolic link has no reader.
+    fn member(&mut self, path: &str, reader: Option<&mut dyn Read>) {
         let path = path.trim_start_matches("./").trim_start_matches('/');
         let name = format!("{}/{path}", self.file.name);
         let file = InputFile::new(name.into(), Err("an archive"), false, &self.file.options);
-        if file.layout == Layout::Unwanted || path.split('/').any(|segment| segment == ".git") {
+        if path.split('/').any(|segment| segment == ".git") {
             return;
         }
+        let Some(reader) = reader else { return (self.sink)(Decoded::Link(file)) };
         let mut unpacked = match Unpacked::new(reader, &self.budget) {
             Ok(unpacked) => unpacked,
             Err(error) => return (self.sink)(Decoded::Failed(file, error)),

@@ -10,8 +10,9 @@ use std::{
 pub(crate) struct FolderListing {
     /// The regular files, in order of name.
     pub files: Vec<PathBuf>,
-    /// Broken links, and pipes and devices, which might never end. Each comes with the reason why it is not read.
-    pub special_files: Vec<(PathBuf, io::Error)>,
+    /// Pipes and devices, which might never end.
+    pub special_files: Vec<PathBuf>,
+    pub broken_links: Vec<PathBuf>,
     pub unreadable_folders: Vec<(PathBuf, io::Error)>,
 }
 
@@ -52,11 +53,8 @@ impl Walk {
                 Ok(target) if target.is_file() => self.listing.files.push(path),
                 Ok(target) if target.is_dir() && is_link => self.linked_folders.push(path),
                 Ok(target) if target.is_dir() => self.folders.push(path),
-                Ok(_) => self.listing.special_files.push((path, io::Error::other("it is not a regular file"))),
-                Err(error) => {
-                    let cause = io::Error::new(error.kind(), format!("it is a broken link: {error}"));
-                    self.listing.special_files.push((path, cause));
-                }
+                Ok(_) => self.listing.special_files.push(path),
+                Err(_) => self.listing.broken_links.push(path),
             }
         }
         Ok(())

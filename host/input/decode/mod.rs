@@ -5,6 +5,7 @@ mod budget;
 mod compression;
 mod folder;
 mod open;
+mod path;
 mod progress;
 mod read_ahead;
 mod tar;
@@ -12,6 +13,7 @@ mod text;
 mod zip;
 
 pub(super) use folder::walk;
-pub(super) use open::{open_file, open_stdin};
+pub(super) use open::{open_file, open_path};
+pub(super) use path::InputPath;
 pub(super) use progress::Progress;
 pub(super) use text::{Decoded, OwnedReader};

@@ -1,20 +1,37 @@
 //! Opens a file on disk, or standard input.
 
-use std::{fs, io, path::Path};
+use std::{
+    fs,
+    io::{self, Seek},
+    path::Path,
+};
 
 use super::{
     archive::{Archive, ArchiveFormat},
     budget::Budget,
     compression::Unpacked,
+    path::InputPath,
     progress::Progress,
     read_ahead,
     text::{Decoded, OwnedReader, Sink, to_utf8},
 };
 use crate::input::types::{InputFile, Options};
 
-pub(crate) fn open_stdin<'a>(options: &Options<'a>, progress: &Progress, sink: Sink<'a, '_>) {
-    let file = InputFile::new("stdin".into(), Err("standard input"), true, options);
-    unpack(progress.track(io::stdin()), None, file, sink);
+/// Opens a path from the command line that is not a folder.
+pub(crate) fn open_path<'a>(path: &InputPath, options: &Options<'a>, progress: &Progress, sink: Sink<'a, '_>) {
+    let pipe = if path.is_stdin() { "standard input" } else { "a pipe" };
+    let file = InputFile::new(path.name().into(), Err(pipe), true, options);
+    match path.spool.clone() {
+        Some(mut spool) => match spool.rewind() {
+            Ok(()) => unpack(progress.track(spool), None, file, sink),
+            Err(error) => sink(Decoded::Failed(file, error)),
+        },
+        None if path.is_stdin() => unpack(progress.track(io::stdin()), None, file, sink),
+        None => {
+            progress.add_files(std::slice::from_ref(&path.path));
+            open_file(&path.path, true, options, progress, sink);
+        }
+    }
 }
 
 pub(crate) fn open_file<'a>(

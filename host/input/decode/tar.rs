@@ -21,11 +21,11 @@ pub(super) fn has_header(head: &[u8]) -> bool {
     block.contains(&0) && tar::Header::from_byte_slice(block).cksum().is_ok_and(|written| written == sum)
 }
 
-/// Gives `visit` the path and the contents of each regular file.
+/// Gives `visit` the path and the contents of each regular file, and the path alone of each symbolic link.
 pub(super) fn read(
     reader: &mut dyn Read,
     budget: &Budget,
-    visit: &mut dyn FnMut(&str, &mut dyn Read),
+    visit: &mut dyn FnMut(&str, Option<&mut dyn Read>),
 ) -> io::Result<()> {
     let allowance = Cell::new(MAX_HEADER);
     let mut archive = tar::Archive::new(LimitedReader::new(reader, &allowance));
@@ -35,9 +35,12 @@ pub(super) fn read(
         total_size = total_size.saturating_add(entry.size());
         budget.check_size(total_size)?;
         allowance.set(u64::MAX);
-        if entry.header().entry_type().is_file() || entry.header().entry_type().is_gnu_sparse() {
-            let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-            visit(&path, &mut entry);
+        let entry_type = entry.header().entry_type();
+        let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+        if entry_type.is_file() || entry_type.is_gnu_sparse() {
+            visit(&path, Some(&mut entry));
+        } else if entry_type.is_symlink() {
+            visit(&path, None);
         }
         io::copy(&mut entry, &mut io::sink())?;
         allowance.set(MAX_HEADER);

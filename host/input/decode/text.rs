@@ -13,6 +13,8 @@ pub(crate) enum Decoded<'a, 'r> {
     File(InputFile<'a>, OwnedReader),
     /// The text of a member of an archive, which must be read before the next member.
     Member(InputFile<'a>, &'r mut dyn Read),
+    /// A symbolic link in an archive.
+    Link(InputFile<'a>),
     /// An archive was read to its end.
     EndOfArchive(InputFile<'a>),
     Failed(InputFile<'a>, io::Error),

@@ -20,8 +20,8 @@ const MAX_TRAILER_WORDS: usize = 6;
 /// A piped or nested archive is held in memory up to this size, to get at its index.
 const MAX_HELD: u64 = 64 << 20;
 
-/// A member's path and contents, or why it cannot be opened.
-pub(super) type Member<'r> = io::Result<(String, &'r mut dyn Read)>;
+/// A member's path and contents, or why it cannot be opened. A symbolic link has no contents.
+pub(super) type Member<'r> = io::Result<(String, Option<&'r mut dyn Read>)>;
 type Visit<'v> = &'v mut dyn FnMut(Member);
 
 pub(super) fn has_signature(head: &[u8]) -> bool {
@@ -50,10 +50,11 @@ pub(super) fn read_seekable(mut reader: impl Read + Seek, budget: &Budget, visit
             Ok(member) if member.is_file() => {
                 budget.check_size(member.size())?;
                 let path = member_path(member.name_raw());
-                visit(Ok((path, &mut CountingReader { reader: member, budget: budget.clone() })));
+                visit(Ok((path, Some(&mut CountingReader { reader: member, budget: budget.clone() }))));
                 // Stop here if the member has exhausted the budget.
                 budget.spend(0)?;
             }
+            Ok(member) if member.is_symlink() => visit(Ok((member_path(member.name_raw()), None))),
             Ok(_) => {}
             Err(error) => visit(Err(io::Error::other(error))),
         }
@@ -91,7 +92,7 @@ fn read_member(reader: &mut impl BufRead, budget: &Budget, visit: Visit) -> io::
         _ => return Err(io::Error::other("a member is encrypted, or compressed with something other than deflate")),
     };
     let mut data = CrcReader::new(CountingReader { reader: data, budget: budget.clone() });
-    visit(Ok((member_path(&name), &mut data)));
+    visit(Ok((member_path(&name), Some(&mut data))));
     io::copy(&mut data, &mut io::sink())?;
     let checksum = data.crc().sum().to_le_bytes();
     drop(data);

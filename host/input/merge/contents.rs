@@ -1,6 +1,6 @@
 //! Sorts the records of one file into snapshots, history and log entries.
 
-use std::io::Read;
+use std::{io::Read, path::PathBuf};
 
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
@@ -8,9 +8,12 @@ use jiff::Timestamp;
 use crate::{
     input::{
         decode::OwnedReader,
-        parse::{self, Records},
+        parse::Records,
         split::Cursor,
-        types::{FileOrigin, InputFile, Layout, ReadSummary, Record, STREAM, is_same_state},
+        types::{
+            FileOrigin, InputFile, Layout, MAX_DIAGNOSTICS, NearMiss, ReadSummary, Record, STREAM, is_same_state,
+            layout,
+        },
     },
     model::{Object, ObjectKey, Problem, Scope},
 };
@@ -26,7 +29,10 @@ pub(crate) struct Contents<'a> {
     pub stream: Stream<'a>,
     pub recording: Option<Recording>,
     pub time: Option<Timestamp>,
-    pub is_insights: bool,
+    /// The root of the Insights archive that its path would put it in.
+    pub insights_root: Option<String>,
+    /// The patches that it names, if it is a kustomization.
+    pub patch_files: Vec<PathBuf>,
     /// It is itself a path from the command line.
     pub is_explicit: bool,
     pub summary: ReadSummary,
@@ -39,6 +45,12 @@ pub(crate) struct Stream<'a> {
     pub history: Vec<Record>,
     pub entries: Vec<Record>,
     pub unread: Option<Unread<'a>>,
+}
+
+impl Stream<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.history.is_empty() && self.entries.is_empty() && self.unread.is_none()
+    }
 }
 
 /// The rest of a long file.
@@ -56,13 +68,19 @@ impl<'a> Contents<'a> {
         contents
     }
 
+    pub fn undecided(problem: &Problem) -> Self {
+        let mut contents = Self::default();
+        contents.summary.add_undecided(problem);
+        contents
+    }
+
     pub fn skipped(name: &str) -> Self {
         let mut contents = Self::default();
         contents.summary.report.skipped_files.push(name.into());
         contents
     }
 
-    fn with(mut self, mut summary: ReadSummary) -> Self {
+    fn with_summary(mut self, mut summary: ReadSummary) -> Self {
         if let Some(reason) = summary.read_only {
             for object in &mut self.snapshots {
                 FileOrigin::mark_read_only(object, Err(reason));
@@ -78,7 +96,7 @@ impl<'a> Contents<'a> {
         while let Some(batch) = records.batch() {
             sorter.extend(batch);
         }
-        sorter.finish().with(records.finish())
+        sorter.finish().with_summary(records.finish())
     }
 
     /// Reads a file until it ends or proves to be a long stream.
@@ -92,7 +110,7 @@ impl<'a> Contents<'a> {
                 return contents;
             }
         }
-        sorter.finish().with(records.finish())
+        sorter.finish().with_summary(records.finish())
     }
 }
 
@@ -110,45 +128,54 @@ struct Sorter<'a> {
 
 impl<'a> Sorter<'a> {
     fn new(file: &InputFile<'a>) -> Self {
-        let (contents, states, latest, changing, events) = Default::default();
-        Self { file: file.clone(), contents, states, latest, changing, events }
+        Self {
+            file: file.clone(),
+            contents: Contents::default(),
+            states: Vec::new(),
+            latest: HashMap::default(),
+            changing: HashSet::default(),
+            events: 0,
+        }
     }
 
     fn extend(&mut self, records: Vec<Record>) {
         for record in records {
-            let (object, watched) = match &record {
-                Record::Bare(object) => (object, false),
-                Record::Watched(_, object) => (object, true),
-                Record::Gap => {
-                    self.states.extend((!matches!(self.states.last(), None | Some(Record::Gap))).then_some(record));
-                    continue;
+            match record {
+                Record::Bare(object) => self.add_bare(object),
+                Record::Watched(_, ref object) => {
+                    self.note_change(&object.key);
+                    self.push_state(record);
                 }
-                Record::Listed(scope) => {
-                    self.list(scope.clone());
-                    continue;
-                }
+                Record::Gap if matches!(self.states.last(), None | Some(Record::Gap)) => {}
+                Record::Gap => self.states.push(record),
+                Record::Listed(scope) => self.list(scope),
                 Record::Log(_) | Record::Audit(_) => {
                     self.events += 1;
                     self.contents.stream.entries.push(record);
-                    continue;
-                }
-            };
-            match self.latest.get(&object.key).and_then(|&index| self.states.get(index)) {
-                Some(Record::Bare(earlier)) if !watched && is_same_state(earlier, object) => continue,
-                None if !watched && !self.is_selected(object) => {
-                    self.note_namespace(object);
-                    self.list(Scope { kind: object.key.kind.clone(), namespace: object.key.namespace.clone() });
-                    continue;
-                }
-                None if !watched => {}
-                _ => {
-                    self.changing.insert(object.key.clone());
-                    self.events += 1;
                 }
             }
-            self.latest.insert(object.key.clone(), self.states.len());
-            self.states.push(record);
         }
+    }
+
+    /// An object outside a watch event is a snapshot, until the file gives another state of it.
+    fn add_bare(&mut self, object: Object) {
+        match self.latest.get(&object.key).and_then(|&index| self.states.get(index)) {
+            Some(Record::Bare(earlier)) if is_same_state(earlier, &object) => return,
+            Some(_) => self.note_change(&object.key),
+            None if self.is_selected(&object) => {}
+            None => return self.add_unselected(object),
+        }
+        self.push_state(Record::Bare(object));
+    }
+
+    fn note_change(&mut self, key: &ObjectKey) {
+        self.changing.insert(key.clone());
+        self.events += 1;
+    }
+
+    fn push_state(&mut self, record: Record) {
+        self.latest.extend(record.object().map(|object| (object.key.clone(), self.states.len())));
+        self.states.push(record);
     }
 
     fn is_selected(&self, object: &Object) -> bool {
@@ -156,14 +183,33 @@ impl<'a> Sorter<'a> {
             || self.file.options.requirements.kinds.get(&object.key.kind).is_some_and(|kind| kind.selects(object))
     }
 
-    /// One object of each kind is enough to show that a file is about another namespace.
-    fn note_namespace(&mut self, object: &Object) {
-        let (kind, near_misses) = (&object.key.kind, &mut self.contents.summary.near_misses);
-        if let Some(namespace) = self.file.options.requirements.kinds.get(kind).and_then(|kind| kind.namespace.as_ref())
-            && object.key.namespace.as_ref().is_some_and(|own| own != namespace)
-            && near_misses.iter().all(|miss| miss.kind != *kind)
+    /// An object of a wanted kind that has other labels or another namespace. It still shows that its kind was listed.
+    fn add_unselected(&mut self, object: Object) {
+        self.note_other_namespace(&object);
+        self.contents.summary.has_stored_objects |= !object.proposal;
+        self.contents.summary.add_unjudged(object.key.kind.clone());
+        self.list(Scope { kind: object.key.kind, namespace: object.key.namespace });
+    }
+
+    fn note_other_namespace(&mut self, object: &Object) {
+        let kind = &object.key.kind;
+        let spec = self.file.options.requirements.kinds.get(kind);
+        let Some(wanted) = spec.and_then(|spec| spec.namespace.as_ref()) else { return };
+        let near_misses = &mut self.contents.summary.near_misses;
+        // One stored object of each kind is enough to show that a file is about another namespace.
+        let is_news = object.proposal || near_misses.iter().all(|miss| miss.kind != *kind);
+        if object.key.namespace.as_ref().is_some_and(|own| own != wanted)
+            && is_news
+            && near_misses.len() < MAX_DIAGNOSTICS
         {
-            near_misses.push(parse::in_other_namespace(object, namespace));
+            let message = format!("{} is not judged: the policies look for its kind in `{wanted}`", object.reference());
+            let problem = Problem::input(FileOrigin::source(object, "/metadata/namespace"), message);
+            near_misses.push(NearMiss {
+                kind: kind.clone(),
+                problem: problem.with_help("if it belongs there, correct its namespace"),
+                is_notable: false,
+                proposed_name: object.proposal.then(|| object.key.name.clone()),
+            });
         }
     }
 
@@ -189,7 +235,9 @@ impl<'a> Sorter<'a> {
         }
         contents.is_explicit = file.is_explicit;
         contents.stream.file = file.name.to_string();
-        contents.is_insights = matches!(file.layout, Layout::Insights(_));
+        if matches!(file.layout, Layout::Insights(_)) {
+            contents.insights_root = Some(layout::insights_root(&file.name).into());
+        }
         contents
     }
 }

@@ -1,15 +1,24 @@
 //! Gathers what one path holds, keeping the newest copy of each object. The order of its files makes no difference.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    mem,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
+use foldhash::HashSet;
 use jiff::Timestamp;
 
 use super::{
     contents::{Contents, Recording, Stream},
     dedupe::{Conflict, Deduplicator},
+    kustomize,
 };
-use crate::input::types::ReadSummary;
-use crate::model::{GroupKind, Object, Problem, Scope};
+use crate::{
+    input::types::{FileOrigin, MAX_DIAGNOSTICS, ReadSummary},
+    model::{GroupKind, Object, Problem, Scope},
+};
 
 #[derive(Default)]
 pub(crate) struct Layer<'a> {
@@ -22,11 +31,23 @@ pub(crate) struct Layer<'a> {
     stored: Deduplicator,
     proposed: Deduplicator,
     insights: Deduplicator,
-    pub listed: BTreeSet<(GroupKind, Option<std::sync::Arc<str>>)>,
+    pending: Pending,
+    pub listed: BTreeSet<(GroupKind, Option<Arc<str>>)>,
     pub streams: Vec<Stream<'a>>,
     pub recordings: Vec<Recording>,
     pub time: Option<Timestamp>,
     pub summary: ReadSummary,
+}
+
+/// The objects whose meaning depends on a file that may be yet to come.
+#[derive(Default)]
+struct Pending {
+    manifests: Vec<Object>,
+    patch_files: HashSet<PathBuf>,
+    /// Stored objects that lie where an Insights archive would have them, each with the root of that archive.
+    possibly_insights: Vec<(String, Object)>,
+    /// The roots under which an object had no kind of its own.
+    proven_insights_roots: HashSet<String>,
 }
 
 impl<'a> Layer<'a> {
@@ -35,33 +56,77 @@ impl<'a> Layer<'a> {
     }
 
     pub fn add(&mut self, contents: Contents<'a>) {
-        let Contents { snapshots, listed, stream, recording, time, is_insights, is_explicit, summary } = contents;
+        let Contents { snapshots, listed, stream, recording, time, insights_root, patch_files, is_explicit, summary } =
+            contents;
         self.is_file |= is_explicit;
         self.is_blank = Some(self.is_blank.unwrap_or(true) && summary.is_blank);
-        self.summary.merge(summary);
         for object in snapshots {
-            match object.proposal {
-                true => self.proposed.add(object),
-                false if is_insights => self.insights.add(object),
-                false => self.stored.add(object),
+            match &insights_root {
+                _ if object.proposal => self.pending.manifests.push(object),
+                Some(root) => self.pending.possibly_insights.push((root.clone(), object)),
+                None => self.stored.add(object),
             }
         }
+        if summary.is_typed_by_path {
+            self.pending.proven_insights_roots.extend(insights_root);
+        }
+        self.add_patch_files(patch_files);
+        self.summary.merge(summary);
         self.listed.extend(listed.into_iter().map(|Scope { kind, namespace }| (kind, namespace)));
-        if !(stream.history.is_empty() && stream.entries.is_empty() && stream.unread.is_none()) {
+        if !stream.is_empty() {
             self.streams.push(stream);
         }
         self.recordings.extend(recording);
         self.time = self.time.max(time);
     }
 
+    pub fn add_patch_files(&mut self, files: Vec<PathBuf>) {
+        self.pending.patch_files.extend(files);
+    }
+
     /// Settles what can be known only once every file is in.
     pub fn close(mut self) -> Self {
-        // A must-gather holds older Insights archives, whose objects may be gone by now.
-        let whole = self.stored.objects.values().filter(|object| !object.excerpt);
-        let gathered: BTreeSet<_> = whole.map(|object| &object.key.kind).collect();
-        self.insights.objects.retain(|key, _| !gathered.contains(&key.kind));
+        let pending = mem::take(&mut self.pending);
+        self.add_manifests(pending.manifests, &pending.patch_files);
+        for (root, object) in pending.possibly_insights {
+            if pending.proven_insights_roots.contains(&root) {
+                self.insights.add(object)
+            } else {
+                self.stored.add(object)
+            }
+        }
+        self.drop_outdated_insights();
+        self.summary.has_stored_objects |= self.has_cluster_state();
         self.summary.near_misses.sort_by_cached_key(|miss| miss.problem.to_string());
         self
+    }
+
+    fn add_manifests(&mut self, manifests: Vec<Object>, patch_files: &HashSet<PathBuf>) {
+        let mut patch_count = 0;
+        for object in manifests {
+            if !patch_files.contains(&kustomize::normalized(Path::new(FileOrigin::file_name(&object)))) {
+                self.proposed.add(object);
+                continue;
+            }
+            patch_count += 1;
+            if patch_count <= MAX_DIAGNOSTICS {
+                let message = format!("this Kustomize patch of {} is not judged", object.reference());
+                let problem = Problem::input(FileOrigin::source(&object, ""), message);
+                self.summary.add_undecided(&problem.with_help("check the output of `oc kustomize` for its overlay"));
+            }
+            self.summary.add_unjudged(object.key.kind);
+        }
+    }
+
+    /// A must-gather holds older Insights archives, whose objects may be gone by now.
+    fn drop_outdated_insights(&mut self) {
+        let whole = self.stored.objects.values().filter(|object| !object.excerpt);
+        let gathered: BTreeSet<_> = whole.map(|object| &object.key.kind).collect();
+        for (key, _) in self.insights.objects.extract_if(.., |key, _| gathered.contains(&key.kind)) {
+            if !self.stored.objects.contains_key(&key) {
+                self.summary.add_unjudged(key.kind);
+            }
+        }
     }
 
     /// Stored objects and then proposals, so that a manifest is laid over the stored copy beside it.
@@ -71,7 +136,7 @@ impl<'a> Layer<'a> {
 
     /// In the order of [`Self::objects`].
     pub fn take_objects(&mut self) -> impl Iterator<Item = Object> + use<> {
-        let all = [&mut self.stored, &mut self.insights, &mut self.proposed].map(std::mem::take);
+        let all = [&mut self.stored, &mut self.insights, &mut self.proposed].map(mem::take);
         all.into_iter().flat_map(|newest| newest.objects.into_values())
     }
 
@@ -81,6 +146,16 @@ impl<'a> Layer<'a> {
 
     /// It gives the checker an object, an event or an entry.
     pub fn contributes(&self) -> bool {
-        self.objects().next().is_some() || !self.streams.is_empty() || !self.recordings.is_empty()
+        self.has_cluster_state() || !self.proposed.objects.is_empty()
+    }
+
+    /// It gives the checker something that came from a cluster.
+    pub fn has_cluster_state(&self) -> bool {
+        let has_objects = !self.stored.objects.is_empty() || !self.insights.objects.is_empty();
+        has_objects || self.has_events()
+    }
+
+    pub fn has_events(&self) -> bool {
+        !self.streams.is_empty() || !self.recordings.is_empty()
     }
 }

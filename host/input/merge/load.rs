@@ -9,55 +9,55 @@ use rayon::prelude::*;
 
 use super::{
     contents::{Contents, Recording},
+    kustomize,
     layer::Layer,
+    triage,
 };
 use crate::{
     input::{
-        decode::{self, Decoded, Progress},
+        decode::{self, Decoded, InputPath, Progress},
         recording,
         split::Cursor,
-        types::{InputFile, Layout, Options, io_problem, layout},
+        types::{InputFile, Options, io_problem, layout},
     },
     model::{Problem, Source},
 };
 
 /// How many files of a folder are read before their duplicates are dropped.
 const FILES_AT_ONCE: usize = 256;
-/// How much of a file tells text from binary data.
-const HEAD_LEN: usize = 1024;
+/// No kustomization is longer.
+const MAX_KUSTOMIZATION_LEN: usize = 1 << 20;
 /// A recording is replayed after the snapshots, so one inside an archive must be held until then.
 const MAX_HELD_RECORDING: u64 = 64 << 20;
 
-pub(crate) fn load<'a>(paths: &[PathBuf], options: &Options<'a>, progress: &Progress) -> Vec<Layer<'a>> {
+pub(crate) fn load<'a>(paths: &[InputPath], options: &Options<'a>, progress: &Progress) -> Vec<Layer<'a>> {
     paths.iter().map(|path| load_path(path, options, progress).close()).collect()
 }
 
-fn load_path<'a>(path: &Path, options: &Options<'a>, progress: &Progress) -> Layer<'a> {
-    if path == Path::new("-") {
-        let mut layer = Layer::new("stdin");
-        decode::open_stdin(options, progress, &mut |decoded| layer.add(contents_of(decoded)));
-        return layer;
-    }
-    let mut layer = Layer::new(path.to_string_lossy());
-    if path.is_dir() {
-        load_folder(path, options, progress, &mut layer);
+fn load_path<'a>(input: &InputPath, options: &Options<'a>, progress: &Progress) -> Layer<'a> {
+    let mut layer = Layer::new(input.name());
+    if !input.is_stdin() && input.path.is_dir() {
+        load_folder(&input.path, options, progress, &mut layer);
     } else {
-        progress.add_files(&[path.into()]);
-        decode::open_file(path, true, options, progress, &mut |decoded| layer.add(contents_of(decoded)));
+        decode::open_path(input, options, progress, &mut |decoded| layer.add(contents_of(decoded)));
+        layer.add_patch_files(kustomize::patch_files_near(&input.path, options.limits));
     }
     layer
 }
 
 fn load_folder<'a>(path: &Path, options: &Options<'a>, progress: &Progress, layer: &mut Layer<'a>) {
-    let mut listing = decode::walk(path);
+    let listing = decode::walk(path);
     layer.is_blank = listing.files.is_empty().then_some(true);
     for (folder, error) in &listing.unreadable_folders {
         layer.add(Contents::error(io_problem(&folder.to_string_lossy(), error)));
     }
-    for (path, _) in &listing.special_files {
-        layer.add(Contents::skipped(&path.to_string_lossy()));
+    let file_at = |path: &Path| InputFile::new(path.to_string_lossy().into(), Ok(path.into()), false, options);
+    for path in &listing.special_files {
+        layer.add(triage::unread(&file_at(path), "it is not a regular file"));
     }
-    listing.files.retain(|path| Layout::of(&path.to_string_lossy(), options.requirements) != Layout::Unwanted);
+    for path in &listing.broken_links {
+        layer.add(triage::broken_link(&file_at(path)));
+    }
     progress.add_files(&listing.files);
     let read_file = |path: &PathBuf| {
         let mut found = Vec::new();
@@ -75,46 +75,39 @@ fn load_folder<'a>(path: &Path, options: &Options<'a>, progress: &Progress, laye
 fn contents_of<'a>(decoded: Decoded<'a, '_>) -> Contents<'a> {
     match decoded {
         Decoded::File(file, text) => {
-            let mut cursor = Cursor::new(text);
-            match settle_by_head(cursor.peek(HEAD_LEN), &file) {
-                Some(contents) => contents,
-                None if is_recording(&mut cursor) => recording_of(cursor.into_reader(), &file),
-                None => Contents::read_start(cursor, file),
-            }
+            read_text(file, text, Contents::read_start, |cursor, file| recording_of(cursor.into_reader(), file))
         }
         Decoded::Member(file, text) => {
-            let mut cursor = Cursor::new(text);
-            match settle_by_head(cursor.peek(HEAD_LEN), &file) {
-                Some(contents) => contents,
-                None if is_recording(&mut cursor) => hold_recording(cursor.into_reader(), &file),
-                None => Contents::read_whole(cursor, file),
-            }
+            read_text(file, text, Contents::read_whole, |cursor, file| hold_recording(cursor.into_reader(), file))
         }
+        Decoded::Link(file) => triage::unread(&file, "it is a link, and those in an archive are not followed"),
         Decoded::EndOfArchive(file) => Contents { time: layout::insights_time(&file.name), ..Contents::default() },
         Decoded::Failed(file, error) if error.kind() == io::ErrorKind::Unsupported && !file.is_explicit => {
-            Contents::skipped(&file.name)
+            Contents::undecided(&io_problem(&file.name, &error))
         }
         Decoded::Failed(file, error) => Contents::error(io_problem(&file.name, &error)),
     }
 }
 
-/// The contents of a file that need not be read further: binary data, or a must-gather's `timestamp`.
-fn settle_by_head<'a>(head: &[u8], file: &InputFile) -> Option<Contents<'a>> {
-    if head.contains(&0) && file.layout != Layout::Log {
-        let problem = Problem::input(Source::file(&*file.name), "it is neither text nor a tar or zip archive");
-        let matters =
-            file.is_explicit || matches!(file.layout, Layout::MustGather { .. }) || file.names_wanted_kind(head);
-        return Some(if matters { Contents::error(problem) } else { Contents::skipped(&file.name) });
+fn read_text<'a, R: Read>(
+    mut file: InputFile<'a>,
+    text: R,
+    read_objects: impl FnOnce(Cursor<R>, InputFile<'a>) -> Contents<'a>,
+    read_recording: impl FnOnce(Cursor<R>, &InputFile) -> Contents<'a>,
+) -> Contents<'a> {
+    let mut cursor = Cursor::new(text);
+    if let Some(contents) = triage::by_head(cursor.peek(triage::HEAD_LEN), &mut file) {
+        return contents;
     }
-    if file.layout == Layout::Timestamp {
-        let time = layout::gather_time(&String::from_utf8_lossy(head))?;
-        return Some(Contents { time: Some(time), ..Contents::default() });
+    if cursor.ahead().starts_with(recording::SIGNATURE.as_bytes()) {
+        return read_recording(cursor, &file);
     }
-    None
-}
-
-fn is_recording(cursor: &mut Cursor<impl Read>) -> bool {
-    cursor.peek(HEAD_LEN).starts_with(recording::SIGNATURE.as_bytes())
+    let mut patch_files = Vec::new();
+    if file.is_kustomization() {
+        let text = cursor.peek(MAX_KUSTOMIZATION_LEN);
+        patch_files = kustomize::patch_files(Path::new(&*file.name), text, file.options.limits);
+    }
+    Contents { patch_files, ..read_objects(cursor, file) }
 }
 
 fn recording_of<'a>(reader: impl Read + Send + 'static, file: &InputFile) -> Contents<'a> {

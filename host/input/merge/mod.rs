@@ -2,8 +2,10 @@
 
 mod contents;
 mod dedupe;
+mod kustomize;
 mod layer;
 mod load;
+mod triage;
 
 pub(super) use contents::{Recording, Stream, Unread};
 pub(super) use dedupe::{Conflict, are_of_two_clusters, same_uid, two_clusters};

@@ -1,96 +1,195 @@
-//! What reading came to, apart from the events.
+//! Gathers the diagnostics of one file, and decides at its end what they come to.
 
 use crate::{
-    input::types::{Diagnostic, InputFile, Layout, MAX_DIAGNOSTICS, NearMiss, ReadSummary},
-    model::{GroupKind, InputSummary, Problem, Source},
+    input::types::{Diagnostic, InputFile, Layout, MAX_DIAGNOSTICS, ReadSummary},
+    model::{Problem, Source},
 };
 
-/// Whether a fault matters depends on the whole file, so its diagnostics wait here until its end.
 #[derive(Default)]
 pub(super) struct FileDiagnostics {
     summary: ReadSummary,
-    unjudgeable: Vec<(Problem, Option<GroupKind>)>,
-    undecided: Vec<Problem>,
-    faults: usize,
-    understood: bool,
-    has_prose: bool,
-    matters: bool,
-    /// Something in it went to the checker.
-    pub yielded: bool,
+    errors: Problems,
+    kindless: Problems,
+    undecided: Problems,
+    unidentified: Problems,
+    has_plain_text: bool,
+    /// An error is about something that may be wanted.
+    has_serious_error: bool,
+    has_records: bool,
+}
+
+/// The first problems of one sort, and how many there were.
+#[derive(Default)]
+struct Problems {
+    first: Vec<Problem>,
+    count: usize,
+}
+
+impl Problems {
+    fn add(&mut self, problem: Problem) {
+        self.count += 1;
+        if self.first.len() < MAX_DIAGNOSTICS {
+            self.first.push(problem);
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.count == 0
+    }
 }
 
 impl FileDiagnostics {
-    pub fn note(&mut self, diagnostic: Diagnostic) {
-        self.matters |= matches!(diagnostic, Diagnostic::Error(_) | Diagnostic::Undecided(_));
-        self.understood |= matches!(diagnostic, Diagnostic::Read | Diagnostic::Recognized);
+    pub fn add(&mut self, diagnostic: Diagnostic) {
+        let summary = &mut self.summary;
         match diagnostic {
-            Diagnostic::Error(problem) | Diagnostic::Unreadable(problem) => {
-                self.faults += 1;
-                keep(&mut self.summary.report.errors, problem);
+            Diagnostic::Read => {
+                summary.report.read += 1;
+                summary.is_understood = true;
             }
-            Diagnostic::Partial(problem, kind) => {
-                let is_same = |it: &Problem| (&it.message, &it.help) == (&problem.message, &problem.help);
-                if !self.unjudgeable.iter().any(|(it, _)| is_same(it)) {
-                    keep(&mut self.unjudgeable, (problem, kind));
-                }
+            Diagnostic::Unjudged { kind, is_stored } => {
+                summary.report.read += 1;
+                summary.is_understood = true;
+                summary.has_stored_objects |= is_stored;
+                summary.add_unjudged(kind);
             }
-            Diagnostic::NearMiss(miss) => keep(&mut self.summary.near_misses, miss),
-            Diagnostic::Undecided(problem) => keep(&mut self.undecided, problem),
-            Diagnostic::Notice(problem) => keep(&mut self.summary.report.notices, problem),
-            Diagnostic::Read => self.summary.report.read += 1,
-            Diagnostic::Recognized => {}
-            Diagnostic::PlainText => self.has_prose = true,
+            Diagnostic::Recognized => summary.is_understood = true,
+            Diagnostic::TypedByPath => summary.is_typed_by_path = true,
+            Diagnostic::PlainText => self.has_plain_text = true,
+            Diagnostic::Kindless(problem) => self.kindless.add(problem),
+            Diagnostic::Unreadable(problem) => self.errors.add(problem),
+            Diagnostic::Error(problem) => {
+                self.has_serious_error = true;
+                self.errors.add(problem);
+            }
+            Diagnostic::Undecided(problem) if !is_repeat(&problem, &self.undecided.first) => {
+                self.undecided.add(problem)
+            }
+            Diagnostic::Unidentified(problem) if !is_repeat(&problem, &self.unidentified.first) => {
+                self.unidentified.add(problem);
+            }
+            Diagnostic::NearMiss(miss)
+                if summary.near_misses.len() < MAX_DIAGNOSTICS
+                    && !is_repeat(&miss.problem, summary.near_misses.iter().map(|known| &known.problem)) =>
+            {
+                summary.near_misses.push(miss);
+            }
+            Diagnostic::Notice(problem) if summary.report.notices.len() < MAX_DIAGNOSTICS => {
+                summary.report.notices.push(problem);
+            }
+            Diagnostic::Undecided(_)
+            | Diagnostic::Unidentified(_)
+            | Diagnostic::NearMiss(_)
+            | Diagnostic::Notice(_) => {}
         }
     }
 
-    /// A file that was named on the command line, or whose path promises a wanted kind, is never passed over in silence.
-    pub fn close(self, file: &InputFile) -> ReadSummary {
-        let Self { mut summary, unjudgeable, undecided, faults, understood, has_prose, matters, yielded } = self;
-        let about_file = |message: &str| Problem::input(Source::file(&*file.name), message);
-        let is_blank = !(understood || has_prose || matters || yielded) && faults == 0 && unjudgeable.is_empty();
-        if !(file.is_explicit || file.kind_from_path().is_some() || matters || yielded) {
-            let skipped = unjudgeable.is_empty() && (faults > 0 || has_prose && !understood);
-            let is_blank = is_blank && file.layout != Layout::Log;
-            let report = InputSummary {
-                read: summary.report.read,
-                skipped_files: Vec::from_iter(skipped.then(|| file.name.to_string())),
-                ..InputSummary::default()
-            };
-            let mut summary = ReadSummary { report, near_misses: summary.near_misses, is_blank, read_only: None };
-            for (problem, kind) in unjudgeable {
-                match kind {
-                    Some(kind) => summary.near_misses.push(NearMiss { kind, problem, is_notable: true }),
-                    None => summary.report.notices.push(problem),
-                }
-            }
-            return summary;
+    /// Notes that something in the file went to the checker.
+    pub fn note_record(&mut self) {
+        self.has_records = true;
+    }
+
+    /// Every file ends as read, skipped, undecided or an error.
+    pub fn close(mut self, file: &InputFile) -> ReadSummary {
+        // An array or a list of values that are not objects is no list of objects.
+        if self.summary.report.read == 0 && !self.kindless.is_empty() {
+            self.summary.is_understood = false;
         }
-        if faults > MAX_DIAGNOSTICS {
-            summary
-                .report
-                .errors
-                .push(about_file(&format!("{} more parts of it cannot be read", faults - MAX_DIAGNOSTICS)));
-        }
-        let unjudgeable = unjudgeable.into_iter().map(|(problem, _)| problem);
-        if yielded || faults > 0 || !undecided.is_empty() {
-            summary.report.notices.extend(unjudgeable);
-        } else if unjudgeable.len() > 0 {
-            unjudgeable.for_each(|problem| summary.add_undecided(&problem));
-        } else if let Some(api) = file.kind_from_path().filter(|_| !understood) {
-            let fault = if is_blank { "it is empty" } else { "it holds no object" };
-            let problem = about_file(&format!("its path says that it holds {}, but {fault}", api.plural));
-            summary.report.errors.push(problem.with_help(file.advice(None)));
-        } else if !understood && has_prose {
-            let problem = about_file("it holds no Kubernetes object, `oc describe` output or log");
-            summary.report.errors.push(problem.with_help("save objects with `oc get` and `-o yaml`"));
+        self.summary.is_blank = self.is_blank() && file.layout != Layout::Log;
+        let must_be_whole =
+            file.is_explicit || file.kind_from_layout().is_some() || self.has_serious_error || self.has_records;
+        if must_be_whole {
+            self.report_every_part(file);
         } else {
-            summary.is_blank = is_blank;
+            self.report_as_incidental(file);
         }
-        undecided.iter().for_each(|problem| summary.add_undecided(problem));
-        summary
+        for problem in &self.undecided.first {
+            self.summary.add_undecided(problem);
+        }
+        self.summary
+    }
+
+    fn is_blank(&self) -> bool {
+        let problems = [&self.errors, &self.kindless, &self.undecided, &self.unidentified];
+        !(self.summary.is_understood || self.has_plain_text || self.has_records)
+            && problems.iter().all(|problems| problems.is_empty())
+            && self.summary.near_misses.is_empty()
+    }
+
+    /// Whether the file has been accounted for as something that cannot be judged.
+    fn has_open_question(&self) -> bool {
+        !self.undecided.is_empty() || !self.summary.near_misses.is_empty()
+    }
+
+    /// For a file that the user named, or that holds or should hold something wanted.
+    fn report_every_part(&mut self, file: &InputFile) {
+        let kindless = std::mem::take(&mut self.kindless);
+        if file.is_explicit && self.summary.is_understood {
+            // kubectl refuses a file that mixes objects with other values.
+            self.errors.count += kindless.count - kindless.first.len();
+            kindless.first.into_iter().for_each(|problem| self.errors.add(problem));
+        } else if let Some(problem) = kindless.first.into_iter().next() {
+            self.undecided.add(problem.with_help(file.advice(None)));
+        }
+
+        let unidentified = std::mem::take(&mut self.unidentified).first;
+        if self.has_records || !self.errors.is_empty() || self.has_open_question() {
+            self.summary.report.notices.extend(unidentified);
+        } else {
+            unidentified.into_iter().for_each(|problem| self.undecided.add(problem));
+        }
+
+        if !self.summary.is_understood && self.errors.is_empty() && self.undecided.is_empty() {
+            if let Some(problem) = self.missing_kind(file).filter(|_| file.kind_from_layout().is_some()) {
+                self.errors.add(problem);
+            } else if self.has_plain_text && !self.has_open_question() {
+                let problem = about(file, "it holds no Kubernetes object, `oc describe` output or log");
+                self.errors.add(problem.with_help(file.advice(None)));
+            }
+        }
+
+        let unlisted = self.errors.count - self.errors.first.len();
+        self.summary.report.errors.append(&mut self.errors.first);
+        if unlisted > 0 {
+            self.summary.report.errors.push(about(file, &format!("{unlisted} more parts of it cannot be read")));
+        }
+    }
+
+    /// For a file that was only come across in a folder or an archive, and gave the checker nothing.
+    fn report_as_incidental(&mut self, file: &InputFile) {
+        self.summary.report.notices = std::mem::take(&mut self.unidentified.first);
+        if self.has_open_question() || file.layout == Layout::Log {
+            return;
+        }
+        let is_whole = self.summary.is_understood && self.errors.is_empty();
+        // Insights names its own summaries after the kinds that they sum up.
+        let is_insights_summary = matches!(file.layout, Layout::Insights(_)) && !self.kindless.is_empty();
+        match self.missing_kind(file) {
+            _ if is_whole => {}
+            Some(problem) if file.may_hold_objects() && !is_insights_summary => self.undecided.add(problem),
+            _ => self.summary.report.skipped_files.push(file.name.to_string()),
+        }
+    }
+
+    /// The problem with a file whose path promises a wanted kind, and that does not deliver it.
+    fn missing_kind(&self, file: &InputFile) -> Option<Problem> {
+        let api = file.kind_from_path()?;
+        let fault = match self.errors.first.first() {
+            Some(error) => format!("it cannot be read ({})", error.message),
+            None if self.summary.is_blank => "it is empty".into(),
+            None => "it holds no object".into(),
+        };
+        Some(
+            about(file, &format!("its path says that it holds {}, but {fault}", api.plural))
+                .with_help(file.advice(None)),
+        )
     }
 }
 
-fn keep<T>(list: &mut Vec<T>, item: T) {
-    list.extend((list.len() < MAX_DIAGNOSTICS).then_some(item));
+fn about(file: &InputFile, message: &str) -> Problem {
+    Problem::input(Source::file(&*file.name), message)
+}
+
+/// Whether the same has been said of another place in the file.
+fn is_repeat<'a>(problem: &Problem, known: impl IntoIterator<Item = &'a Problem>) -> bool {
+    known.into_iter().any(|known| known.message == problem.message && known.help == problem.help)
 }

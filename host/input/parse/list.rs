@@ -31,7 +31,7 @@ impl List {
             has_items,
             continues: field("/metadata/continue").is_some(),
             excused: document.pasted,
-            place: Some(document.passage.place(0)),
+            place: Some(document.source.place(0)),
             command: document.command.clone(),
         }
     }
@@ -58,19 +58,26 @@ impl List {
         Some((self.api_version.as_deref()?, self.kind.as_ref()?.strip_suffix("List").filter(|kind| !kind.is_empty())?))
     }
 
-    pub fn diagnostics(&self, _file: &InputFile) -> Vec<Diagnostic> {
+    pub fn diagnostics(&self, file: &InputFile) -> Vec<Diagnostic> {
         let problem = |message| Problem::input(self.place.clone(), message);
-        let mut outcomes = vec![Diagnostic::Recognized];
+        let mut diagnostics = vec![Diagnostic::Recognized];
         if self.kind.is_none() && self.api_version.is_some() && !self.excused {
             // kubectl prints `kind` after the items, so this is the one sign of a cut that leaves valid YAML.
-            outcomes.push(Diagnostic::Unreadable(problem(
-                "the list ends with no `kind`, so the file seems to be cut short",
-            )));
+            let message = "the list ends with no `kind`, so the file seems to be cut short";
+            diagnostics.push(Diagnostic::Unreadable(problem(message)));
         }
         if self.continues {
-            outcomes.push(Diagnostic::Notice(problem("this list is one page of several, so objects may be missing")));
+            let help = match self.item_type() {
+                Some((api_version, kind)) => {
+                    let wanted = file.options.requirements.kinds.get(&GroupKind::of(api_version, kind));
+                    wanted.map(|spec| file.advice_for(&spec.api))
+                }
+                None => Some(file.advice(self.command.as_deref())),
+            };
+            let problem = problem("this list is one page of several, so objects are missing");
+            diagnostics.extend(help.map(|help| Diagnostic::Undecided(problem.with_help(help))));
         }
-        outcomes
+        diagnostics
     }
 
     /// What an empty list shows there to be none of.
@@ -85,10 +92,11 @@ impl List {
                 (typed.unwrap_or_else(|| api.kind.clone()), namespace.clone())
             }
             (_, Some(command)) => {
-                let everywhere = |api: &&crate::model::ApiResource| {
-                    !api.namespaced || command.all_namespaces || command.namespace.is_some()
-                };
-                let api = command.api(requirements).filter(everywhere).filter(|_| !command.selects)?;
+                let api = command.api(requirements)?;
+                let is_scope_known = !api.namespaced || command.all_namespaces || command.namespace.is_some();
+                if !is_scope_known || command.selects {
+                    return None;
+                }
                 (api.kind.clone(), command.namespace.as_deref().filter(|_| api.namespaced).map(Into::into))
             }
             _ => (typed?, None),

@@ -2,14 +2,17 @@
 
 mod audit;
 mod chunk;
+mod convert;
 mod describe;
 mod diagnostics;
 mod document;
+mod header;
 mod list;
-mod near_miss;
+mod locator;
+mod misspelling;
 mod object;
 mod outcome;
 mod records;
+mod unjudged;
 
-pub(super) use near_miss::in_other_namespace;
 pub(super) use records::Records;

@@ -26,8 +26,14 @@ pub(crate) struct Records<'a, R> {
 
 impl<'a, R: Read> Records<'a, R> {
     pub fn new(cursor: Cursor<R>, file: InputFile<'a>) -> Self {
-        let (diagnostics, list, waiting, waiting_bytes) = Default::default();
-        Self { splitter: Splitter::new(cursor, file.clone()), file, diagnostics, list, waiting, waiting_bytes }
+        Self {
+            splitter: Splitter::new(cursor, file.clone()),
+            file,
+            diagnostics: FileDiagnostics::default(),
+            list: List::default(),
+            waiting: Vec::new(),
+            waiting_bytes: 0,
+        }
     }
 
     /// The next records, which may be none. `None` is the end of the file.
@@ -50,7 +56,9 @@ impl<'a, R: Read> Records<'a, R> {
         };
         let mut records = Vec::new();
         outcomes.into_iter().flatten().for_each(|outcome| self.settle(outcome, &mut records));
-        self.diagnostics.yielded |= records.iter().any(|record| !matches!(record, Record::Gap));
+        if records.iter().any(|record| !matches!(record, Record::Gap)) {
+            self.diagnostics.note_record();
+        }
         Some(records)
     }
 
@@ -59,10 +67,10 @@ impl<'a, R: Read> Records<'a, R> {
             Outcome::Record(record) => return records.push(record),
             Outcome::Diagnostic(diagnostic) => {
                 // In a stream, what cannot be read is an event that was missed.
-                records.extend(
-                    matches!(diagnostic, Diagnostic::Error(_) | Diagnostic::Unreadable(_)).then_some(Record::Gap),
-                );
-                return self.diagnostics.note(diagnostic);
+                if matches!(diagnostic, Diagnostic::Error(_) | Diagnostic::Unreadable(_) | Diagnostic::Kindless(_)) {
+                    records.push(Record::Gap);
+                }
+                return self.diagnostics.add(diagnostic);
             }
             Outcome::ListHead(head) => return self.list = head,
             Outcome::KindlessItem(item) if self.list.kind.is_none() && self.can_wait(&item) => {
@@ -82,7 +90,7 @@ impl<'a, R: Read> Records<'a, R> {
     }
 
     fn can_wait(&mut self, item: &Document) -> bool {
-        self.waiting_bytes += size_of::<Document>() + item.passage.text.len();
+        self.waiting_bytes += size_of::<Document>() + item.source.text.len();
         self.waiting_bytes <= self.file.options.limits.object_size.bytes()
     }
 

@@ -1,4 +1,4 @@
-//! Finds an `oc` command in a line.
+//! Finds an `oc` command, or the start of a here-document, in a line.
 
 use crate::input::types::Command;
 
@@ -7,6 +7,9 @@ const VALUE_FLAGS: [&str; 8] = ["-o", "--output", "-l", "--selector", "--context
 
 pub(crate) fn find_command(line: &[u8]) -> Option<Command> {
     let line = str::from_utf8(line).ok()?;
+    if is_upgrade_status(line.trim_start().as_bytes()) {
+        return Some(cluster_version_command());
+    }
     let is_client = |word: &str| {
         matches!(word.rsplit(['$', '%', '#', '>', '/', '`']).next(), Some("oc" | "kubectl" | "omc" | "oc.exe"))
     };
@@ -29,10 +32,31 @@ pub(crate) fn find_command(line: &[u8]) -> Option<Command> {
             break;
         }
     }
+    if matches!(operands.as_slice(), ["adm", "upgrade", ..] | ["version"]) {
+        return Some(cluster_version_command());
+    }
     let [verb @ ("get" | "describe"), resource, rest @ ..] = operands.as_slice() else { return None };
     let (resource, name) = resource.split_once('/').map_or((*resource, rest.first().copied()), |it| (it.0, Some(it.1)));
     command.selects |= name.is_some();
     Some(Command { describes: *verb == "describe", resource: plain(resource)?, name: name.and_then(plain), ..command })
+}
+
+/// Whether this is the first line that `oc adm upgrade` prints, which is often pasted without the command.
+pub(crate) fn is_upgrade_status(line: &[u8]) -> bool {
+    line.starts_with(b"Cluster version is ")
+}
+
+/// What to run in place of the commands that print a summary of the ClusterVersion.
+fn cluster_version_command() -> Command {
+    Command { resource: "clusterversion".into(), selects: true, ..Command::default() }
+}
+
+/// The word that ends the here-document which a shell command opens.
+pub(crate) fn here_document_terminator(line: &[u8]) -> Option<&[u8]> {
+    let rest = line.get(memchr::memmem::find(line, b"<<")? + 2..)?;
+    let start = rest.iter().position(|byte| !b"- \"'\\".contains(byte))?;
+    let word = rest.get(start..)?.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_').next()?;
+    (word.len() > 1 && word.first().is_some_and(u8::is_ascii_alphabetic)).then_some(word)
 }
 
 fn plain(word: &str) -> Option<String> {

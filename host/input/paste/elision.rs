@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::line::{is_elision, key};
-use crate::yaml::{Passage, Syntax};
+use crate::yaml::{SourceText, Syntax};
 
 /// The text with every line in its place, and the byte at which the first elision was. `None` if nothing changes.
-pub(crate) fn strip_elisions(passage: &Passage, pasted: bool) -> Option<(Passage, Option<usize>)> {
+pub(crate) fn strip_elisions(source: &SourceText, pasted: bool) -> Option<(SourceText, Option<usize>)> {
     static SIGNS: LazyLock<[Finder; 4]> = LazyLock::new(|| ["...", "…", "<", "\n\u{a0}"].map(Finder::new));
-    let text = &passage.text;
+    let text = &source.text;
     if !pasted && !text.contains("snip") && !SIGNS.iter().any(|sign| sign.find(text.as_bytes()).is_some()) {
         return None;
     }
@@ -37,13 +37,13 @@ pub(crate) fn strip_elisions(passage: &Passage, pasted: bool) -> Option<(Passage
             stripped.extend(kept.map_or([body, ""], |kept| [kept, if body.ends_with('\n') { "\n" } else { "" }]));
             let is_key = value.len() < entry.trim_end().len();
             let owner = indent + (body.len() - entry.len()).saturating_sub(if is_key { 0 } else { 2 });
-            string_of = (passage.syntax == Syntax::Yaml && opens_string(value)).then_some(owner);
+            string_of = (source.syntax == Syntax::Yaml && opens_string(value)).then_some(owner);
         }
         at += line.len();
     }
     // JSON that has lost members is left with stray commas, which YAML allows.
-    let syntax = if first.is_some() { Syntax::Yaml } else { passage.syntax };
-    (stripped != *text).then(|| (Passage { file: passage.file.clone(), text: stripped, syntax, ..*passage }, first))
+    let syntax = if first.is_some() { Syntax::Yaml } else { source.syntax };
+    (stripped != *text).then(|| (SourceText { file: source.file.clone(), text: stripped, syntax, ..*source }, first))
 }
 
 fn opens_string(value: &[u8]) -> bool {

@@ -29,7 +29,7 @@ pub(crate) fn classify(line: &[u8]) -> LineKind {
     let text = unindented(line).trim_ascii_end();
     match text {
         [] | [b'#', ..] => LineKind::Blank,
-        _ if text.starts_with(br#"{"kind":"Event","apiVersion":"audit.k8s.io/"#) => LineKind::Audit,
+        _ if audit_entry_start(text).is_some() => LineKind::Audit,
         _ if yaml::is_separator(text) => LineKind::Separator,
         _ if text.starts_with(b"%YAML") => LineKind::Blank,
         _ if is_elision(text) => LineKind::Elision,
@@ -41,12 +41,28 @@ pub(crate) fn classify(line: &[u8]) -> LineKind {
         [b'[', rest @ ..] if matches!(rest.trim_ascii_start().first(), None | Some(b'{' | b']')) => LineKind::Flow,
         _ if key(text).is_none() && klog::header(text).is_some() => LineKind::Log,
         _ if is_flattened(text) => LineKind::Flattened,
-        _ if label(text).is_some() => LineKind::Label,
+        _ if label(text).is_some() && !is_miscased_yaml_key(text) => LineKind::Label,
         _ if key(text).is_some() || is_item(text) || text.starts_with(b"--- ") => LineKind::Yaml,
         _ if is_prompt(text) => LineKind::Prompt,
         _ if is_table_header(text) => LineKind::Table,
         _ => LineKind::PlainText,
     }
+}
+
+/// Where the audit entry in a line starts. `oc adm node-logs` puts the node's name before it.
+pub(crate) fn audit_entry_start(line: &[u8]) -> Option<usize> {
+    const START: &[u8] = br#"{"kind":"Event","apiVersion":"audit.k8s.io/"#;
+    const MAX_PREFIX: usize = 300;
+    let at = memchr::memchr(b'{', line.get(..MAX_PREFIX).unwrap_or(line))?;
+    (line.get(at..)?.starts_with(START) && key(unindented(line)).is_none()).then_some(at)
+}
+
+/// `Kind: Node`, as somebody typed it. `oc describe` puts at least two spaces before a value.
+fn is_miscased_yaml_key(text: &[u8]) -> bool {
+    key(text).is_some_and(|(key, value)| {
+        let has_one_space = !value.is_empty() && text.len() == key.len() + ": ".len() + value.len();
+        has_one_space && [&b"kind"[..], b"apiVersion"].iter().any(|known| key.eq_ignore_ascii_case(known))
+    })
 }
 
 /// Web pages indent with no-break spaces, and files that were joined keep their byte order marks.
@@ -80,6 +96,14 @@ pub(crate) fn label(text: &[u8]) -> Option<&[u8]> {
     let (label, rest) = text.split_at(text.iter().position(|byte| !byte.is_ascii_alphanumeric() && *byte != b' ')?);
     let capitalised = label.split(|byte| *byte == b' ').all(|word| word.first().is_some_and(u8::is_ascii_uppercase));
     (capitalised && rest.strip_prefix(b":")?.first().is_none_or(u8::is_ascii_whitespace)).then_some(label)
+}
+
+/// The key of a field as `oc describe` prints it: with no value, or with two spaces or a tab before one.
+pub(crate) fn described_key(text: &[u8]) -> Option<&[u8]> {
+    let end = text.iter().position(|byte| !byte.is_ascii_alphanumeric() && !b" -_./".contains(byte))?;
+    let (key, rest) = text.split_at(end);
+    let is_aligned = matches!(rest, [b':'] | [b':', b'\t', ..] | [b':', b' ' | 0xc2, b' ' | 0xa0 | 0xc2, ..]);
+    (is_aligned && key.first().is_some_and(u8::is_ascii_alphanumeric)).then_some(key)
 }
 
 pub(crate) fn is_item(text: &[u8]) -> bool {

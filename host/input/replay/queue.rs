@@ -29,7 +29,11 @@ impl Queue<'_> {
     pub fn read_on(&mut self, summary: &mut InputSummary) -> bool {
         let Some(mut unread) = self.unread.take() else { return false };
         let Some(batch) = unread.batch() else {
-            summary.merge(unread.finish().report);
+            let file_summary = unread.finish();
+            summary.merge(file_summary.report);
+            // The paths have been compared by now, and a stream this long makes up for a table in it.
+            let notable = file_summary.near_misses.into_iter().filter(|miss| miss.is_notable);
+            summary.notices.extend(notable.map(|miss| miss.problem));
             return false;
         };
         for record in batch {

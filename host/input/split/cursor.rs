@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     model::Source,
-    yaml::{Passage, Syntax},
+    yaml::{SourceText, Syntax},
 };
 
 const FIRST_READ: usize = 16 << 10;
@@ -125,13 +125,13 @@ impl<R: Read> Cursor<R> {
     }
 
     /// Passes some bytes and returns them as text, and whether they were UTF-8.
-    pub fn take(&mut self, len: usize, file: &Arc<str>, syntax: Syntax) -> (Passage, bool) {
+    pub fn take(&mut self, len: usize, file: &Arc<str>, syntax: Syntax) -> (SourceText, bool) {
         let bytes = self.ahead().get(..len).unwrap_or_default();
         let (text, valid) = str::from_utf8(bytes)
             .map_or_else(|_| (String::from_utf8_lossy(bytes).into_owned(), false), |text| (text.into(), true));
-        let passage = Passage { file: file.clone(), text, line: self.line, column: self.column, syntax };
+        let source = SourceText { file: file.clone(), text, line: self.line, column: self.column, syntax };
         self.advance(len);
-        (passage, valid)
+        (source, valid)
     }
 
     pub fn place(&self, file: &str) -> Source {

@@ -3,16 +3,12 @@
 use std::io::Read;
 
 use super::splitter::{LINE_START, Splitter, State};
-use crate::{
-    input::{
-        paste::{
-            self,
-            line::{self, LineKind},
-        },
-        types::{Chunk, Command, Diagnostic, Layout},
+use crate::input::{
+    paste::{
+        self,
+        line::{self, LineKind},
     },
-    model::Problem,
-    yaml::kinds_named,
+    types::{Chunk, Layout},
 };
 
 impl<R: Read> Iterator for Splitter<'_, R> {
@@ -36,17 +32,20 @@ impl<R: Read> Iterator for Splitter<'_, R> {
 impl<R: Read> Splitter<'_, R> {
     fn begin(&mut self) {
         let text = self.cursor.line_at(0, LINE_START);
-        let shape = line::classify(text);
-        let (is_end_marker, is_client_error) = (text.trim_ascii_end() == b"...", text.starts_with(b"error: "));
-        if matches!(shape, LineKind::Blank | LineKind::Prompt | LineKind::PlainText | LineKind::Label) {
-            match paste::find_command(text) {
-                Some(command) => self.command = Some(command.into()),
-                None if shape == LineKind::Prompt => self.command = None,
-                None => {}
-            }
+        let kind = line::classify(text);
+        let body = line::unindented(text).trim_ascii_end();
+        let is_end_marker = text.trim_ascii_end() == b"...";
+        let is_client_error = paste::is_client_error(body) || !self.saw_log && paste::may_be_client_error(text);
+        let ends_here_document = self.here_document.take_if(|terminator| terminator == body).is_some();
+        let after_prompt = std::mem::replace(&mut self.after_prompt, kind == LineKind::Prompt);
+        let starts_output = after_prompt || paste::is_upgrade_status(body);
+        if matches!(kind, LineKind::Blank | LineKind::Prompt | LineKind::PlainText | LineKind::Label) {
+            self.note_command(kind);
         }
-        match shape {
-            LineKind::Yaml if self.after_event && is_client_error => self.interruption(),
+        match kind {
+            _ if ends_here_document => {}
+            _ if is_client_error && self.after_event => self.interruption(),
+            _ if is_client_error => self.client_error(),
             LineKind::Yaml => return self.yaml(),
             LineKind::Flow if self.is_json() => return self.json(),
             LineKind::Flow => return self.yaml(),
@@ -58,11 +57,36 @@ impl<R: Read> Splitter<'_, R> {
             LineKind::Elision if self.after_event => self.interruption(),
             // After a document of a plain file, `...` was found to be its end marker.
             LineKind::Elision => self.elided = self.pasted || self.keys.is_empty() || !is_end_marker,
-            LineKind::Table => self.table(),
-            LineKind::Flattened => self.report_malformed("this YAML has lost its line breaks, so it cannot be judged"),
-            LineKind::Fence | LineKind::Prompt | LineKind::PlainText | LineKind::Label => self.prose(shape),
+            LineKind::Table => self.summary_output("a table leaves out most fields, so it cannot be judged"),
+            LineKind::Flattened => self.flattened_yaml(),
+            LineKind::Fence => {
+                self.here_document = None;
+                self.start_paste();
+            }
+            LineKind::Prompt => self.prose(false),
+            LineKind::PlainText | LineKind::Label => {
+                if self.after_event {
+                    self.interruption();
+                }
+                self.prose(starts_output);
+            }
         }
         self.skip_text_line();
+    }
+
+    /// Remembers what a shell command says about the lines below it.
+    fn note_command(&mut self, kind: LineKind) {
+        let text = self.cursor.line_at(0, LINE_START);
+        match paste::find_command(text) {
+            Some(command) => self.command = Some(command.into()),
+            None if kind == LineKind::Prompt => self.command = None,
+            None => {}
+        }
+        if kind != LineKind::Blank
+            && let Some(terminator) = paste::here_document_terminator(text)
+        {
+            self.here_document = Some(terminator.into());
+        }
     }
 
     fn skip_text_line(&mut self) {
@@ -71,48 +95,5 @@ impl<R: Read> Splitter<'_, R> {
             self.note_invalid_utf8(self.cursor.place(&self.file.name));
         }
         self.cursor.skip_line();
-    }
-
-    fn prose(&mut self, shape: LineKind) {
-        self.elided = false;
-        if !std::mem::replace(&mut self.pasted, true) {
-            self.report(Diagnostic::PlainText);
-        }
-        if shape == LineKind::Prompt || shape == LineKind::Fence {
-            return;
-        }
-        if self.after_event {
-            self.interruption();
-        }
-        // An object that has lost its shape must not pass for prose. Other people's files quote objects, though.
-        let sign: &[u8] = if self.file.is_explicit { b"\"kind\":" } else { b"{\"apiVersion\":" };
-        let text = self.cursor.line_at(0, LINE_START);
-        if !self.saw_log && memchr::memmem::find(text, sign).is_some() && self.file.names_wanted_kind(text) {
-            self.report_malformed("this JSON has lost its start or has other text before it, so it cannot be judged");
-        }
-    }
-
-    fn interruption(&mut self) {
-        self.after_event = false;
-        let problem =
-            Problem::input(self.cursor.place(&self.file.name), "this line is not an event, so some may be missing");
-        self.ready.extend([Chunk::Diagnostic(Diagnostic::Notice(problem)), Chunk::Gap]);
-    }
-
-    fn report_malformed(&mut self, message: &str) {
-        let apis = self.file.options.requirements.kinds.values().map(|kind| &kind.api);
-        let api = kinds_named(self.cursor.line_at(0, LINE_START))
-            .find_map(|named| apis.clone().find(|api| api.kind.name.as_bytes() == named));
-        let command = api.map(|api| Command::listing(api, self.file.options.requirements));
-        let problem = Problem::input(self.cursor.place(&self.file.name), message);
-        self.report(self.file.undecided(problem, command.as_ref()));
-        self.pasted = true;
-    }
-
-    fn table(&mut self) {
-        let message = "a table leaves out most fields, so it cannot be judged";
-        let problem = Problem::input(self.cursor.place(&self.file.name), message);
-        self.report(self.file.unjudgeable(problem, self.command.as_deref()));
-        self.pasted = true;
     }
 }

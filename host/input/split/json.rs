@@ -36,18 +36,18 @@ impl<R: Read> Splitter<'_, R> {
             return self.report(Diagnostic::Recognized);
         }
         let (len, end) = self.scan_json(0, true);
-        let Some(mut passage) = self.take(len, Syntax::Json) else { return };
+        let Some(mut source) = self.take(len, Syntax::Json) else { return };
         match end {
             End::Value => {
-                let start = passage.text.get(1..).unwrap_or_default().trim_start();
+                let start = source.text.get(1..).unwrap_or_default().trim_start();
                 self.after_event = start.starts_with("\"type\"") || start.starts_with("\"object\"");
-                self.emit(passage, Role::Whole);
+                self.emit(source, Role::Whole);
                 let comma = usize::from(self.cursor.peek(1) == b",");
                 self.cursor.advance(comma);
             }
             End::Items => {
-                passage.text.push_str("]}");
-                self.emit(passage, Role::Head);
+                source.text.push_str("]}");
+                self.emit(source, Role::Head);
                 self.state = State::JsonItems { in_list: true };
             }
         }
@@ -65,8 +65,8 @@ impl<R: Read> Splitter<'_, R> {
         };
         if !matches!(next, None | Some(b']' | b'}')) {
             let len = self.scan_json(0, false).0.max(1);
-            if let Some(passage) = self.take(len, Syntax::Json) {
-                self.emit(passage, if in_list { Role::Item } else { Role::Whole });
+            if let Some(source) = self.take(len, Syntax::Json) {
+                self.emit(source, if in_list { Role::Item } else { Role::Whole });
             }
             return;
         }
@@ -74,10 +74,10 @@ impl<R: Read> Splitter<'_, R> {
         // What closes the list is parsed behind a stand-in for what opened it, which also shows a list that was cut.
         let (opening, depth, role) = if in_list { (r#"{"":["#, 2, Role::Tail) } else { ("[", 1, Role::Whole) };
         let len = self.scan_json(depth, false).0;
-        if let Some(mut passage) = self.take(len, Syntax::Json) {
-            passage.text.insert_str(0, opening);
-            passage.column = passage.column.saturating_sub(opening.len()).max(1);
-            self.emit(passage, role);
+        if let Some(mut source) = self.take(len, Syntax::Json) {
+            source.text.insert_str(0, opening);
+            source.column = source.column.saturating_sub(opening.len()).max(1);
+            self.emit(source, role);
         }
     }
 

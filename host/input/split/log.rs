@@ -4,7 +4,10 @@ use std::io::Read;
 
 use super::splitter::{LINE_START, Splitter};
 use crate::{
-    input::types::{Chunk, Diagnostic, klog},
+    input::{
+        paste::line,
+        types::{Chunk, Diagnostic, klog},
+    },
     yaml::Syntax,
 };
 
@@ -38,18 +41,20 @@ impl<R: Read> Splitter<'_, R> {
             in_block |= text.trim_ascii_end().ends_with(b"=<");
             len += text.len();
         }
-        let passage = self.take(len, Syntax::Yaml);
-        self.ready.extend(passage.map(Chunk::Log));
+        let source = self.take(len, Syntax::Yaml);
+        self.ready.extend(source.map(Chunk::Log));
     }
 
     pub(super) fn audit_line(&mut self) {
         self.note_log();
+        let prefix_len = line::audit_entry_start(self.cursor.line_at(0, LINE_START));
+        self.cursor.advance(prefix_len.unwrap_or(0));
         let max_object_len = self.max_object_len();
         let text = self.cursor.line_at(0, max_object_len.saturating_add(1));
         let len = text.len();
         if self.filter.is_audited(text) {
-            let passage = self.take(len, Syntax::Json);
-            self.ready.extend(passage.map(Chunk::Audit));
+            let source = self.take(len, Syntax::Json);
+            self.ready.extend(source.map(Chunk::Audit));
         } else {
             self.cursor.skip_line();
         }

@@ -2,12 +2,14 @@
 //!
 //! A file may mix them with prompts and prose. Until it does, it is held to being YAML or JSON throughout.
 
+mod anchors;
 mod cursor;
 mod describe;
 mod dispatch;
 mod json;
 mod log;
 mod log_filter;
+mod prose;
 mod root_keys;
 mod splitter;
 mod yaml;

@@ -2,11 +2,11 @@
 
 use std::{collections::VecDeque, io::Read, sync::Arc};
 
-use super::{cursor::Cursor, log_filter::LogFilter, root_keys::RootKeys};
+use super::{anchors::Anchors, cursor::Cursor, log_filter::LogFilter, root_keys::RootKeys};
 use crate::{
     input::types::{Chunk, Command, Diagnostic, Document, InputFile, Role, io_problem},
     model::{Limit, Problem, ProblemKind, Source},
-    yaml::{Passage, Syntax},
+    yaml::{SourceText, Syntax},
 };
 
 /// How much of a line decides what it is.
@@ -34,13 +34,23 @@ pub(crate) struct Splitter<'a, R> {
     pub(super) ready: VecDeque<Chunk>,
     pub(super) filter: LogFilter<'a>,
     pub(super) keys: RootKeys,
+    /// Of the YAML list that is being split.
+    pub(super) anchors: Option<Anchors>,
+    /// The last `oc` command, whose output the text may be.
     pub(super) command: Option<Arc<Command>>,
+    /// The word that ends the here-document which is open.
+    pub(super) here_document: Option<Vec<u8>>,
+    /// The file has had prose or a prompt, so it is not YAML or JSON throughout.
     pub(super) pasted: bool,
+    /// The last line stood for something left out.
     pub(super) elided: bool,
+    /// The last line was a prompt.
+    pub(super) after_prompt: bool,
     /// The last value was an event of a watch.
     pub(super) after_event: bool,
     pub(super) saw_log: bool,
     pub(super) saw_invalid_utf8: bool,
+    pub(super) saw_shared_anchor: bool,
 }
 
 impl<'a, R: Read> Splitter<'a, R> {
@@ -52,12 +62,16 @@ impl<'a, R: Read> Splitter<'a, R> {
             state: State::Between,
             ready: VecDeque::new(),
             keys: RootKeys::default(),
+            anchors: None,
             command: None,
+            here_document: None,
             pasted: false,
             elided: false,
+            after_prompt: false,
             after_event: false,
             saw_log: false,
             saw_invalid_utf8: false,
+            saw_shared_anchor: false,
         }
     }
 
@@ -70,7 +84,7 @@ impl<'a, R: Read> Splitter<'a, R> {
     }
 
     /// Takes the next bytes, unless they are too many or run into a failure to read, which may have cut them short.
-    pub(super) fn take(&mut self, len: usize, syntax: Syntax) -> Option<Passage> {
+    pub(super) fn take(&mut self, len: usize, syntax: Syntax) -> Option<SourceText> {
         if len > self.max_object_len() {
             self.refuse_size();
             return None;
@@ -79,11 +93,11 @@ impl<'a, R: Read> Splitter<'a, R> {
             self.end();
             return None;
         }
-        let (passage, is_utf8) = self.cursor.take(len, &self.file.name, syntax);
+        let (source, is_utf8) = self.cursor.take(len, &self.file.name, syntax);
         if !is_utf8 {
-            self.note_invalid_utf8(passage.place(0));
+            self.note_invalid_utf8(source.place(0));
         }
-        Some(passage)
+        Some(source)
     }
 
     pub(super) fn note_invalid_utf8(&mut self, place: Source) {
@@ -93,22 +107,32 @@ impl<'a, R: Read> Splitter<'a, R> {
         }
     }
 
-    /// What the file is, if the text that was read differs from its bytes, so that it cannot be edited.
+    /// What the file is, if it cannot be edited: the text that was read differs from its bytes, or an edit of one item
+    /// could reach another.
     pub fn read_only_reason(&self) -> Option<&'static str> {
         if self.saw_invalid_utf8 {
             Some("a file that is not UTF-8")
+        } else if self.saw_shared_anchor {
+            Some("a list whose items share a YAML anchor")
         } else {
             self.cursor.saw_bare_return.then_some("a file whose lines end in carriage returns")
         }
     }
 
-    pub(super) fn document(&mut self, passage: Passage, role: Role) -> Document {
+    pub(super) fn document(&mut self, source: SourceText, role: Role) -> Document {
         let follows_elision = std::mem::take(&mut self.elided);
-        Document { passage: passage.into(), role, command: self.command.clone(), pasted: self.pasted, follows_elision }
+        Document {
+            source: source.into(),
+            role,
+            command: self.command.clone(),
+            pasted: self.pasted,
+            follows_elision,
+            prelude: Vec::new(),
+        }
     }
 
-    pub(super) fn emit(&mut self, passage: Passage, role: Role) {
-        let document = self.document(passage, role);
+    pub(super) fn emit(&mut self, source: SourceText, role: Role) {
+        let document = self.document(source, role);
         self.ready.push_back(Chunk::Document(document));
     }
 
@@ -126,8 +150,13 @@ impl<'a, R: Read> Splitter<'a, R> {
                 break;
             }
         }
-        self.report(self.file.fault(self.cursor.ahead(), problem));
+        self.report(self.file.unreadable(self.cursor.ahead(), problem));
         self.end();
+    }
+
+    /// Where the cursor is, with a message.
+    pub(super) fn problem_here(&self, message: &str) -> Problem {
+        Problem::input(self.cursor.place(&self.file.name), message)
     }
 
     pub(super) fn end(&mut self) {

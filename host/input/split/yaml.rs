@@ -3,16 +3,20 @@
 use std::io::Read;
 
 use super::{
+    anchors::Anchors,
     root_keys::RootKeys,
     splitter::{LINE_START, Splitter, State},
 };
 use crate::{
     input::{
-        paste::line::{self, LineKind},
-        types::{Diagnostic, Role},
+        paste::{
+            self,
+            line::{self, LineKind},
+        },
+        types::{Chunk, Diagnostic, Document, Role},
     },
-    model::Problem,
-    yaml::Syntax,
+    model::{Limit, Problem, ProblemKind},
+    yaml::{SourceText, Syntax},
 };
 
 /// Where a scan stopped.
@@ -42,36 +46,61 @@ impl<R: Read> Splitter<'_, R> {
         let base = line::indent(self.cursor.line_at(0, LINE_START));
         self.keys = RootKeys::default();
         let (len, end) = self.scan(base, Within::Document);
-        let Some(passage) = self.take(len, Syntax::Yaml) else { return };
+        let Some(source) = self.take(len, Syntax::Yaml) else { return };
         match end {
             End::Item { dash } => {
                 self.state = State::YamlItems { base, dash };
-                self.emit(passage, Role::Head);
+                let head = self.document(source, Role::Head);
+                self.anchors = Some(Anchors::new(head.source.clone()));
+                self.ready.push_back(Chunk::Document(head));
             }
-            _ => self.emit(passage, Role::Whole),
+            _ if self.here_document.is_some() && source.text.contains('$') => self.shell_template(&source),
+            _ => self.emit(source, Role::Whole),
+        }
+    }
+
+    /// A here-document with variables. In a file that was only come across, such as a README, it is an example.
+    fn shell_template(&mut self, source: &SourceText) {
+        if self.file.is_explicit && self.file.names_wanted_kind(source.text.as_bytes()) {
+            let problem = Problem::input(source.place(0), "this here-document has variables, so it cannot be judged");
+            self.report(Diagnostic::Undecided(problem.with_help("check the text that the shell makes of it")));
         }
     }
 
     pub(super) fn yaml_item(&mut self, base: usize, dash: usize) {
         let (len, end) = self.scan(base, Within::Item { dash });
-        let Some(passage) = self.take(len, Syntax::Yaml) else { return };
-        self.emit(passage, Role::Item);
+        let Some(source) = self.take(len, Syntax::Yaml) else { return };
+        self.emit_item(source);
         let len = match end {
             End::Item { .. } => return,
             End::Items => self.scan(base, Within::Tail).0,
             End::Document => 0,
         };
         self.state = State::Between;
-        if let Some(passage) = self.take(len, Syntax::Yaml) {
-            self.emit(passage, Role::Tail);
+        if let Some(source) = self.take(len, Syntax::Yaml) {
+            self.emit(source, Role::Tail);
         }
+    }
+
+    fn emit_item(&mut self, source: SourceText) {
+        let item = self.document(source, Role::Item);
+        let limits = self.file.options.limits;
+        let Some(anchors) = &mut self.anchors else { return self.ready.push_back(Chunk::Document(item)) };
+        let prelude = anchors.prelude_of(&item.source);
+        self.saw_shared_anchor |= !prelude.is_empty();
+        if prelude.is_empty() || !anchors.expands_beyond(limits.alias_expansion) {
+            return self.ready.push_back(Chunk::Document(Document { prelude, ..item }));
+        }
+        let (times, name) = (limits.alias_expansion, limits.name(Limit::AliasExpansion));
+        let message = format!("its aliases make the list over {times} times as large, the limit that {name} sets");
+        self.report(Diagnostic::Error(Problem::new(ProblemKind::Limit, message).at(item.source.place(0))));
+        self.anchors = None;
     }
 
     /// Looks for the end of what starts at the cursor, in a document whose keys are indented by `base`.
     fn scan(&mut self, base: usize, within: Within) -> (usize, End) {
         let outer = if let Within::Item { dash } = within { dash } else { base };
         let (mut at, mut after_blank, mut after_items) = (0, false, false);
-        let mut anchors = Anchors::default();
         let max_object_len = self.max_object_len();
         while at <= max_object_len {
             let text = self.cursor.line_at(at, max_object_len.saturating_add(1));
@@ -81,11 +110,13 @@ impl<R: Read> Splitter<'_, R> {
                 None if len == 0 => break,
                 None | Some(b'\n' | b'\r') => after_blank = true,
                 Some(b'#') => {}
+                Some(_) if at > 0 && self.here_document.as_deref() == Some(body.trim_ascii_end()) => break,
+                Some(_) if at > 0 && indent == 0 && paste::is_client_error(body) => break,
+                Some(_) if at > 0 && indent == 0 && self.keys.has_kind && paste::may_be_client_error(body) => break,
                 Some(_) if indent > outer && !after_items => after_blank = false,
                 Some(_) if line::is_item(body) && indent >= base && !line::is_elision(body.trim_ascii_end()) => {
                     let starts_item = after_items || at > 0 && within == Within::Item { dash: indent };
-                    // An alias in a later item may need this one, so from an anchor on they stay together.
-                    if starts_item && !anchors.any_before(self.cursor.ahead(), at) {
+                    if starts_item {
                         return (at, End::Item { dash: indent });
                     }
                     (after_blank, after_items) = (false, false);
@@ -157,28 +188,5 @@ impl<R: Read> Splitter<'_, R> {
             let problem = Problem::input(place, "another object starts here with no `---` before it; both were read");
             self.report(Diagnostic::Notice(problem.with_help("add the `---`, or kubectl will apply only the last")));
         }
-    }
-}
-
-#[derive(Default)]
-struct Anchors {
-    found: bool,
-}
-
-impl Anchors {
-    /// Text in a string may look like an anchor too, which only keeps more items together.
-    fn any_before(&mut self, text: &[u8], end: usize) -> bool {
-        let text = text.get(..end).unwrap_or_default();
-        self.found = self.found
-            || memchr::memchr_iter(b'&', text).any(|at| {
-                let (before, after) = text.split_at(at);
-                let name =
-                    after.iter().skip(1).take_while(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte));
-                let len = name.count();
-                len > 0
-                    && after.get(len + 1).is_none_or(u8::is_ascii_whitespace)
-                    && matches!(before.trim_ascii_end().last(), None | Some(b':' | b'-' | b'[' | b','))
-            });
-        self.found
     }
 }

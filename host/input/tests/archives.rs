@@ -59,13 +59,13 @@ fn an_archive_cut_anywhere_is_an_error_and_gives_only_whole_objects() {
         for len in (8..whole.len() - spare).step_by(7) {
             let reading = file(&whole[..len]);
             assert!(
-                !reading.summary.errors.is_empty() && ["", "a@1", "a@1, b@2"].contains(&&*reading.story()),
+                !reading.summary.errors.is_empty() && ["", "a@1", "a@1, b@2"].contains(&&*reading.outline()),
                 "{len}"
             );
         }
     }
     let reading = file(&tarred[..1024]);
-    assert_eq!(reading.story(), "a@1");
+    assert_eq!(reading.outline(), "a@1");
     assert!(reading.error().contains("cut short"));
 }
 
@@ -101,6 +101,6 @@ fn a_zip_without_its_index_is_read_from_the_front() {
     }
     let whole = writer.finish().unwrap().into_inner();
     let reading = file(&whole[..whole.len() - 30]);
-    assert_eq!(reading.story(), "a@1, b@2");
+    assert_eq!(reading.outline(), "a@1, b@2");
     assert!(reading.error().contains("cut short"));
 }

@@ -1,4 +1,4 @@
-use super::{archives::*, pastes::DESCRIBED, *};
+use super::{archives::*, describe::DESCRIBED, *};
 use crate::yaml::tests::{fuzz, mutate};
 
 const SECRET: &str = "apiVersion: v1\ndata:\n  key: hunter2\nkind: Secret\nmetadata:\n  name: s\n";

@@ -1,5 +1,7 @@
 mod archives;
+mod describe;
 mod fuzz;
+mod gitops;
 mod order;
 mod pastes;
 mod shapes;
@@ -95,7 +97,7 @@ impl Reading {
     }
 
     /// The events in a line, such as `a@1, added b@2, gap`. A `?` marks an excerpt.
-    fn story(&self) -> String {
+    fn outline(&self) -> String {
         let name = |object: &Object| {
             let version = object.resource_version.as_ref().map(|version| format!("@{version}")).unwrap_or_default();
             format!("{}{version}{}", object.key.name, if object.excerpt { "?" } else { "" })
@@ -118,11 +120,24 @@ impl Reading {
         self.events.iter().map(tell).collect::<Vec<_>>().join(", ")
     }
 
-    /// The story of an input that must have no errors.
+    /// The outline of an input that must have no errors.
     #[track_caller]
     fn sound(&self) -> String {
         assert_eq!((&self.summary.errors, &self.summary.undecided), (&Vec::new(), &Vec::new()));
-        self.story()
+        self.outline()
+    }
+
+    /// The counts of what no policy wants, such as `2 Pod, 1 Service`.
+    fn unjudged(&self) -> String {
+        let counts = self.summary.unjudged.iter().map(|(kind, count)| format!("{count} {}", kind.name));
+        counts.collect::<Vec<_>>().join(", ")
+    }
+
+    /// The one reason why an input with no errors is undecided.
+    #[track_caller]
+    fn undecided(&self) -> &str {
+        assert_eq!((&self.summary.errors, self.summary.undecided.len()), (&Vec::new(), 1), "{:?}", self.summary);
+        &self.summary.undecided[0].reason
     }
 
     /// The first error, from its line on.

@@ -48,7 +48,7 @@ fn long_streams_and_logs_are_read_as_they_are_judged() {
     let reading = folder(&[("a", &(events("a", 0) + "{\"kind")), ("b", &events("b", 1)), ("log", &log)]);
     let versions = reading.objects().map(|object| object.resource_version.as_ref().unwrap().parse::<u32>().unwrap());
     assert!(versions.eq(0..8000));
-    assert_eq!((reading.summary.read, reading.story().matches("Deleted").count()), (17_000, 9000));
+    assert_eq!((reading.summary.read, reading.outline().matches("Deleted").count()), (17_000, 9000));
     assert!(reading.error().starts_with("4001: invalid JSON"));
 }
 

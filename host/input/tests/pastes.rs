@@ -1,38 +1,5 @@
 use super::*;
 
-pub(super) const DESCRIBED: &str = "\
-Name:         w
-Namespace:    n
-Labels:       a/b=1
-              c=
-Annotations:  long:
-                on the next line
-              short: x
-API Version:  example.com/v2
-Kind:         Widget
-Metadata:
-  Generation:        4
-  Resource Version:  73
-Spec:
-  Disk Gi B:  120
-  Paused:     false
-  Empty:
-  Tags:
-    one
-Status:
-  Conditions:
-    Message:  two
-lines
-    Status:   False
-    Type:     A
-    Message:  ok
-    Status:   True
-    Type:     B
-  Image Sets:
-    Name:  1
-Events:    <none>
-";
-
 #[test]
 fn objects_are_found_among_prompts_fences_and_prose() {
     let (yaml, json) = (node_yaml("a", 1), format!("{:#}\n", node("a", 1)));
@@ -78,43 +45,6 @@ fn an_elision_makes_an_excerpt() {
 }
 
 #[test]
-fn a_description_becomes_an_excerpt() {
-    let reading = file(DESCRIBED);
-    let expected = json!({
-        "apiVersion": "example.com/v2", "kind": "Widget",
-        "metadata": {
-            "name": "w", "namespace": "n", "generation": 4, "resourceVersion": "73",
-            "labels": {"a/b": "1", "c": ""}, "annotations": {"long": "on the next line", "short": "x"},
-        },
-        "spec": {"diskGiB": 120, "paused": false, "tags": ["one"]},
-        "status": {
-            "conditions": [{"message": "two", "status": "False", "type": "A"}, {"message": "ok", "status": "True", "type": "B"}],
-            "imageSets": [{"name": "1"}],
-        },
-    });
-    assert_eq!((reading.sound(), reading.trees()), ("w@73?".into(), vec![expected]));
-    let source = reading.objects().next().unwrap().origin.as_ref().unwrap().locate("/status/conditions/1/status");
-    assert_eq!(source.line.zip(source.column), Some((26, 15)));
-}
-
-#[test]
-fn a_node_has_a_description_of_its_own() {
-    let text = "Name:   a\nRoles:  worker\nAnnotations:  k: v\nUnschedulable:  true\nConditions:\n  Type   Status  Message\n  \
-        ----   ------  -------\n  Ready  False   down: since 10:00\nAddresses:\n  Hostname:  a\n";
-    let node = &file(text).trees()[0];
-    assert_eq!((&node["kind"], &node["spec"]), (&json!("Node"), &json!({"unschedulable": true})));
-    assert_eq!(node["status"], json!({"conditions": [{"type": "Ready", "status": "False"}]}));
-}
-
-#[test]
-fn excerpts_after_a_command_are_one_object_in_time() {
-    let state = |size| format!("Spec:\n  Size:  {size}\n--\nStatus:\n  Ready:  true\n\n");
-    let text =
-        format!("Run `oc -n n describe widget w | grep -A 2 Size`:\n\n{}Later:\n{}{}", state(1), state(2), state(3));
-    assert_eq!(file(text).sound(), "added w?, modified w?, modified w?");
-}
-
-#[test]
 fn what_cannot_be_judged_names_the_command_to_run() {
     for (text, command) in [
         ("$ oc get widgets -n n -o wide\nNAME   AGE\nw      1d\n".to_owned(), "`oc get widgets -n n -o yaml`"),
@@ -122,6 +52,8 @@ fn what_cannot_be_judged_names_the_command_to_run() {
         (node_yaml("a", 1).replace('\n', " "), "`oc get nodes -o yaml`"),
         (format!("it printed {}\n", node("a", 1)), "`oc get nodes -o yaml`"),
         ("$ oc get node a -oyaml\n…\n  taints:\n  - key: k\n".into(), "`oc get node a -o yaml`"),
+        ("$ oc get nodes -o jsonpath='{..name}'\na b\n".into(), "`oc get nodes -o yaml`"),
+        ("    Status:   True\n    Type:     Degraded\n".into(), "`oc get` for these objects"),
         ("$ oc describe node a | grep -A1 Cap\n  Capacity:\n    cpu:  4\n".into(), "`oc get node a -o yaml`"),
     ] {
         let Reading { events, summary } = file(&text);

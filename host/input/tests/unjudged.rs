@@ -95,14 +95,14 @@ fn a_path_that_contributes_nothing() {
 fn a_kind_that_is_there_only_in_a_form_that_is_not_judged() {
     let (node, whole, elsewhere) = (node_yaml("n", 1), stored(1, "u", 1), gearbox("namespace: default", 1));
     for (name, text, reason) in [
-        ("x", &*elsewhere, "in `works`"),
+        ("x", &*elsewhere.replace("name: a", "name: b"), "in `works`"),
         ("biggearboxes.txt", TABLE, "`oc get biggearboxes.example.com -n works -o yaml`"),
-        ("new-bgb.yaml", "spec:\n  teeth: 2\n", "a fragment"),
     ] {
         assert_open(&[("node", &node), (name, text)], &[""], reason);
         assert_quiet(&[("whole", &whole), (name, text)], &[""]);
         assert_eq!(summary(&[("whole", &whole), (name, text)], &[""]).skipped_files.len(), 0);
     }
+    assert_open(&[("whole", &whole), ("x", &elsewhere)], &[""], "in `works`");
     assert_quiet(&[("whole", &whole), ("node-exporter.txt", TABLE), (".keep", "")], &[""]);
 }
 
@@ -135,4 +135,69 @@ fn advice_names_the_kind_and_its_namespace() {
         assert_open(&[("f", &format!("$ oc get {command}\n{TABLE}"))], &["f"], &format!("`oc get {advice} -o yaml`"));
     }
     assert_open(&[("widgets", TABLE)], &["widgets"], "`oc get widgets.example.com -A -o yaml`");
+}
+
+#[test]
+fn nothing_makes_up_for_a_wanted_object_in_a_form_that_is_not_judged() {
+    let whole = stored(1, "u", 1);
+    let other = "apiVersion: example.com/v1\nkind: BigGearBox\nmetadata:\n  name: b\nspec:\n  teeth: 2\n";
+    let prefixed = |prefix: &str| other.lines().map(|line| format!("{prefix}{line}\n")).collect::<String>();
+    let page = json!({"apiVersion": "v1", "kind": "NodeList", "metadata": {"continue": "x"}, "items": [node("n", 1)]});
+    let status = json!({"apiVersion": "v1", "kind": "Status", "status": "Failure", "message": "Unauthorized"});
+    let config_map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "c"}, "data": {"k": other}});
+    for (name, text, reason) in [
+        ("new-bgb.yaml", "spec:\n  teeth: 2\n", "a fragment"),
+        ("all-nodes.yaml", "", "it is empty"),
+        ("nodes.json", "[1, 2]", "it holds no object"),
+        ("nodes.yaml", "a: b: c\n", "it cannot be read"),
+        ("nodes.yaml", "\0\0\0\0", "neither text"),
+        ("x", "Error from server (Forbidden): nodes is forbidden\n", "`oc get nodes -o yaml`"),
+        ("x.yaml", "The connection to the server was refused\n", "an error from the client"),
+        ("x.yaml", &format!("{}error: unexpected EOF\n", node_yaml("n", 1)), "an error from the client"),
+        ("x.json", &status.to_string(), "an error from the client"),
+        ("x", &page.to_string(), "one page of several"),
+        ("x", &prefixed("2026-03-02T09:30:00.1Z "), "other text before its lines"),
+        ("x", &prefixed("> "), "other text before its lines"),
+        ("x", &other.replace("kind:", "Kind:"), "write `kind`"),
+        ("x", &format!("Kind: Node\n{}", node_yaml("n", 1).replace("kind: Node\n", "")), "write `kind`"),
+        ("x", &other.replace("spec:", "Spec:"), "write `spec`"),
+        ("x", &other.replace("example.com", "Example.Com"), "did you mean"),
+        ("x", &config_map.to_string(), "inside this `ConfigMap`"),
+        (
+            "x",
+            &format!("- name: apply it\n  k8s:\n    definitions:\n    {}", item(other).replace('\n', "\n    ")),
+            "inside this",
+        ),
+    ] {
+        let reading = folder(&[("whole", &whole), (name, text)]);
+        assert!(reading.undecided().contains(reason), "{text}\n{}", reading.undecided());
+    }
+    assert_quiet(&[("whole", &whole), ("x.yaml", "Error from server (NotFound): pods \"p\" not found\n")], &[""]);
+}
+
+#[test]
+fn utf16_without_a_mark_is_an_error_that_names_the_cause() {
+    let bytes = utf16(&node_yaml("n", 1), u16::to_le_bytes).split_off(2);
+    let errors = read_files(&[("n", &bytes)], &[""], &Limits::default()).summary.errors;
+    assert!(errors[0].to_string().contains("byte order mark"), "{errors:?}");
+}
+
+#[test]
+fn a_path_of_which_nothing_can_be_read_is_not_passed_over() {
+    assert_open(&[("base", &stored(1, "u", 1)), ("d/notes", "Some words.\n")], &["base", "d"], "nothing in it");
+}
+
+#[test]
+fn a_path_over_a_stored_cluster_is_a_question() {
+    let tuned = "apiVersion: x.io/v1\nkind: Tuned\nmetadata: {name: t}\n";
+    let saved = tuned.replace("name: t", "name: t, resourceVersion: '1'");
+    let (base, manifest) = (stored(1, "u", 1), gearbox("", 2));
+    let files = [("d/a", &*base), ("m/a", &manifest), ("t/a", tuned), ("s/a", &saved)];
+    let questions = |paths: &[&str]| summary(&files, paths).proposed_paths.len();
+    for paths in [["d", "t"], ["t/a", "d/a"], ["d", "m"], ["d", "s/a"]] {
+        assert_eq!(questions(&paths), 1, "{paths:?}");
+    }
+    for paths in [["m", "t"], ["d", "s"], ["d/a", "s/a"]] {
+        assert_eq!(questions(&paths), 0, "{paths:?}");
+    }
 }

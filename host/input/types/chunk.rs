@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::{command::Command, diagnostic::Diagnostic};
-use crate::yaml::Passage;
+use crate::yaml::SourceText;
 
 #[derive(Debug)]
 pub(crate) enum Chunk {
     Document(Document),
     /// One object in the output of `oc describe`.
     Description(Document),
-    Log(Passage),
-    Audit(Passage),
+    Log(SourceText),
+    Audit(SourceText),
     /// Events of a watch may be missing here.
     Gap,
     Diagnostic(Diagnostic),
@@ -20,7 +20,7 @@ pub(crate) enum Chunk {
 impl Chunk {
     pub fn text_len(&self) -> usize {
         match self {
-            Self::Document(document) | Self::Description(document) => document.passage.text.len(),
+            Self::Document(document) | Self::Description(document) => document.source.text.len(),
             Self::Log(line) | Self::Audit(line) => line.text.len(),
             Self::Gap | Self::Diagnostic(_) => 0,
         }
@@ -29,7 +29,7 @@ impl Chunk {
 
 #[derive(Debug)]
 pub(crate) struct Document {
-    pub passage: Arc<Passage>,
+    pub source: Arc<SourceText>,
     pub role: Role,
     /// The command whose output this seems to be.
     pub command: Option<Arc<Command>>,
@@ -37,6 +37,8 @@ pub(crate) struct Document {
     pub pasted: bool,
     /// The start of the document has been left out.
     pub follows_elision: bool,
+    /// The earlier parts of an item's list that define the anchors which it uses.
+    pub prelude: Vec<Arc<SourceText>>,
 }
 
 /// A list is split, so that it may be of any size.

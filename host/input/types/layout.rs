@@ -1,4 +1,6 @@
 //! What a file's path says about it in a must-gather, an `oc adm inspect` folder or an Insights archive.
+//!
+//! People name their own folders like these too, so a path only adds to what a file says, and never keeps it unread.
 
 use std::sync::Arc;
 
@@ -7,38 +9,16 @@ use jiff::{Timestamp, civil::DateTime, fmt::strtime, tz::TimeZone};
 use super::resource::resolve;
 use crate::{model::ApiResource, policy::Requirements};
 
-/// The lists that `oc adm inspect` writes for every namespace, in the groups whose names could be anybody's folders.
-const ROUTINE_LISTS: [&str; 16] = [
-    "configmaps",
-    "cronjobs",
-    "daemonsets",
-    "deployments",
-    "endpoints",
-    "events",
-    "horizontalpodautoscalers",
-    "jobs",
-    "persistentvolumeclaims",
-    "poddisruptionbudgets",
-    "pods",
-    "replicasets",
-    "replicationcontrollers",
-    "secrets",
-    "services",
-    "statefulsets",
-];
-
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Layout {
     /// The path says nothing.
     Other,
-    /// It holds a kind that nobody wants.
-    Unwanted,
     /// It holds objects of a wanted kind, from this namespace.
     MustGather {
         api: ApiResource,
         namespace: Option<Arc<str>>,
     },
-    /// Values may be masked, and objects may lack their kind.
+    /// It is where an Insights archive would keep this kind. There values are masked, and objects may lack their kind.
     Insights(Option<ApiResource>),
     Log,
     /// When the collection started and ended.
@@ -52,7 +32,11 @@ impl Layout {
             |marker: fn(&str) -> bool| steps.iter().rposition(|step| marker(step)).and_then(|at| steps.get(at..));
         let gathered = from(|step| matches!(step, "namespaces" | "cluster-scoped-resources" | "host_service_logs"));
         match gathered.unwrap_or_default() {
-            ["namespaces", _, "pods", _, _, _, "logs", _, ..] | ["host_service_logs", _, ..] => return Self::Log,
+            ["namespaces", _, "pods", _, _, _, "logs", .., file] | ["host_service_logs", .., file]
+                if file.contains(".log") =>
+            {
+                return Self::Log;
+            }
             ["namespaces", _, "pods", pod, file] if file.strip_suffix(".yaml") == Some(pod) => {
                 return Self::resource("core", "pods", None, requirements);
             }
@@ -74,15 +58,10 @@ impl Layout {
     fn resource(group: &str, file: &str, namespace: Option<&str>, requirements: &Requirements) -> Self {
         let (group, plural) = (if group == "core" { "" } else { group }, file.trim_end_matches(".yaml"));
         let mut apis = requirements.kinds.values().map(|kind| &kind.api);
-        if let Some(api) = apis.clone().find(|api| *api.kind.group == *group && api.plural == plural) {
-            return Self::MustGather { api: api.clone(), namespace: namespace.map(Into::into) };
+        match apis.find(|api| *api.kind.group == *group && api.plural == plural) {
+            Some(api) => Self::MustGather { api: api.clone(), namespace: namespace.map(Into::into) },
+            None => Self::Other,
         }
-        // People name their own folders like this too, so only a path that leaves no doubt keeps a file unread.
-        let routine =
-            matches!(group, "" | "apps" | "autoscaling" | "batch" | "policy") && ROUTINE_LISTS.contains(&plural);
-        let served = group.ends_with(".k8s.io") || group.ends_with(".openshift.io") || group.ends_with(".coreos.com");
-        let foreign = served && !apis.any(|api| *api.kind.group == *group);
-        if routine || foreign { Self::Unwanted } else { Self::Other }
     }
 
     fn insights(steps: &[&str], requirements: &Requirements) -> Self {
@@ -94,6 +73,11 @@ impl Layout {
         };
         Self::Insights(resolve(resource, requirements).cloned())
     }
+}
+
+/// The folder that holds `config`, for a file that has the layout of an Insights archive.
+pub(crate) fn insights_root(path: &str) -> &str {
+    path.rsplit_once("/config/").map_or("", |(parent, _)| parent)
 }
 
 /// The last time in a must-gather's `timestamp` file, whose lines are in Go's format.

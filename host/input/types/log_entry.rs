@@ -11,7 +11,7 @@ use jiff::{
 use super::{klog, origin::LineOrigin};
 use crate::{
     model::{LogLine, Problem, Source},
-    yaml::Passage,
+    yaml::SourceText,
 };
 
 /// For a log with no year anywhere near it. It is a leap year, so that every day exists.
@@ -28,17 +28,17 @@ pub(crate) struct LogEntry {
 
 impl LogEntry {
     /// `None` unless the line's message starts with one of `followed`.
-    pub fn parse(passage: Passage, followed: &[String]) -> Option<Self> {
-        let header = klog::header(passage.text.as_bytes())?;
-        let body = passage.text.get(header.end..)?;
+    pub fn parse(source: SourceText, followed: &[String]) -> Option<Self> {
+        let header = klog::header(source.text.as_bytes())?;
+        let body = source.text.get(header.end..)?;
         let (message, _) = klog::message_and_fields(body);
         if !followed.iter().any(|start| message.starts_with(start)) {
             return None;
         }
-        let exact_time = passage.text.get(..header.start)?.split_whitespace().find_map(time_at_end);
+        let exact_time = source.text.get(..header.start)?.split_whitespace().find_map(time_at_end);
         let start = header.end + body.find(&message).unwrap_or(0);
-        let underlined = start..passage.text.floor_char_boundary(start + message.len());
-        Some(Self { origin: LineOrigin { passage, underlined }, header, exact_time })
+        let underlined = start..source.text.floor_char_boundary(start + message.len());
+        Some(Self { origin: LineOrigin { source, underlined }, header, exact_time })
     }
 
     /// A header has no year, so it gets the one that puts it nearest to a known time.
@@ -46,7 +46,7 @@ impl LogEntry {
         if self.exact_time.is_some() {
             return self.exact_time;
         }
-        let (date, rest) = self.origin.passage.text.get(self.header.start + 1..)?.split_once(' ')?;
+        let (date, rest) = self.origin.source.text.get(self.header.start + 1..)?.split_once(' ')?;
         let month = date.get(..2)?.parse().ok()?;
         let day = date.get(2..)?.parse().ok()?;
         let clock: Time = rest.split_whitespace().next()?.parse().ok()?;
@@ -58,17 +58,17 @@ impl LogEntry {
 
     pub fn unknown_year_notice(&self) -> Problem {
         let message = format!("nothing in the input gives this log's year, so its times are shown in {UNKNOWN_YEAR}");
-        Problem::input(Source::file(&*self.origin.passage.file), message)
+        Problem::input(Source::file(&*self.origin.source.file), message)
             .with_help("`oc logs --timestamps` adds the year")
     }
 
     /// The line from its header on, which two copies of it share.
     pub fn text(&self) -> Arc<str> {
-        self.origin.passage.text.get(self.header.start..).unwrap_or_default().trim_end().into()
+        self.origin.source.text.get(self.header.start..).unwrap_or_default().trim_end().into()
     }
 
     pub fn into_line(self, time: Option<Timestamp>) -> LogLine {
-        let body = self.origin.passage.text.get(self.header.end..).unwrap_or_default();
+        let body = self.origin.source.text.get(self.header.end..).unwrap_or_default();
         let (message, fields) = klog::message_and_fields(body);
         LogLine { message, fields, time, origin: Some(Arc::new(self.origin)) }
     }

@@ -17,6 +17,7 @@ pub(super) use chunk::{Chunk, Document, Role};
 pub(super) use command::Command;
 pub(super) use diagnostic::{Diagnostic, MAX_DIAGNOSTICS, NearMiss, io_problem};
 pub(super) use file::InputFile;
+pub(crate) use file::STAGED_PREFIX;
 pub(super) use layout::Layout;
 pub(super) use log_entry::LogEntry;
 pub(crate) use options::Options;

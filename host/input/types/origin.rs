@@ -9,7 +9,7 @@ use std::{
 
 use crate::{
     model::{Object, Origin, Source},
-    yaml::{Node, Passage},
+    yaml::{SourceText, SpanTree},
 };
 
 /// The file on disk that `fix --write` may edit or, if there is none, what the object was read from.
@@ -21,12 +21,12 @@ pub(crate) const EXCERPT: EditTarget = Err("an excerpt");
 /// The text that an object was read from.
 #[derive(Clone, Debug)]
 pub(crate) struct FileOrigin {
-    pub passage: Arc<Passage>,
+    pub source: Arc<SourceText>,
     /// The JSON Pointer of the object within the text.
     pub root: Box<str>,
     pub edit_target: EditTarget,
     /// The spans of the text's fields. They are cached if parsing cannot give them, or if many objects share the text.
-    pub(in crate::input) outline: Option<Arc<OnceLock<Option<Node>>>>,
+    pub(in crate::input) spans: Option<Arc<OnceLock<Option<SpanTree>>>>,
 }
 
 impl FileOrigin {
@@ -48,15 +48,15 @@ impl FileOrigin {
     }
 
     pub(in crate::input) fn file_name(object: &Object) -> &str {
-        object.origin.as_deref().and_then(Self::of).map_or("", |origin| &origin.passage.file)
+        object.origin.as_deref().and_then(Self::of).map_or("", |origin| &origin.source.file)
     }
 }
 
 impl Origin for FileOrigin {
     fn locate(&self, pointer: &str) -> Source {
-        match self.outline.as_ref().and_then(|cache| cache.get_or_init(|| self.passage.outline()).as_ref()) {
-            Some(outline) => self.passage.locate_in(outline, &self.root, pointer),
-            None => self.passage.locate(&self.root, pointer),
+        match self.spans.as_ref().and_then(|cache| cache.get_or_init(|| self.source.spans()).as_ref()) {
+            Some(spans) => self.source.locate_in(spans, &self.root, pointer),
+            None => self.source.locate(&self.root, pointer),
         }
     }
 }
@@ -64,12 +64,12 @@ impl Origin for FileOrigin {
 /// A log line, which is shown whole.
 #[derive(Debug)]
 pub(super) struct LineOrigin {
-    pub passage: Passage,
+    pub source: SourceText,
     pub underlined: Range<usize>,
 }
 
 impl Origin for LineOrigin {
     fn locate(&self, _pointer: &str) -> Source {
-        self.passage.show(self.underlined.clone(), 0..self.passage.text.len())
+        self.source.show(self.underlined.clone(), 0..self.source.text.len())
     }
 }

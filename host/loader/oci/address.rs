@@ -161,7 +161,9 @@ mod tests {
 
     #[test]
     fn nothing_in_an_address_can_leave_its_place_in_a_url() {
-        for text in ["a.example/../p", "a.example//p", "a.example/p?x", "a.example/p:a/b", "a.example#/p", "a.example/p:"] {
+        for text in
+            ["a.example/../p", "a.example//p", "a.example/p?x", "a.example/p:a/b", "a.example#/p", "a.example/p:"]
+        {
             assert!(Address::parse(text).is_err(), "{text}");
         }
     }

@@ -72,13 +72,16 @@ async fn push_blob(client: &Client<'_>, blob: &[u8]) -> Result<(), Failure> {
     let uploads = client.url("blobs/uploads/")?;
     let started = client.send(Method::POST, uploads, |request| request.header(header::CONTENT_LENGTH, 0)).await?;
     let location = started.headers().get(header::LOCATION).and_then(|location| location.to_str().ok());
-    let mut url = client.url(location.ok_or_else(|| Failure::Other("the registry gives no upload location".into()))?)?;
+    let mut url =
+        client.url(location.ok_or_else(|| Failure::Other("the registry gives no upload location".into()))?)?;
     url.query_pairs_mut().append_pair("digest", &sha256(blob));
     put(client, url, "application/octet-stream", blob).await
 }
 
 async fn put(client: &Client<'_>, url: reqwest::Url, media_type: &str, body: &[u8]) -> Result<(), Failure> {
-    client.send(Method::PUT, url, |request| request.header(header::CONTENT_TYPE, media_type).body(body.to_vec())).await?;
+    client
+        .send(Method::PUT, url, |request| request.header(header::CONTENT_TYPE, media_type).body(body.to_vec()))
+        .await?;
     Ok(())
 }
 

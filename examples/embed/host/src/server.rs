@@ -30,6 +30,7 @@ use crate::client::ClusterClient;
 pub fn load_tls(folder: &Path) -> Result<TlsAcceptor> {
     let chain = CertificateDer::pem_file_iter(folder.join("tls.crt")).context("cannot read tls.crt")?;
     let key = PrivateKeyDer::from_pem_file(folder.join("tls.key")).context("cannot read tls.key")?;
+    #[allow(deprecated, reason = "the provider that has post-quantum key exchange needs a far heavier build")]
     let config = ServerConfig::builder_with_provider(ring::default_provider().into())
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()

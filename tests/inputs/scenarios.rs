@@ -1,0 +1,34 @@
+//! Small inputs that must not be called clean, or refused. Each folder's `expect.json` has the command and its answer,
+//! which is model-labelled.
+
+use super::*;
+
+#[test]
+fn each_scenario_gets_its_answer() {
+    let folders =
+        std::fs::read_dir(in_repository("tests/inputs/scenarios")).unwrap().map(|entry| entry.unwrap().path());
+    let mut count = 0;
+    for folder in folders {
+        let expected: Value = serde_json::from_slice(&std::fs::read(folder.join("expect.json")).unwrap()).unwrap();
+        let list = |key: &str| expected[key].as_array().cloned().unwrap_or_default();
+        let words = |key: &str| list(key).into_iter().map(|word| word.as_str().unwrap().to_owned());
+        let checked =
+            run(Command::new(PLIMSOLL).current_dir(&folder).args(words("run")).args(["-o", "json"]), io::empty());
+
+        let context = format!("{}: {}\n{:#}", folder.display(), expected["why"], checked.report);
+        assert!(list("exit").contains(&checked.code.into()), "exit {} in {context}", checked.code);
+        assert!(words("mentions").all(|word| checked.says("findings", &word)), "{context}");
+        assert!(words("reports").all(|word| checked.report.to_string().contains(&word)), "{context}");
+        count += 1;
+    }
+    assert!(count > 0);
+}
+
+#[test]
+fn the_status_of_an_update_asks_for_the_cluster_version() {
+    let paste = std::fs::read_to_string(in_repository("tests/inputs/scenarios/adm-upgrade-text/paste.txt")).unwrap();
+    for text in [&paste, paste.split_once('\n').unwrap().1] {
+        let checked = check_piped(text);
+        assert!(checked.code == 3 && checked.says("undecided", "`oc get clusterversion -o yaml`"), "{checked:?}");
+    }
+}
