@@ -40,7 +40,7 @@ pub use crds::Crds;
 pub use files::{parse_objects, read_objects, repository};
 pub use load::{Load, LoadStats};
 pub use mount::Mount;
-pub use objects::path_of;
+pub use objects::{collection_of, path_of};
 pub use process::{Line, Process};
 pub use proxy::Proxy;
 pub use relay::Relay;

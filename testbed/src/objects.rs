@@ -9,7 +9,8 @@ pub fn path_of(object: &Value) -> String {
     format!("{}/{}", collection_of(object), object["metadata"]["name"].as_str().unwrap())
 }
 
-pub(crate) fn collection_of(object: &Value) -> String {
+/// The API path of the collection that an object belongs to.
+pub fn collection_of(object: &Value) -> String {
     let version = object["apiVersion"].as_str().unwrap();
     let root = if version.contains('/') { "apis" } else { "api" };
     let namespace = match object["metadata"]["namespace"].as_str() {
