@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 
-use super::{Exit, output, settings::PolicyArgs};
+use super::{exit::Exit, output, settings::PolicyArgs};
 use crate::{
     common::text::escape_control,
     model::{Problem, ProblemKind},

@@ -10,8 +10,7 @@ use serde_json::json;
 use similar::ChangeTag;
 
 use super::{
-    Exit,
-    exit::ThresholdArgs,
+    exit::{Exit, ThresholdArgs},
     input::{InputArgs, LiveCluster},
     output::{self, OutputFormat},
     runtime::{self, LogFormat},

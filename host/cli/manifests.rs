@@ -7,7 +7,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use rustls::pki_types::{CertificateDer, pem::PemObject};
 use serde_json::json;
 
-use super::{Exit, output, settings::PolicyArgs};
+use super::{exit::Exit, output, settings::PolicyArgs};
 use crate::{
     deploy::{Endpoint, InstallRequirements},
     model::{Problem, Source},
@@ -59,14 +59,14 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let ca_bundle = args.ca_bundle.map(read_ca_bundle).transpose()?;
     let objects = requirements.objects(&Endpoint { namespace: args.namespace, url: args.url, ca_bundle });
     let yaml = match args.output {
-        Format::Yaml => objects.iter().map(emit::block).collect::<Vec<_>>().join("\n---\n"),
-        Format::Helm => emit::block(&json!({"needs": requirements})),
+        Format::Yaml => emit::documents(&objects)?,
+        Format::Helm => emit::documents(&[json!({"needs": requirements})])?,
         Format::Json => {
             output::print(|out| json::pretty(&json!({"apiVersion": "v1", "kind": "List", "items": objects}), out))?;
             return Ok(Exit::Clean);
         }
     };
-    output::print(|out| writeln!(out, "# Written by `plimsoll manifests`.\n{yaml}"))?;
+    output::print(|out| write!(out, "# Written by `plimsoll manifests`.\n{yaml}"))?;
     Ok(Exit::Clean)
 }
 

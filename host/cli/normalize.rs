@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{
-    Exit,
+    exit::Exit,
     input::InputArgs,
     output::{self, OutputFormat},
     settings::PolicyArgs,

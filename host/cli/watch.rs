@@ -14,8 +14,8 @@ use serde::Serialize;
 use tokio::sync::oneshot;
 
 use super::{
-    Exit,
     connection::ConnectionArgs,
+    exit::Exit,
     output::{self, OutputFormat},
     runtime::{self, LogFormat},
     settings::PolicyArgs,

@@ -4,6 +4,11 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_saphyr::FlowSeq;
 
+/// A whole file, with `---` between its documents. Long strings are folded.
+pub(crate) fn documents(values: &[impl Serialize]) -> Result<String, serde_saphyr::ser::Error> {
+    serde_saphyr::to_string_multiple(values)
+}
+
 /// Block style as kubectl prints it, with each scalar on one line, and no final line break.
 pub(crate) fn block(value: &Value) -> String {
     emit(value).unwrap_or_else(|| value.to_string())
@@ -31,7 +36,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::{model::Limits, yaml::documents};
+    use crate::{model::Limits, yaml};
 
     const WORDS: [&str; 26] = [
         "",
@@ -78,7 +83,7 @@ mod tests {
         for _ in 0..2000 {
             let value = json!({"value": any_value(&mut random, 4)});
             for text in [block(&value), format!("value: {}", flow(&value["value"]))] {
-                let documents = documents("f", &text, &Limits::default()).expect(&text);
+                let documents = yaml::documents("f", &text, &Limits::default()).expect(&text);
                 assert_eq!(serde_json::from_str::<Value>(documents[0].json()).unwrap(), value, "{text}");
             }
         }

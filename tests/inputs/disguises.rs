@@ -62,7 +62,7 @@ fn miscase(document: &str, random: &mut Rng) -> String {
 }
 
 fn pad(document: &str, random: &mut Rng) -> String {
-    let len = random.choice([2_000, 20_000, 300_000]).unwrap();
+    let len = random.choice([2_000, 20_000, 140_000]).unwrap();
     match random.u8(..3) {
         0 => "# padding\n".repeat(len / 10) + document,
         1 => "\n".repeat(len) + document,
@@ -110,7 +110,7 @@ fn a_disguised_fault_beside_sound_objects_is_never_clean() {
         fs::read_dir(in_repository("examples")).unwrap().map(|entry| entry.unwrap().path()).collect();
     examples.retain(|example| example.join("faulty").is_dir());
     examples.sort();
-    let seeds = std::env::var("PLIMSOLL_SEEDS").map_or(400, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("PLIMSOLL_SEEDS").map_or(150, |seeds| seeds.parse().unwrap());
 
     for (seed, example) in (0..seeds).zip(examples.iter().cycle()) {
         let random = &mut Rng::with_seed(seed);

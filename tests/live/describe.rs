@@ -26,8 +26,24 @@ fn both_ways(cluster: &Cluster, objects: &[Value]) -> Option<[CommandOutput; 2]>
     }))
 }
 
+/// An example's objects, with the healthy conditions that it leaves out and that real controllers always write. A
+/// description is an excerpt, in which a missing condition is unknown.
 fn example(path: &str) -> Vec<Value> {
-    read_objects(&repository(&format!("examples/{path}")))
+    let mut objects = read_objects(&repository(&format!("examples/{path}")));
+    for object in &mut objects {
+        let healthy: &[_] = match text(&object["kind"]) {
+            "MachineConfigPool" => &[("NodeDegraded", "False")],
+            "ClusterOperator" => &[("Available", "True"), ("Degraded", "False")],
+            _ => continue,
+        };
+        let conditions = object["status"]["conditions"].as_array_mut().unwrap();
+        for (name, status) in healthy {
+            if conditions.iter().all(|condition| condition["type"] != *name) {
+                conditions.push(json!({"type": name, "status": status, "lastTransitionTime": "2026-03-02T08:00:00Z"}));
+            }
+        }
+    }
+    objects
 }
 
 #[track_caller]

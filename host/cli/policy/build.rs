@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::{
     authoring,
-    cli::{Exit, output},
+    cli::{exit::Exit, output},
     common::text::escape_control,
     sandbox::Sandbox,
 };

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::{
     authoring::cases::{self, Selection},
-    cli::{Exit, output, settings::PolicyArgs},
+    cli::{exit::Exit, output, settings::PolicyArgs},
 };
 
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::{
     authoring::inspect,
     cli::{
-        Exit,
+        exit::Exit,
         output::{self, OutputFormat},
         settings::PolicyArgs,
     },

@@ -3,7 +3,7 @@ use serde_json::json;
 
 use crate::{
     cli::{
-        Exit,
+        exit::Exit,
         output::{self, OutputFormat},
         settings::PolicyArgs,
     },

@@ -8,12 +8,12 @@ mod new;
 mod pull;
 mod push;
 mod registry;
+mod stale;
 mod test;
 
 use anyhow::Result;
 
-use super::{Exit, output};
-use crate::{authoring, policy::Policy, report::text};
+use super::exit::Exit;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -45,11 +45,5 @@ pub(super) fn run(command: Command) -> Result<Exit> {
         Command::Cut(args) => cut::run(args),
         Command::Push(args) => push::run(args),
         Command::Pull(args) => pull::run(args),
-    }
-}
-
-fn warn_if_stale(policy: &Policy) {
-    if let Some(notice) = authoring::stale_build_notice(policy) {
-        output::eprint(|out| text::notice(&notice, out));
     }
 }

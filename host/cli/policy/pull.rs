@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::registry::RegistryArgs;
 use crate::{
     authoring,
-    cli::{Exit, output},
+    cli::{exit::Exit, output},
     common::text::escape_control,
     loader::oci,
 };

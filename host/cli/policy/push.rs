@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::registry::RegistryArgs;
 use crate::{
     authoring,
-    cli::{Exit, output},
+    cli::{exit::Exit, output},
     loader::oci,
 };
 
@@ -23,7 +23,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let file = args.file.map_or_else(authoring::only_component, Ok)?;
     let sandbox = args.registry.sandbox()?;
     let policy = sandbox.load(&file)?;
-    super::warn_if_stale(&policy);
+    super::stale::warn_if_stale(&policy);
     let pinned = oci::push(&args.reference, policy.bytes(), policy.manifest(), &args.registry.options(&sandbox))?;
     output::print(|out| writeln!(out, "{pinned}"))?;
     Ok(Exit::Clean)

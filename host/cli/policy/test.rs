@@ -8,7 +8,7 @@ use crate::{
         TestRunner,
         results::{self, Totals},
     },
-    cli::{Exit, output},
+    cli::{exit::Exit, output},
     model::{Problem, ProblemKind},
     report::text,
 };
@@ -52,7 +52,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         return Err(error.into());
     }
     output::eprint(|out| loaded.notices.iter().try_for_each(|notice| text::notice(notice, out)));
-    loaded.policies.iter().for_each(super::warn_if_stale);
+    loaded.policies.iter().for_each(super::stale::warn_if_stale);
 
     let runner = TestRunner { under_test: &loaded.policies, sandbox: &sandbox };
     let suites = runner.run(&args.paths, args.case.as_deref().unwrap_or_default());

@@ -50,7 +50,7 @@ impl Unjudged<'_> {
         if !self.file.names_wanted_kind(self.json.as_bytes()) {
             return None;
         }
-        let has_miscased_kind = json::members(self.json).any(|(key, _)| key.eq_ignore_ascii_case("\"kind\""));
+        let has_miscased_kind = member(self.json, "kind").is_some();
         let concern =
             if has_miscased_kind { self.miscased_key(None) } else { self.wrapped_object("this document", false) };
         Some(vec![concern?])
@@ -85,9 +85,7 @@ impl Unjudged<'_> {
 
     fn misspelt_kind(&self, written: &GroupKind) -> Option<Diagnostic> {
         let intended = misspelling::intended_kind(written, self.file.options.requirements)?;
-        if !json::members(self.json).any(|(key, _)| key.eq_ignore_ascii_case("\"metadata\"")) {
-            return None;
-        }
+        member(self.json, "metadata")?;
         let message = format!("no policy knows the kind `{}` of `{}`", written.name, self.text("/apiVersion"));
         let group = if intended.group.is_empty() { "core" } else { &intended.group };
         let help = format!("did you mean `{}`, of the group `{group}`?", intended.name);
@@ -126,9 +124,9 @@ impl Unjudged<'_> {
                 let (api, _) = resource::header_in(json::text(inner).as_bytes(), requirements)?;
                 return Some((api.kind.clone(), inner));
             }
-            let field = |pointer| json::pointer(inner, pointer).map(json::text);
-            if (field("/metadata").is_some() || field("/patch").is_some())
-                && let Some((api_version, kind)) = field("/apiVersion").zip(field("/kind"))
+            let field = |key| member(inner, key).map(json::text);
+            if (member(inner, "metadata").is_some() || member(inner, "patch").is_some())
+                && let Some((api_version, kind)) = field("apiVersion").zip(field("kind"))
                 && let Some(kind) = misspelling::intended_kind(&GroupKind::of(&api_version, &kind), requirements)
             {
                 return Some((kind.clone(), inner));
@@ -148,4 +146,9 @@ impl Unjudged<'_> {
     fn place(&self) -> Source {
         self.locator.unshown(self.root)
     }
+}
+
+/// The value of a key, in whatever case that is written.
+fn member<'j>(json: &'j str, key: &str) -> Option<&'j str> {
+    json::members(json).find(|(quoted, _)| json::text(quoted).eq_ignore_ascii_case(key)).map(|(_, value)| value)
 }

@@ -41,8 +41,10 @@ pub(crate) fn header_in<'a>(text: &[u8], requirements: &'a Requirements) -> Opti
         let api = with_kind(name, requirements)?;
         let rest = text.get(end..text.len().min(end + HEADER_LEN))?;
         let mut keys = rest.split_inclusive(|byte| *byte == b':').filter_map(last_word);
-        let decisive = keys.find(|key| [&b"metadata"[..], b"name", b"uid", b"kind"].contains(key))?;
-        (decisive == b"metadata").then_some((api, end))
+        let decisive = keys.find(|key| {
+            ["metadata", "name", "uid", "kind"].iter().any(|known| key.eq_ignore_ascii_case(known.as_bytes()))
+        })?;
+        decisive.eq_ignore_ascii_case(b"metadata").then_some((api, end))
     })
 }
 

@@ -2,7 +2,7 @@ use std::fmt;
 
 use http::uri::Authority;
 
-use super::artifact::is_sha256;
+use super::digest::is_sha256;
 use crate::{
     model::{Problem, ProblemKind},
     net::proxy::is_loopback,

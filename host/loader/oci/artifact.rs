@@ -2,10 +2,12 @@
 
 use serde::Deserialize;
 use serde_json::json;
-use sha2::{Digest, Sha256};
 use wit_component::DecodedWasm;
 
-use super::Failure;
+use super::{
+    digest::{is_sha256, sha256},
+    failure::Failure,
+};
 use crate::{model::Size, policy::manifest::Manifest};
 
 pub(super) const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
@@ -99,13 +101,4 @@ impl Artifact {
     pub fn into_component(self) -> Vec<u8> {
         self.component
     }
-}
-
-pub(super) fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().fold("sha256:".into(), |text: String, byte| text + &format!("{byte:02x}"))
-}
-
-pub(super) fn is_sha256(digest: &str) -> bool {
-    let is_hex = |hex: &str| hex.len() == 64 && hex.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
-    digest.strip_prefix("sha256:").is_some_and(is_hex)
 }

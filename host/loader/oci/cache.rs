@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Address, Artifact, Options, artifact::sha256};
+use super::{address::Address, artifact::Artifact, digest::sha256, options::Options};
 
 /// Its name holds the version of the layout.
 const FOLDER: &str = "oci-1";

@@ -5,7 +5,7 @@ use std::{error::Error, io};
 use http::StatusCode;
 use serde_json::Value;
 
-use super::Address;
+use super::address::Address;
 use crate::model::{Problem, ProblemKind, Size};
 
 #[derive(Debug, thiserror::Error)]

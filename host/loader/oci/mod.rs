@@ -5,38 +5,22 @@ mod artifact;
 mod cache;
 mod client;
 mod credentials;
+mod digest;
 mod failure;
+mod options;
 mod registry;
-
-use std::path::PathBuf;
 
 use address::Address;
 pub(crate) use address::SCHEME;
 use artifact::Artifact;
 use cache::Slot;
 use failure::Failure;
+pub(crate) use options::Options;
 
 use crate::{
-    model::{Digest, Problem, ProblemKind, Size},
+    model::{Digest, Problem, ProblemKind},
     policy::manifest::Manifest,
-    sandbox::Sandbox,
 };
-
-#[derive(Clone, Debug)]
-pub(crate) struct Options {
-    /// Allows a registry that has no TLS. One on loopback always may.
-    pub plain_http: bool,
-    /// The largest component to download.
-    pub max_size: Size,
-    /// A folder for the last copy of each reference. Without one, every fetch is a download.
-    pub cache: Option<PathBuf>,
-}
-
-impl Options {
-    pub fn new(sandbox: &Sandbox, plain_http: bool) -> Self {
-        Self { plain_http, max_size: sandbox.limits().component_size, cache: sandbox.cache_folder().map(Into::into) }
-    }
-}
 
 #[derive(Debug)]
 pub(crate) struct Pulled {

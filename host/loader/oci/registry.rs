@@ -6,10 +6,13 @@ use http::{Method, header};
 use reqwest::Response;
 
 use super::{
-    Address, Artifact, Failure, Options,
-    artifact::{Layer, MANIFEST_TYPE, sha256},
+    address::Address,
+    artifact::{Artifact, Layer, MANIFEST_TYPE},
     client::{Client, read_body},
     credentials,
+    digest::sha256,
+    failure::Failure,
+    options::Options,
 };
 
 /// However slowly a registry trickles, whoever polls it gets an answer.

@@ -58,7 +58,9 @@ pub fn check_operator(operator: &Object<ClusterOperator>, cx: &mut Context) -> R
 
 pub fn check_cluster(cluster: &Object<ClusterVersion>, cx: &mut Context) -> Result {
     let update = Update::requested(cx)?;
-    if cluster.status.conditions.0.is_empty() {
+    // The API server prints `conditions` before `desired`, so a whole object that has the latter was not cut off there.
+    let may_be_cut = cluster.is_excerpt() || cluster.status.desired.version.is_empty();
+    if cluster.status.conditions.0.is_empty() && may_be_cut {
         undecided::missing(&RULE, cluster, "`status.conditions`", cx);
     }
     let has_overrides = check_overrides(cluster, &update, cx);

@@ -26,6 +26,14 @@ fn a_stored_object_without_its_status_is_undecided_and_a_manifest_is_not() {
 }
 
 #[test]
+fn a_cluster_version_that_goes_on_past_its_conditions_has_none() {
+    let mut version = config("ClusterVersion", "version", json!({"desired": {"version": "4.19.6"}}));
+    version["metadata"]["resourceVersion"] = json!("7");
+    assert!(scenario().judge(version.clone()).is_clean());
+    assert_eq!(scenario().excerpts().judge(version).undecided.len(), 1);
+}
+
+#[test]
 fn an_excerpt_of_an_operator_needs_its_health() {
     let judge = |conditions: &[Value]| {
         scenario().excerpts().judge(config("ClusterOperator", "etcd", json!({"conditions": conditions})))
