@@ -69,6 +69,7 @@ impl Input {
             requirements: &policies.requirements,
             limits: &self.limits,
             over_cluster: self.over_cluster,
+            is_laid_over: false,
             progress: self.show_progress,
         };
         let summary = read_paths(&self.paths, &options, &mut |event| checker.handle_uncounted(event));

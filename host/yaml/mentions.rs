@@ -41,5 +41,9 @@ pub(super) fn mentions_secret_kind(text: &str) -> bool {
 /// Whether `data` or `stringData` stands in the text as a word of its own.
 pub(super) fn mentions_data_key(text: &str) -> bool {
     let in_word = |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c);
-    text.contains("stringData") || text.split(|c| !in_word(c)).any(|word| word.eq_ignore_ascii_case("data"))
+    let mut words = memchr::memmem::find_iter(text.as_bytes(), "ata").filter_map(|at| {
+        let (before, rest) = text.split_at_checked(at.checked_sub(1)?)?;
+        Some((before, rest.strip_prefix(['d', 'D'])?.get("ata".len()..)?))
+    });
+    words.any(|(before, after)| before.ends_with("string") || !before.ends_with(in_word) && !after.starts_with(in_word))
 }

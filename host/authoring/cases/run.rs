@@ -121,8 +121,13 @@ impl CaseRun {
         // The leading `.` keeps a file called `-` from meaning standard input.
         let paths: Vec<_> = files.iter().map(|file| Path::new(".").join(env.folder).join(file)).collect();
         let requirements = self.cluster.checker.policies().requirements.clone();
-        let options =
-            input::Options { requirements: &requirements, limits: env.limits, over_cluster: false, progress: false };
+        let options = input::Options {
+            requirements: &requirements,
+            limits: env.limits,
+            over_cluster: false,
+            is_laid_over: false,
+            progress: false,
+        };
         let mut has_content = false;
         let summary = input::read(&paths, &options, &mut |event| {
             has_content |= !matches!(event, EventKind::Time(_) | EventKind::ListFinished(_));

@@ -31,7 +31,8 @@ const MAX_KUSTOMIZATION_LEN: usize = 1 << 20;
 const MAX_HELD_RECORDING: u64 = 64 << 20;
 
 pub(crate) fn load<'a>(paths: &[InputPath], options: &Options<'a>, progress: &Progress) -> Vec<Layer<'a>> {
-    paths.iter().map(|path| load_path(path, options, progress).close()).collect()
+    let options_at = |index| Options { is_laid_over: options.over_cluster || index > 0, ..*options };
+    paths.iter().enumerate().map(|(index, path)| load_path(path, &options_at(index), progress).close()).collect()
 }
 
 fn load_path<'a>(input: &InputPath, options: &Options<'a>, progress: &Progress) -> Layer<'a> {

@@ -180,20 +180,21 @@ impl<'a> Reader<'a> {
             return None;
         }
 
-        let miscased_key = if stream.is_none() { unjudged.miscased_key(Some(&kind)) } else { None };
         let may_be_masked = matches!(&self.file.layout, Layout::Insights(Some(api)) if api.kind == kind);
         let mut object = match builder.finish(requirements, may_be_masked) {
             Ok(object) => object?,
             Err(error) => {
                 let problem = Problem::input(self.locator.field(root, ""), error);
-                self.extend([Diagnostic::Error(problem)].into_iter().chain(miscased_key));
+                self.extend([Diagnostic::Error(problem)].into_iter().chain(unjudged.miscased_key(Some(&kind))));
                 return None;
             }
         };
         let edit_target = if object.excerpt { EXCERPT } else { stream.unwrap_or_else(|| self.edit_target()) };
         object.origin = Some(Arc::new(self.locator.origin(root, edit_target)));
         self.push(Diagnostic::Read);
-        self.extend(miscased_key);
+        if self.may_be_edited(&object) {
+            self.extend(unjudged.miscased_key(Some(&kind)));
+        }
         self.note_losses(&object, json, root);
         Some(object)
     }
@@ -217,6 +218,12 @@ impl<'a> Reader<'a> {
             builder.complete_from(self.document.command.as_deref(), self.file.options.requirements);
         }
         builder
+    }
+
+    /// Whether somebody may have typed part of an object. Looking for slips in every stored one would slow a large input.
+    fn may_be_edited(&self, object: &Object) -> bool {
+        let lacks = |key| json::members(&object.json).all(|(own, _)| own != key);
+        object.proposal || self.file.options.is_laid_over || lacks("\"spec\"") || lacks("\"status\"")
     }
 
     fn edit_target(&self) -> EditTarget {

@@ -201,3 +201,10 @@ fn a_path_over_a_stored_cluster_is_a_question() {
         assert_eq!(questions(&paths), 0, "{paths:?}");
     }
 }
+
+#[test]
+fn a_key_in_the_wrong_case_is_found_in_an_edited_copy() {
+    let base = format!("{}status: {{}}\n", stored(1, "u", 1));
+    let edited = base.replace("uid: u", "uid: u, Labels: {a: b}");
+    assert_open(&[("base", &base), ("edit", &edited)], &["base", "edit"], "write `labels`");
+}

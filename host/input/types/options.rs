@@ -9,6 +9,8 @@ pub(crate) struct Options<'a> {
     pub limits: &'a Limits,
     /// A cluster has been loaded, and every object is laid over it.
     pub over_cluster: bool,
+    /// The path that is being read comes after a cluster or another path.
+    pub is_laid_over: bool,
     /// Show a bar on standard error once reading has taken a while.
     pub progress: bool,
 }
