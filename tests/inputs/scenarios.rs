@@ -32,3 +32,15 @@ fn the_status_of_an_update_asks_for_the_cluster_version() {
         assert!(checked.code == 3 && checked.says("undecided", "`oc get clusterversion -o yaml`"), "{checked:?}");
     }
 }
+
+#[test]
+fn the_text_report_counts_what_would_bury_it() {
+    let folder = tempfile::tempdir().unwrap();
+    for number in 0..25 {
+        std::fs::write(folder.path().join(format!("{number}-nodes.yaml")), "").unwrap();
+    }
+    let printed =
+        String::from_utf8(Command::new(PLIMSOLL).arg("check").arg(folder.path()).output().unwrap().stdout).unwrap();
+    assert!(printed.matches("it is empty").count() == 20 && printed.contains("and 5 more"), "{printed}");
+    assert_eq!(check(folder.path()).all("undecided", "reason").len(), 25);
+}

@@ -220,10 +220,10 @@ impl<'a> Reader<'a> {
         builder
     }
 
-    /// Whether somebody may have typed part of an object. Looking for slips in every stored one would slow a large input.
+    /// Whether part of an object may have been typed by hand. Searching every stored object would slow a large input.
     fn may_be_edited(&self, object: &Object) -> bool {
-        let lacks = |key| json::members(&object.json).all(|(own, _)| own != key);
-        object.proposal || self.file.options.is_laid_over || lacks("\"spec\"") || lacks("\"status\"")
+        let main_keys = json::members(&object.json).filter(|(key, _)| matches!(*key, "\"spec\"" | "\"status\""));
+        object.proposal || self.file.options.is_laid_over || main_keys.count() < 2
     }
 
     fn edit_target(&self) -> EditTarget {

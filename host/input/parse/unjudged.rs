@@ -105,7 +105,7 @@ impl Unjudged<'_> {
         let (kind, inner) = self.find_wrapped(self.json, MAX_WRAPPING_DEPTH)?;
         let problem = Problem::input(self.place(), format!("the {kind} inside {wrapper} is not judged"));
         let problem = problem.with_help(RENDER_IT);
-        // A cluster is full of ConfigMaps and templates that hold manifests, and nobody is asking about those.
+        // A cluster is full of ConfigMaps and templates that hold manifests, and those are no proposed change.
         let is_incidental = is_wrapper_stored && !self.file.is_explicit && !inner.contains("resourceVersion");
         match (is_incidental, inner.starts_with('"')) {
             (false, _) => Some(Diagnostic::Undecided(problem)),

@@ -57,7 +57,7 @@ pub(crate) fn audit_entry_start(line: &[u8]) -> Option<usize> {
     (line.get(at..)?.starts_with(START) && key(unindented(line)).is_none()).then_some(at)
 }
 
-/// `Kind: Node`, as somebody typed it. `oc describe` puts at least two spaces before a value.
+/// `Kind: Node`, typed by hand. `oc describe` puts at least two spaces before a value.
 fn is_miscased_yaml_key(text: &[u8]) -> bool {
     key(text).is_some_and(|(key, value)| {
         let has_one_space = !value.is_empty() && text.len() == key.len() + ": ".len() + value.len();

@@ -103,7 +103,10 @@ fn a_kind_that_is_there_only_in_a_form_that_is_not_judged() {
         assert_eq!(summary(&[("whole", &whole), (name, text)], &[""]).skipped_files.len(), 0);
     }
     assert_open(&[("whole", &whole), ("x", &elsewhere)], &[""], "in `works`");
-    assert_quiet(&[("whole", &whole), ("node-exporter.txt", TABLE), (".keep", "")], &[""]);
+    assert_quiet(
+        &[("whole", &whole), ("node-exporter.txt", TABLE), ("patch-bgb-health.yaml", "- op: add\n"), (".keep", "")],
+        &[""],
+    );
 }
 
 #[test]

@@ -14,13 +14,15 @@ pub(crate) fn resolve<'a>(resource: &str, requirements: &'a Requirements) -> Opt
 /// The wanted kind that a file is named after: `all-machines.txt` or `old-mcn.yaml`, but not `node-exporter.yaml`.
 pub(crate) fn from_file_name<'a>(name: &str, requirements: &'a Requirements) -> Option<&'a ApiResource> {
     let stem = name.split('.').next()?;
-    // Two letters could stand for anything.
-    let mut words = stem.split(['-', '_', ' ']).filter(|word| word.len() > 2);
-    words.find_map(|word| {
-        let api = resolve(word, requirements)?;
-        let is_everyday_word = initials(api).len() == 1 && word.eq_ignore_ascii_case(&api.kind.name);
-        (word == stem || !is_everyday_word).then_some(api)
-    })
+    let words = stem.split(['-', '_', ' ']);
+    // Two letters could stand for anything, and a word in the middle is seldom what the file holds.
+    [words.clone().next(), words.clone().next_back()].into_iter().flatten().filter(|word| word.len() > 2).find_map(
+        |word| {
+            let api = resolve(word, requirements)?;
+            let is_everyday_word = initials(api).len() == 1 && word.eq_ignore_ascii_case(&api.kind.name);
+            (word == stem || !is_everyday_word).then_some(api)
+        },
+    )
 }
 
 /// The wanted resource that an error from the API server names.

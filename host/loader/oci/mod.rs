@@ -37,7 +37,7 @@ pub(crate) fn fetch(reference: &str, options: &Options) -> Result<Pulled, Proble
     get(reference, options, true)
 }
 
-/// As [`fetch`], for somebody who wants what a tag names now or nothing.
+/// As [`fetch`], but it fails rather than give a cached copy that may be stale.
 pub(crate) fn pull(reference: &str, options: &Options) -> Result<Pulled, Problem> {
     get(reference, options, false)
 }

@@ -13,6 +13,8 @@ use crate::{
 
 /// Further findings of a rule take one line each, since their notes and help repeat.
 const MAX_FULL_FINDINGS_PER_RULE: usize = 10;
+/// A GitOps repository can leave hundreds of files undecided, which would bury the findings above them.
+const MAX_REASONS_PER_POLICY: usize = 20;
 
 pub(in crate::report) fn write(context: &ReportContext, out: &mut dyn Write) -> io::Result<()> {
     let report = context.report;
@@ -56,8 +58,15 @@ fn write_undecided(entries: &[Undecided], out: &mut dyn Write) -> io::Result<()>
     for entry in entries {
         groups.entry((&entry.policy, &entry.rule, &entry.reason)).or_default().push(entry);
     }
-    for group in groups.values() {
-        diagnostic::undecided_group(group, out)?;
+    for of_policy in Vec::from_iter(groups).chunk_by(|((one, ..), _), ((other, ..), _)| one == other) {
+        let (shown, rest) = of_policy.split_at(of_policy.len().min(MAX_REASONS_PER_POLICY));
+        for (_, group) in shown {
+            diagnostic::undecided_group(group, out)?;
+        }
+        if let Some(((policy, ..), _)) = rest.first() {
+            let count: usize = rest.iter().map(|(_, group)| group.len()).sum();
+            writeln!(out, "and {count} more of `{policy}` are undecided; `-o json` lists them all\n")?;
+        }
     }
     Ok(())
 }

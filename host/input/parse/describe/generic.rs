@@ -78,7 +78,7 @@ fn is_list(key: &str, below: &[Field], declared: Option<&Projection>) -> bool {
 fn list_of_maps(text: &str, fields: &[Field], key: &str, declared: Option<&Projection>) -> Part {
     let members: Vec<_> =
         fields.iter().filter_map(|field| Some((field, member(text, field, key, declared)?))).collect();
-    // Somebody who rearranged the lines has left only the repeats to go by.
+    // Where a paste has rearranged the lines, only a repeated key shows the next item.
     let ends = [members.first_chunk::<2>(), members.last_chunk::<2>()];
     let is_in_order = ends.into_iter().flatten().all(|[(_, first), (_, second)]| first.key <= second.key);
 
