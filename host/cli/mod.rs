@@ -1,6 +1,10 @@
 //! The `plimsoll` command: flags and printing, with a file for each subcommand.
 //!
 //! `check` and `serve` use only the library's public items. `tests/layers` compiles them outside this crate to prove it.
+#![allow(
+    clippy::field_reassign_with_default,
+    reason = "outside this crate, that is how a non-exhaustive struct is made"
+)]
 
 mod check;
 mod completions;

@@ -34,8 +34,7 @@ pub use paths::Input;
 #[cfg(any(feature = "cli", test))]
 pub(crate) use paths::read;
 #[cfg(feature = "cli")]
-pub(crate) use types::STAGED_PREFIX;
-pub(crate) use types::{FileOrigin, Options};
+pub(crate) use types::{FileOrigin, Options, STAGED_PREFIX};
 
 #[cfg(test)]
 pub(crate) mod tests;

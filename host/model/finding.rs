@@ -166,11 +166,14 @@ pub struct Patch {
     pub patch: Value,
     /// The object is a proposal, so the patch may not fit the copy that the cluster holds.
     #[serde(skip)]
+    #[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports word a patch as a command"))]
     pub(crate) on_proposal: bool,
     /// The declared fields of the object as they were when the patch was verified.
     #[serde(skip)]
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command writes fixes"))]
     pub(crate) before: Arc<str>,
     #[serde(skip)]
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command writes fixes"))]
     pub(crate) origin: Option<Arc<dyn Origin>>,
 }
 

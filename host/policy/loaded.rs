@@ -54,6 +54,7 @@ impl Policy {
         &self.manifest
     }
 
+    #[cfg(any(feature = "oci", feature = "server"))]
     pub(crate) fn digest(&self) -> Digest {
         self.digest
     }

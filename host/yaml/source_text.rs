@@ -32,6 +32,7 @@ pub(crate) struct SourceText {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Syntax {
     Yaml,
+    #[cfg_attr(not(feature = "input"), allow(dead_code, reason = "the configuration is always read as YAML"))]
     Json,
 }
 

@@ -56,6 +56,7 @@ pub(crate) struct PolicyResult {
     /// The reason for each thing that it could not decide.
     pub undecided: Vec<String>,
     pub failure: Option<String>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only policy tests show it"))]
     pub log: Vec<String>,
 }
 

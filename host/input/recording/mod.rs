@@ -3,8 +3,10 @@
 
 mod format;
 mod read;
+#[cfg(feature = "cli")]
 mod write;
 
 pub(super) use format::SIGNATURE;
 pub(crate) use read::replay;
+#[cfg(feature = "cli")]
 pub(crate) use write::Recorder;

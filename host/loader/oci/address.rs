@@ -8,7 +8,7 @@ use crate::{
     net::proxy::is_loopback,
 };
 
-pub(crate) const SCHEME: &str = "oci://";
+const SCHEME: &str = "oci://";
 /// Docker Hub has one name in references and another for requests, and keeps short names under `library/`.
 pub(super) const DOCKER_HUB: &str = "docker.io";
 const DOCKER_HUB_API: &str = "index.docker.io";

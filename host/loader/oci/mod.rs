@@ -8,25 +8,26 @@ mod credentials;
 mod digest;
 mod failure;
 mod options;
+#[cfg(feature = "cli")]
+mod push;
 mod registry;
 
 use address::Address;
-pub(crate) use address::SCHEME;
 use artifact::Artifact;
 use cache::Slot;
 use failure::Failure;
 pub(crate) use options::Options;
+#[cfg(feature = "cli")]
+pub(crate) use push::push;
 
-use crate::{
-    model::{Digest, Problem, ProblemKind},
-    policy::manifest::Manifest,
-};
+use crate::model::{Digest, Problem, ProblemKind};
 
 #[derive(Debug)]
 pub(crate) struct Pulled {
     /// The component, verified against its digest.
     pub bytes: Vec<u8>,
     /// The reference that always gives these bytes.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `policy pull` prints it"))]
     pub pinned: String,
     /// The registry could not be reached, so this is the last copy that was [approved](approve).
     pub stale: Option<Problem>,
@@ -38,6 +39,7 @@ pub(crate) fn fetch(reference: &str, options: &Options) -> Result<Pulled, Proble
 }
 
 /// As [`fetch`], but it fails rather than give a cached copy that may be stale.
+#[cfg(feature = "cli")]
 pub(crate) fn pull(reference: &str, options: &Options) -> Result<Pulled, Problem> {
     get(reference, options, false)
 }
@@ -84,18 +86,4 @@ fn get(reference: &str, options: &Options, may_be_stale: bool) -> Result<Pulled,
         }
         Err(failure) => Err(failure.problem("pull", &address)),
     }
-}
-
-/// Uploads a component under a tag, and returns the reference that pins it.
-pub(crate) fn push(reference: &str, component: &[u8], policy: &Manifest, options: &Options) -> Result<String, Problem> {
-    let address = Address::parse(reference)?;
-    if address.digest().is_some() {
-        return Err(Problem::new(ProblemKind::Registry, format!("cannot push to the digest in `{address}`"))
-            .with_help("give a tag instead"));
-    }
-    let pushed = Artifact::pack(component, policy).and_then(|(artifact, config)| {
-        registry::push(&address, &artifact, &config, options)?;
-        Ok(address.pinned(&artifact.digest()))
-    });
-    pushed.map_err(|failure| failure.problem("push", &address))
 }

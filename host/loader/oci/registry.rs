@@ -1,4 +1,4 @@
-//! Pulls and pushes, as the OCI distribution specification has them.
+//! Sessions with a registry, and pulls, as the OCI distribution specification has them.
 
 use std::time::Duration;
 
@@ -55,41 +55,13 @@ pub(super) fn pull(address: &Address, known: Option<&str>, options: &Options) ->
     })
 }
 
-/// The manifest goes last, so a push that fails leaves the tag where it was.
-pub(super) fn push(address: &Address, artifact: &Artifact, config: &[u8], options: &Options) -> Result<(), Failure> {
-    session(address, "pull,push", options, async |client| {
-        for blob in [artifact.component(), config] {
-            push_blob(client, blob).await?;
-        }
-        let url = client.url(&format!("manifests/{}", address.version()))?;
-        put(client, url, MANIFEST_TYPE, artifact.manifest()).await
-    })
-}
-
 async fn request_manifest(client: &Client<'_>, method: Method, address: &Address) -> Result<Response, Failure> {
     let url = client.url(&format!("manifests/{}", address.version()))?;
     client.send(method, url, |request| request.header(header::ACCEPT, ACCEPTED_TYPES.join(", "))).await
 }
 
-async fn push_blob(client: &Client<'_>, blob: &[u8]) -> Result<(), Failure> {
-    let uploads = client.url("blobs/uploads/")?;
-    let started = client.send(Method::POST, uploads, |request| request.header(header::CONTENT_LENGTH, 0)).await?;
-    let location = started.headers().get(header::LOCATION).and_then(|location| location.to_str().ok());
-    let mut url =
-        client.url(location.ok_or_else(|| Failure::Other("the registry gives no upload location".into()))?)?;
-    url.query_pairs_mut().append_pair("digest", &sha256(blob));
-    put(client, url, "application/octet-stream", blob).await
-}
-
-async fn put(client: &Client<'_>, url: reqwest::Url, media_type: &str, body: &[u8]) -> Result<(), Failure> {
-    client
-        .send(Method::PUT, url, |request| request.header(header::CONTENT_TYPE, media_type).body(body.to_vec()))
-        .await?;
-    Ok(())
-}
-
 /// Does some work over TLS or, where the registry has none and that is allowed, without.
-fn session<T>(
+pub(super) fn session<T>(
     address: &Address,
     actions: &str,
     options: &Options,
