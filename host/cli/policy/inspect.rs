@@ -9,8 +9,8 @@ use crate::{
         exit::Exit,
         output::{self, OutputFormat},
         settings::PolicyArgs,
+        settings::REGISTRY_SCHEME,
     },
-    loader::oci,
     model::{Problem, ProblemKind},
     policy::{Policy, names::did_you_mean},
     report::json,
@@ -28,7 +28,7 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(Args { policy: wanted, output, settings }: Args) -> Result<Exit> {
-    let is_location = wanted.starts_with(oci::SCHEME) || wanted.ends_with(".wasm") || Path::new(&wanted).is_file();
+    let is_location = wanted.starts_with(REGISTRY_SCHEME) || wanted.ends_with(".wasm") || Path::new(&wanted).is_file();
     let settings = if is_location { settings.with_policies(&wanted) } else { settings };
     let loaded = settings.load()?;
     loaded.errors.iter().for_each(output::print_error);

@@ -3,10 +3,10 @@
 
 mod format;
 mod read;
-#[cfg(feature = "cli")]
+#[cfg(feature = "service")]
 mod write;
 
 pub(super) use format::SIGNATURE;
 pub(crate) use read::replay;
-#[cfg(feature = "cli")]
+#[cfg(feature = "service")]
 pub(crate) use write::Recorder;

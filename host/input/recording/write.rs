@@ -19,6 +19,7 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     /// Starts a recording, or continues one. Any other file is left alone.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `watch` records"))]
     pub fn open(path: &Path) -> io::Result<Self> {
         let mut options = OpenOptions::new();
         // Cluster objects are not for every user of the machine.
