@@ -36,7 +36,7 @@ impl<R: Read> Splitter<'_, R> {
         let body = line::unindented(text).trim_ascii_end();
         let is_end_marker = text.trim_ascii_end() == b"...";
         let is_client_error = paste::is_client_error(body) || !self.saw_log && paste::may_be_client_error(text);
-        let ends_here_document = self.here_document.take_if(|terminator| terminator == body).is_some();
+        let ends_here_document = self.here_document.take_if(|open| open.ends_at(body)).is_some();
         let after_prompt = std::mem::replace(&mut self.after_prompt, kind == LineKind::Prompt);
         let starts_output = after_prompt || paste::is_upgrade_status(body);
         if matches!(kind, LineKind::Blank | LineKind::Prompt | LineKind::PlainText | LineKind::Label) {
@@ -60,7 +60,7 @@ impl<R: Read> Splitter<'_, R> {
             LineKind::Table => self.summary_output("a table leaves out most fields, so it cannot be judged"),
             LineKind::Flattened => self.flattened_yaml(),
             LineKind::Fence => {
-                self.here_document = None;
+                self.abandon_here_document();
                 self.start_paste();
             }
             LineKind::Prompt => self.prose(false),
@@ -83,9 +83,9 @@ impl<R: Read> Splitter<'_, R> {
             None => {}
         }
         if kind != LineKind::Blank
-            && let Some(terminator) = paste::here_document_terminator(text)
+            && let Some(terminator) = paste::here_document_terminator(text).map(Vec::from)
         {
-            self.here_document = Some(terminator.into());
+            self.open_here_document(terminator);
         }
     }
 

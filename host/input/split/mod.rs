@@ -6,6 +6,7 @@ mod anchors;
 mod cursor;
 mod describe;
 mod dispatch;
+mod here_document;
 mod json;
 mod log;
 mod log_filter;

@@ -2,7 +2,9 @@
 
 use std::{collections::VecDeque, io::Read, sync::Arc};
 
-use super::{anchors::Anchors, cursor::Cursor, log_filter::LogFilter, root_keys::RootKeys};
+use super::{
+    anchors::Anchors, cursor::Cursor, here_document::HereDocument, log_filter::LogFilter, root_keys::RootKeys,
+};
 use crate::{
     input::types::{Chunk, Command, Diagnostic, Document, InputFile, Role, io_problem},
     model::{Limit, Problem, ProblemKind, Source},
@@ -38,8 +40,7 @@ pub(crate) struct Splitter<'a, R> {
     pub(super) anchors: Option<Anchors>,
     /// The last `oc` command, whose output the text may be.
     pub(super) command: Option<Arc<Command>>,
-    /// The word that ends the here-document which is open.
-    pub(super) here_document: Option<Vec<u8>>,
+    pub(super) here_document: Option<HereDocument>,
     /// The file has had prose or a prompt, so it is not YAML or JSON throughout.
     pub(super) pasted: bool,
     /// The last line stood for something left out.
@@ -160,6 +161,7 @@ impl<'a, R: Read> Splitter<'a, R> {
     }
 
     pub(super) fn end(&mut self) {
+        self.abandon_here_document();
         if let Some(error) = self.cursor.failure.take() {
             self.report(Diagnostic::Error(io_problem(&self.file.name, &error)));
         }

@@ -59,14 +59,6 @@ impl<R: Read> Splitter<'_, R> {
         }
     }
 
-    /// A here-document with variables. In a file that was only come across, such as a README, it is an example.
-    fn shell_template(&mut self, source: &SourceText) {
-        if self.file.is_explicit && self.file.names_wanted_kind(source.text.as_bytes()) {
-            let problem = Problem::input(source.place(0), "this here-document has variables, so it cannot be judged");
-            self.report(Diagnostic::Undecided(problem.with_help("check the text that the shell makes of it")));
-        }
-    }
-
     pub(super) fn yaml_item(&mut self, base: usize, dash: usize) {
         let (len, end) = self.scan(base, Within::Item { dash });
         let Some(source) = self.take(len, Syntax::Yaml) else { return };
@@ -110,7 +102,7 @@ impl<R: Read> Splitter<'_, R> {
                 None if len == 0 => break,
                 None | Some(b'\n' | b'\r') => after_blank = true,
                 Some(b'#') => {}
-                Some(_) if at > 0 && self.here_document.as_deref() == Some(body.trim_ascii_end()) => break,
+                Some(_) if at > 0 && self.here_document.as_ref().is_some_and(|open| open.ends_at(body)) => break,
                 Some(_) if at > 0 && indent == 0 && paste::is_client_error(body) => break,
                 Some(_) if at > 0 && indent == 0 && self.keys.has_kind && paste::may_be_client_error(body) => break,
                 Some(_) if indent > outer && !after_items => after_blank = false,

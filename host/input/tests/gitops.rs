@@ -15,6 +15,16 @@ fn a_script_is_skipped_and_a_here_document_ends_at_its_word() {
 }
 
 #[test]
+fn a_stray_here_document_hides_no_object() {
+    let yaml = BASE.replace("base", "$1");
+    for text in
+        [format!("see <<below\n{yaml}"), format!("see <<below\n{yaml}\n```\n"), format!("a <<bb\n{yaml}\nc <<dd\ndd\n")]
+    {
+        assert!(folder(&[("notes.txt", &text)]).undecided().contains("never ended"), "{text}");
+    }
+}
+
+#[test]
 fn templates_and_patches_are_undecided_and_fail_nothing() {
     let hive = "apiVersion: v1\nkind: Node\nname: a\npatch: '{}'\n";
     for (name, text, reason) in [
