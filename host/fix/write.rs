@@ -101,15 +101,25 @@ impl Plan<'_> {
                 "only saved copies were edited: run the `oc patch` lines above before you apply any other change";
             return vec![advice.into()];
         }
-        let mut files = edited.to_vec();
+        // The order of the objects in a file need not be the one in which the fix was verified.
+        let mut parts = Vec::new();
+        for step in self.steps() {
+            if let Some(origin) = &step.origin {
+                let part = format!("{} from `{}`", step.object, origin.locate("").file);
+                if !parts.contains(&part) {
+                    parts.push(part);
+                }
+            }
+        }
+        parts.extend(edited.iter().map(|file| format!("anything else in `{file}`")));
         if is_live {
             let others = paths.iter().map(|path| path.to_string_lossy().into_owned());
-            files.extend(others.filter(|path| !edited.contains(path)));
+            parts.extend(others.filter(|path| !edited.contains(path)).map(|path| format!("`{path}`")));
         }
-        let in_order = |(index, file): (usize, &String)| match index {
-            0 => format!("apply `{file}`"),
-            _ => format!("then apply `{file}`"),
+        let in_order = |(index, part): (usize, &String)| match index {
+            0 => format!("apply {part}"),
+            _ => format!("then apply {part}"),
         };
-        files.iter().enumerate().map(in_order).collect()
+        parts.iter().enumerate().map(in_order).collect()
     }
 }

@@ -138,6 +138,20 @@ fn no_file_is_written_unless_all_can_be() {
 }
 
 #[test]
+fn a_patched_object_is_applied_before_the_rest_of_its_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut objects = [widget_doing("none"), fixable("b")];
+    for object in &mut objects {
+        object["metadata"].as_object_mut().unwrap().remove("resourceVersion");
+    }
+    let file = write_objects(&folder.path().join("edit"), &objects);
+    let written = run(fix_widgets(&["--write", "-o", "json"]).arg(&file)).json();
+    let file = file.display();
+    let next = [format!("apply Widget shop/b from `{file}`"), format!("then apply anything else in `{file}`")];
+    assert_eq!(written["next"], json!(next));
+}
+
+#[test]
 fn a_line_break_in_a_name_starts_no_line() {
     let folder = tempfile::tempdir().unwrap();
     let file = write_objects(&folder.path().join("a\nforged: file"), &[fixable("a\nforged: name")]);
