@@ -1,0 +1,1 @@
+//! Which Pods the eviction API would refuse.

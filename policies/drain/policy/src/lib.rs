@@ -1,0 +1,1 @@
+//! The disruption budgets that would hang a drain.

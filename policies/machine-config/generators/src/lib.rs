@@ -1,0 +1,1 @@
+//! The MachineConfigs that the machine config operator generates from other objects.

@@ -1,0 +1,1 @@
+//! What a change to a pool's configuration does to its Nodes.

@@ -1,0 +1,1 @@
+//! How the machine config operator reads, merges and refuses MachineConfigs.
