@@ -7,7 +7,7 @@ use crate::{
     event::{Event, Occasion},
     finding::{Finding, Table},
     host::Host,
-    object::{Object, RawObject, Reference},
+    object::{Change, Object, RawChange, RawObject, Reference},
     outcome::Outcome,
     resource::Resource,
     rule::{Parameter, Rule},
@@ -122,6 +122,24 @@ impl Context<'_> {
     /// As [`select`](Self::select), but from the API server, uncached, when there is one.
     pub fn select_fresh<T: Resource>(&self, namespace: Option<&str>, labels: &str) -> Result<Vec<Object<T>>, Unknown> {
         self.host.select(&T::API, namespace.or(T::API.namespace), labels, true)?.into_iter().map(typed).collect()
+    }
+
+    /// The proposed changes to objects of a kind, by namespace and name: those of a plan, and manifests.
+    ///
+    /// The other lookups see the cluster with these changes made. At admission the one change is the request, and the
+    /// other lookups do not see it. So, in either case, put each change's two sides into a [`select`](Self::select) to
+    /// get the cluster before and after.
+    pub fn changes<T: Resource>(&self) -> Result<Vec<Change<T>>, Unknown> {
+        let parse = |RawChange { stored, proposed }| {
+            Ok(Change { stored: stored.map(typed).transpose()?, proposed: proposed.map(typed).transpose()? })
+        };
+        self.host.changes(&T::API).into_iter().map(parse).collect()
+    }
+
+    /// Whether a [`select`](Self::select) in no namespace finds every object that the cluster holds. It does not in a
+    /// must-gather, which has the platform's namespaces only.
+    pub fn is_complete<T: Resource>(&self) -> bool {
+        self.host.is_complete(&T::API)
     }
 }
 

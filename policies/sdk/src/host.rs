@@ -1,4 +1,8 @@
-use crate::{object::RawObject, resource::Api, stop::Unknown};
+use crate::{
+    object::{RawChange, RawObject},
+    resource::Api,
+    stop::Unknown,
+};
 
 /// What an evaluation asks of its host: the real one through the WIT imports, or the test host.
 pub(crate) trait Host {
@@ -10,6 +14,8 @@ pub(crate) trait Host {
         namespace: Option<&str>,
         any: &[(&str, &str)],
     ) -> Result<Vec<RawObject>, Unknown>;
+    fn changes(&self, api: &Api) -> Vec<RawChange>;
+    fn is_complete(&self, api: &Api) -> bool;
     fn parameter(&self, name: &str) -> Option<String>;
     fn is_covered(&self, rule: &str) -> bool;
     fn log(&self, line: &str);

@@ -66,7 +66,7 @@ pub use context::Context;
 pub use event::{AuditEntry, LogLine, Occasion, Operation, Request};
 pub use filter::{Filter, Requests};
 pub use finding::{Finding, Fix, Related, Step, Table};
-pub use object::{Object, Reference};
+pub use object::{Change, Object, Reference};
 pub use outcome::Outcome;
 pub use policy::Policy;
 pub use resource::{Api, Resource};

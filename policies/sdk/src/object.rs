@@ -44,6 +44,22 @@ pub(crate) struct RawObject {
     pub fresh: bool,
 }
 
+/// A change as the host hands it over.
+#[derive(Clone, Debug)]
+pub(crate) struct RawChange {
+    pub stored: Option<RawObject>,
+    pub proposed: Option<RawObject>,
+}
+
+/// A change to one object that is yet to be made.
+#[derive(Clone, Debug)]
+pub struct Change<T> {
+    /// What the cluster holds. `None` for a creation, and for a manifest with no cluster beside it.
+    pub stored: Option<Object<T>>,
+    /// What it would hold. `None` for a deletion.
+    pub proposed: Option<Object<T>>,
+}
+
 /// A Kubernetes object read as a `T`, to which it dereferences.
 #[derive(Clone, Debug)]
 pub struct Object<T> {

@@ -8,7 +8,7 @@ use crate::{
     event::{AdmissionInfo, Event, Occasion},
     finding::{Finding, Table},
     host::Host,
-    object::RawObject,
+    object::{RawChange, RawObject},
     outcome::Outcome,
     policy::Policy,
     resource::Api,
@@ -55,6 +55,16 @@ impl Host for Imports<'_> {
     ) -> Result<Vec<RawObject>, Unknown> {
         let any: Vec<_> = any.iter().map(|&(r#type, status)| (r#type.into(), status.into())).collect();
         Ok(cluster::select_by_condition(&api.into(), namespace, &any)?.into_iter().map(raw).collect())
+    }
+
+    fn changes(&self, api: &Api) -> Vec<RawChange> {
+        let convert =
+            |cluster::Change { stored, proposed }| RawChange { stored: stored.map(raw), proposed: proposed.map(raw) };
+        cluster::changes(&api.into()).into_iter().map(convert).collect()
+    }
+
+    fn is_complete(&self, api: &Api) -> bool {
+        cluster::is_complete(&api.into())
     }
 
     fn parameter(&self, name: &str) -> Option<String> {

@@ -1,6 +1,6 @@
 //! The test host's objects, and its answers to lookups.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -12,7 +12,7 @@ use crate::{
     common::{listed::ListedNamespaces, lookup, selector::Selector},
     declaration::Declaration,
     host::Host,
-    object::RawObject,
+    object::{RawChange, RawObject},
     policy::Policy,
     resource::Api,
     stop::{Cause, Unknown},
@@ -23,6 +23,11 @@ pub(super) struct Cluster {
     views: BTreeMap<GroupKind, View>,
     objects: BTreeMap<ObjectKey, StoredObject>,
     listed: BTreeMap<GroupKind, ListedNamespaces>,
+    complete: BTreeSet<GroupKind>,
+    /// For each object with a proposed change, the copy that the cluster holds.
+    stored_copies: BTreeMap<ObjectKey, Option<StoredObject>>,
+    /// The stored and the proposed side of the request under review.
+    pub request: Option<[Option<StoredObject>; 2]>,
     /// The kinds whose lookups fail, and why.
     pub unavailable: BTreeMap<GroupKind, Cause>,
     /// Every declared parameter, and its value or default.
@@ -72,15 +77,33 @@ impl Cluster {
     pub fn insert(&mut self, object: StoredObject) -> Option<StoredObject> {
         let key = object.key();
         self.listed.entry(key.kind.clone()).or_default().insert(key.namespace.as_ref());
-        self.objects.insert(key, object)
+        let is_proposal = self.whole(&object).proposal;
+        let old = self.objects.insert(key.clone(), object);
+        if is_proposal {
+            self.stored_copies.entry(key).or_insert_with(|| old.clone());
+        } else {
+            self.stored_copies.remove(&key);
+            if key.namespace.is_none() {
+                self.complete.insert(key.kind);
+            }
+        }
+        old
+    }
+
+    pub fn propose_deletion(&mut self, key: &ObjectKey) {
+        if let Some(old) = self.objects.remove(key) {
+            self.stored_copies.entry(key.clone()).or_insert(Some(old));
+        }
     }
 
     pub fn remove(&mut self, key: &ObjectKey) -> Option<StoredObject> {
         self.listed.entry(key.kind.clone()).or_default().insert(key.namespace.as_ref());
+        self.stored_copies.remove(key);
         self.objects.remove(key)
     }
 
     pub fn finish_list(&mut self, kind: GroupKind) {
+        self.complete.insert(kind.clone());
         self.unavailable.remove(&kind);
         self.listed.entry(kind).or_default().insert(None);
     }
@@ -90,7 +113,7 @@ impl Cluster {
         RawObject {
             reference: object.reference.clone(),
             json: object.json.clone(),
-            proposal: !self.has_excerpts && !object.has_resource_version,
+            proposal: !self.has_excerpts && object.is_proposal,
             excerpt: self.has_excerpts,
             fresh: false,
         }
@@ -164,6 +187,30 @@ impl Host for Cluster {
         // The host stores only declared fields, so undeclared conditions match nothing.
         let has_condition = |object: &StoredObject| lookup::has_condition(&self.project(self.whole(object)).json, &any);
         self.look_up(Lookup { api, namespace, name: None, fresh: false }, has_condition)
+    }
+
+    fn changes(&self, api: &Api) -> Vec<RawChange> {
+        let kind = GroupKind::from(api);
+        assert!(self.views.contains_key(&kind), "the policy did not declare {}", api.kind);
+        let sides: Vec<_> = match &self.request {
+            Some([stored, proposed]) => vec![[stored.as_ref(), proposed.as_ref()]],
+            None => self.stored_copies.iter().map(|(key, stored)| [stored.as_ref(), self.objects.get(key)]).collect(),
+        };
+        let is_visible = |object: &&StoredObject| {
+            object.key().kind == kind && self.view(object).is_some_and(|view| view.selects(object))
+        };
+        sides
+            .into_iter()
+            .map(|sides| sides.map(|side| side.filter(is_visible).map(|object| self.project(self.whole(object)))))
+            .filter(|sides| sides.iter().any(Option::is_some))
+            .map(|[stored, proposed]| RawChange { stored, proposed })
+            .collect()
+    }
+
+    fn is_complete(&self, api: &Api) -> bool {
+        let kind = GroupKind::from(api);
+        assert!(self.views.contains_key(&kind), "the policy did not declare {}", api.kind);
+        self.complete.contains(&kind) && !self.unavailable.contains_key(&kind)
     }
 
     fn parameter(&self, name: &str) -> Option<String> {

@@ -7,6 +7,7 @@ use super::{
     stored::{ObjectKey, StoredObject},
 };
 use crate::{
+    common::json,
     event::{AdmissionInfo, Event, Occasion, Operation},
     object::Reference,
     outcome::Outcome,
@@ -41,6 +42,25 @@ impl Scenario {
     /// Stores an object without judging it. One with no `resourceVersion` is a proposal.
     pub fn given(&mut self, object: Value) -> &mut Self {
         self.cluster.insert(self.cluster.read(&object));
+        self
+    }
+
+    /// Lays an object over the stored one, whose status it keeps unless it has its own. Nothing is judged.
+    pub fn propose(&mut self, mut object: Value) -> &mut Self {
+        let stored = self.cluster.stored(&self.cluster.read(&object).key());
+        let status = stored.and_then(|stored| json::parse(json::pointer(&stored.json, "/status")?).ok());
+        if let (Some(members), Some(status)) = (object.as_object_mut(), status) {
+            members.entry("status").or_insert(status);
+        }
+        let mut proposal = self.cluster.read(&object);
+        proposal.is_proposal = true;
+        self.cluster.insert(proposal);
+        self
+    }
+
+    /// Proposes to delete a stored object. Nothing is judged.
+    pub fn propose_deletion(&mut self, object: Value) -> &mut Self {
+        self.cluster.propose_deletion(&self.cluster.read(&object).key());
         self
     }
 
@@ -150,7 +170,8 @@ impl Scenario {
 
     /// Reviews a write by `user`. An update's old object is the stored one. Nothing is stored.
     pub fn admit(&mut self, operation: Operation, subresource: &str, user: &str, object: Value) -> Outcome {
-        let object = self.cluster.read(&object);
+        let mut object = self.cluster.read(&object);
+        object.is_proposal = operation != Operation::Delete;
         let old = if operation == Operation::Update { self.cluster.stored(&object.key()) } else { None };
         let is_selected = |object: &StoredObject| self.cluster.view(object).is_some_and(|view| view.selects(object));
         if !is_selected(&object) && !old.is_some_and(is_selected) {
@@ -169,7 +190,11 @@ impl Scenario {
         if let Some(object) = &mut event.object {
             object.proposal = operation != Operation::Delete;
         }
-        self.call_if_accepted(event)
+        self.cluster.request =
+            Some(if operation == Operation::Delete { [Some(object), None] } else { [old.cloned(), Some(object)] });
+        let outcome = self.call_if_accepted(event);
+        self.cluster.request = None;
+        outcome
     }
 
     /// Hands over a log line about an object.

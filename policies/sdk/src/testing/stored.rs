@@ -43,7 +43,7 @@ pub(super) struct StoredObject {
     pub reference: Reference,
     /// The whole object, as compact JSON.
     pub json: String,
-    pub has_resource_version: bool,
+    pub is_proposal: bool,
     labels: BTreeMap<String, String>,
 }
 
@@ -57,11 +57,11 @@ impl StoredObject {
             namespace: field("/metadata/namespace"),
             name: field("/metadata/name").or(field("/metadata/generateName")).unwrap_or_default(),
         };
-        let has_resource_version = field("/metadata/resourceVersion").is_some();
+        let is_proposal = field("/metadata/resourceVersion").is_none();
         let labels = json::members(json::pointer(&json, "/metadata/labels").unwrap_or_default())
             .map(|(key, value)| (json::text(key).into(), json::text(value).into()))
             .collect();
-        Self { reference, json, has_resource_version, labels }
+        Self { reference, json, is_proposal, labels }
     }
 
     pub fn key(&self) -> ObjectKey {
