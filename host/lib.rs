@@ -61,6 +61,8 @@ mod authoring;
 mod deploy;
 #[cfg(feature = "cli")]
 mod fix;
+#[cfg(feature = "cli")]
+mod plan;
 #[cfg(feature = "service")]
 mod service;
 

@@ -138,6 +138,9 @@ impl Checker {
 
     /// Adds what loading or reading had to say to every later report.
     pub(crate) fn add_input_summary(&mut self, summary: InputSummary) {
+        for kind in &summary.complete_kinds {
+            self.router().mark_complete(kind);
+        }
         self.input.merge(summary);
     }
 
@@ -289,6 +292,24 @@ impl Checker {
 
     pub(crate) fn stored(&self, key: &crate::model::ObjectKey) -> Option<Arc<Object>> {
         self.environment.store.get(key)
+    }
+
+    /// The stored objects that match, whether or not there could be others.
+    pub(crate) fn all_stored(&self, query: &Query) -> Vec<Arc<Object>> {
+        self.environment.store.matching(query)
+    }
+
+    /// Judges the cluster as it would be without an object.
+    pub(crate) fn propose_deletion(&mut self, key: &crate::model::ObjectKey) {
+        self.router().propose_deletion(key);
+    }
+
+    /// The evaluations that judge an object, or whose lookups find any of these trimmed states of it. Each is given as
+    /// its policy and its subject, which a survey lacks.
+    pub(crate) fn readers_of(&self, states: &[&Object]) -> Vec<(Arc<str>, Option<crate::model::ObjectKey>)> {
+        let Self { environment, results, input, .. } = self;
+        let report = ReportBuilder { environment, results, dependencies: self.scheduler.dependencies(), input };
+        states.iter().flat_map(|state| report.readers_of(state)).map(|key| (key.policy, key.object)).collect()
     }
 
     /// When the next recheck is due by the input's clock.

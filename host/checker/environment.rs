@@ -9,9 +9,12 @@ use super::{
     lookups::LookupContext,
     store::Store,
 };
-use crate::policy::{
-    PolicySet,
-    call::{Call, CallError, CallResult, Freshness},
+use crate::{
+    model::Operation,
+    policy::{
+        PolicySet,
+        call::{Call, CallError, CallResult, Freshness, ProposedChange},
+    },
 };
 
 /// It is cheap to clone. A swap makes a new one, and requests in flight finish on the old.
@@ -81,6 +84,10 @@ impl Environment {
                 store: self.store.clone(),
                 policy: policy.clone(),
                 object: object.cloned(),
+                request: trigger.admission.as_ref().map(|request| match request.operation {
+                    Operation::Delete => ProposedChange { stored: object.cloned(), proposed: None },
+                    _ => ProposedChange { stored: trigger.old.clone(), proposed: object.cloned() },
+                }),
                 context: context.clone(),
             }),
         }

@@ -1,6 +1,6 @@
 //! Answers a policy's lookups, from the store or from uncached reads.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     evaluation::{EvalContext, Unanswered},
@@ -8,10 +8,10 @@ use super::{
 };
 use crate::{
     common::lookup::not_collected_message,
-    model::{ApiResource, Cause, Object, Query, Unknown},
+    model::{ApiResource, Cause, GroupKind, Object, Query, Unknown},
     policy::{
         ConfiguredPolicy, KindView, PolicySet,
-        call::{CallError, Freshness, Lookup, Lookups, ProjectedObject},
+        call::{CallError, Freshness, Lookup, Lookups, ProjectedObject, ProposedChange},
     },
 };
 
@@ -22,6 +22,8 @@ pub(super) struct LookupContext {
     pub policy: Arc<ConfiguredPolicy>,
     /// The object that the call is about.
     pub object: Option<Arc<Object>>,
+    /// What the admission request under review would change.
+    pub request: Option<ProposedChange>,
     pub context: EvalContext,
 }
 
@@ -46,6 +48,28 @@ impl Lookups for LookupContext {
         Ok(Lookup { query, freshness, answer })
     }
 
+    fn changes(&self, kind: &GroupKind) -> Vec<ProposedChange<ProjectedObject>> {
+        let Some(view) = self.policy.view(kind) else { return Vec::new() };
+        let changes = self.request.clone().map_or_else(|| self.store.changes(kind), |request| vec![request]);
+        let project = |side: Option<Arc<Object>>| {
+            side.filter(|object| object.key.kind == *kind && view.spec.selects(object))
+                .map(|object| view.project(&object))
+        };
+        let patch = |object: Arc<Object>| self.context.patched.get(&object.key).cloned().unwrap_or(object);
+        changes
+            .into_iter()
+            .map(|change| ProposedChange {
+                stored: project(change.stored),
+                proposed: project(change.proposed.map(patch)),
+            })
+            .filter(|change| change.stored.is_some() || change.proposed.is_some())
+            .collect()
+    }
+
+    fn is_complete(&self, kind: &GroupKind) -> bool {
+        self.policy.view(kind).is_some() && self.store.is_complete(kind)
+    }
+
     fn is_covered(&self, rule: &str) -> bool {
         let Some(object) = &self.object else { return false };
         let mut others = self.policies.enabled.iter().filter(|other| other.name != self.policy.name);
@@ -56,9 +80,12 @@ impl Lookups for LookupContext {
 impl LookupContext {
     fn answer(&self, view: &KindView, query: &Query, freshness: Freshness) -> Result<Answer, CallError> {
         // A proposal stands in for what the cluster holds, however recent that is.
-        if freshness == Freshness::Uncached && !self.store.matching(query).iter().any(|object| object.proposal) {
+        let is_proposal = || query.name.is_some() && self.store.matching(query).iter().any(|object| object.proposal);
+        if freshness == Freshness::Uncached && !is_proposal() {
             match self.context.answers.get(query) {
-                Some(Ok(objects)) => return Ok(Ok(self.project(view, query, objects, true))),
+                Some(Ok(objects)) => {
+                    return Ok(Ok(self.project(view, query, &self.with_changes(query, objects), true)));
+                }
                 Some(Err(unknown)) => return Ok(Err(unknown.clone())),
                 None if self.context.unanswered == Unanswered::Suspend => {
                     return Err(CallError::NeedsUncachedRead(query.clone()));
@@ -73,6 +100,18 @@ impl LookupContext {
         })
     }
 
+    /// What an uncached read would find once the proposed changes are made.
+    fn with_changes(&self, query: &Query, found: &[Arc<Object>]) -> Vec<Arc<Object>> {
+        let mut objects: BTreeMap<_, _> = found.iter().map(|object| (object.key.clone(), object.clone())).collect();
+        for ProposedChange { stored, proposed } in self.store.changes(&query.kind) {
+            for changed in stored.iter().chain(&proposed) {
+                objects.remove(&changed.key);
+            }
+            objects.extend(proposed.filter(|object| query.matches(object)).map(|object| (object.key.clone(), object)));
+        }
+        objects.into_values().collect()
+    }
+
     /// What the policy sees of the objects found, once the fix under verification is applied.
     fn project(&self, view: &KindView, query: &Query, found: &[Arc<Object>], uncached: bool) -> Vec<ProjectedObject> {
         let patched = &self.context.patched;
@@ -80,7 +119,7 @@ impl LookupContext {
             .iter()
             .map(|object| patched.get(&object.key).unwrap_or(object))
             .filter(|object| view.spec.selects(object) && (patched.is_empty() || query.matches(object)))
-            .map(|object| ProjectedObject { uncached, ..view.project(object) })
+            .map(|object| ProjectedObject { uncached: uncached && !object.proposal, ..view.project(object) })
             .collect()
     }
 }

@@ -94,10 +94,25 @@ impl ReportBuilder<'_> {
 
     /// Whether a lookup that some result rests on was answered with this object.
     fn is_looked_up(&self, object: &Object) -> bool {
-        self.dependencies.dependents(&object.key, &[object]).any(|key| {
-            let view = self.environment.policies.get(&key.policy).and_then(|policy| policy.view(&object.key.kind));
-            view.is_some_and(|view| view.spec.selects(object))
-        })
+        self.dependencies.dependents(&object.key, &[object]).any(|key| self.can_see(key, object))
+    }
+
+    fn can_see(&self, key: &EvalKey, object: &Object) -> bool {
+        let view = self.environment.policies.get(&key.policy).and_then(|policy| policy.view(&object.key.kind));
+        view.is_some_and(|view| view.spec.selects(object))
+    }
+
+    /// The evaluations that judge an object that is in the store, or whose lookups would find this state of it.
+    #[cfg(feature = "cli")]
+    pub fn readers_of(&self, object: &Object) -> Vec<EvalKey> {
+        let states = [object];
+        let looking_up = self.dependencies.dependents(&object.key, &states).filter(|key| self.can_see(key, object));
+        let mut readers: Vec<_> = looking_up.cloned().collect();
+        if let Some(current) = self.environment.store.get(&object.key) {
+            let judging = self.environment.policies.enabled.iter().filter(|policy| policy.judges(&current));
+            readers.extend(judging.map(|policy| EvalKey::new(policy, &object.key)));
+        }
+        readers
     }
 
     /// A proposed change of which no policy judged or read anything must not pass for clean.
@@ -107,13 +122,7 @@ impl ReportBuilder<'_> {
         };
         self.input.proposed_paths.iter().filter(move |path| !path.objects.iter().any(is_used)).map(|path| {
             let kinds = path.objects.iter().map(|key| &key.kind).chain(&path.other_kinds);
-            let kinds: BTreeSet<&str> = kinds.map(|kind| &*kind.name).collect();
-            Undecided::by_input(format!(
-                "no loaded policy judges or reads what `{}` would change ({}), so its effect is not known; \
-                 `plimsoll explain` lists the rules",
-                path.name,
-                Vec::from_iter(kinds).join(", ")
-            ))
+            Undecided::about_unread_change(&path.name, kinds.map(|kind| &*kind.name).collect())
         })
     }
 

@@ -117,6 +117,24 @@ impl Router<'_> {
         }
     }
 
+    /// A proposed deletion is no part of the object's history, so its judges are not told: their findings only end.
+    #[cfg(feature = "cli")]
+    pub fn propose_deletion(&mut self, key: &ObjectKey) {
+        let Some(old) = self.environment.store.propose_deletion(key) else { return };
+        for policy in self.environment.policies.enabled.iter().filter(|policy| policy.judges(&old)) {
+            self.untrack(&EvalKey::new(policy, key));
+        }
+        for dependent in self.dependents(&Object { proposal: true, ..(*old).clone() }, None) {
+            self.invalidate(&dependent, false);
+        }
+    }
+
+    pub fn mark_complete(&mut self, kind: &GroupKind) {
+        if self.environment.store.mark_complete(kind) {
+            self.invalidate_kind(kind, None);
+        }
+    }
+
     pub fn finish_list(&mut self, mut scope: Scope) {
         let Environment { policies, store } = self.environment;
         if policies.requirements.kinds.get(&scope.kind).is_some_and(|spec| !spec.api.namespaced) {
@@ -291,5 +309,6 @@ fn lay_over(object: &mut Object, stored: &Object) {
         let members: Vec<_> = own.chain(kept).map(|(key, value)| format!("{key}:{value}")).collect();
         object.json = format!("{{{}}}", members.join(",")).into();
     }
-    object.proposal = !object.excerpt && (stored.proposal || !json::equal(&object.json, &stored.json));
+    let differs = object.labels != stored.labels || !json::equal(&object.json, &stored.json);
+    object.proposal = !object.excerpt && (stored.proposal || differs);
 }

@@ -20,7 +20,7 @@ pub(super) struct InputArgs {
     #[arg(long)]
     pub live: bool,
     #[command(flatten)]
-    connection: ConnectionArgs,
+    pub connection: ConnectionArgs,
 }
 
 /// A cluster, and the runtime on which to talk to it.
@@ -31,14 +31,19 @@ pub(super) struct LiveCluster {
 
 impl InputArgs {
     pub fn validate(&self) -> Result<(), Problem> {
+        self.validate_connection()?;
+        if !self.live && self.paths.is_empty() && stdin().is_terminal() {
+            let problem = Problem::new(ProblemKind::Config, "there is nothing to read");
+            return Err(problem.with_help("name a file, a folder or an archive, or add `--live`"));
+        }
+        Ok(())
+    }
+
+    pub fn validate_connection(&self) -> Result<(), Problem> {
         if !self.live && self.connection.any_given() {
             let message =
                 "`--kubeconfig`, `--context` and `--namespace` say how to read a cluster, and none is being read";
             return Err(Problem::new(ProblemKind::Config, message).with_help("add `--live`"));
-        }
-        if !self.live && self.paths.is_empty() && stdin().is_terminal() {
-            let problem = Problem::new(ProblemKind::Config, "there is nothing to read");
-            return Err(problem.with_help("name a file, a folder or an archive, or add `--live`"));
         }
         Ok(())
     }

@@ -19,6 +19,7 @@ mod limits;
 mod manifests;
 mod normalize;
 mod output;
+mod plan;
 mod policy;
 mod runtime;
 mod serve;
@@ -44,6 +45,8 @@ struct Cli {
 enum Command {
     /// Judge files, folders, archives, streams and logs, or a cluster
     Check(check::Args),
+    /// Say what a change would do, without making it
+    Plan(plan::Args),
     /// Show the patches that clear findings, and with --write apply them
     Fix(fix::Args),
     /// Print objects as their operator sees them
@@ -69,6 +72,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let result = match cli.command {
         Command::Check(args) => check::run(args),
+        Command::Plan(args) => plan::run(args),
         Command::Fix(args) => fix::run(args),
         Command::Normalize(args) => normalize::run(args),
         Command::Watch(args) => watch::run(args),

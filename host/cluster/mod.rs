@@ -7,6 +7,8 @@ mod check;
 #[cfg(feature = "service")]
 mod events;
 #[cfg(feature = "cli")]
+mod find;
+#[cfg(feature = "cli")]
 mod monitor;
 #[cfg(feature = "cli")]
 mod repair;

@@ -1,16 +1,17 @@
 //! Reads a list of paths through every layer.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use super::{
     consistency,
     decode::{InputPath, Progress},
     merge, replay,
-    types::Options,
+    types::{Options, Tap},
 };
 use crate::{
     checker::Checker,
     model::{EventKind, InputSummary, Limits, Problem},
+    policy::Requirements,
 };
 
 /// The paths that `plimsoll check` reads: files, folders, archives, streams, logs and recordings.
@@ -30,13 +31,14 @@ pub struct Input {
     limits: Limits,
     over_cluster: bool,
     show_progress: bool,
+    tap: Option<Arc<dyn Tap>>,
 }
 
 impl Input {
     /// A later path is laid over the earlier ones, and `-` is standard input.
     pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         let paths = paths.into_iter().map(|path| InputPath::from(path.into())).collect();
-        Self { paths, limits: Limits::default(), over_cluster: false, show_progress: false }
+        Self { paths, limits: Limits::default(), over_cluster: false, show_progress: false, tap: None }
     }
 
     /// The limits on objects and archives.
@@ -54,28 +56,49 @@ impl Input {
         Self { show_progress, ..self }
     }
 
+    /// Gives a checker everything in the paths. What cannot be read never stops the rest: it is returned, and is also
+    /// among the errors of every later report.
+    pub fn read_into(&self, checker: &mut Checker) -> Vec<Problem> {
+        let policies = checker.policies().clone();
+        let options = self.options(&policies.requirements);
+        let summary = read_paths(&self.paths, &options, &mut |event| checker.handle_uncounted(event));
+        let errors = summary.errors.clone();
+        checker.add_input_summary(summary);
+        errors
+    }
+
+    fn options<'a>(&'a self, requirements: &'a Requirements) -> Options<'a> {
+        Options {
+            requirements,
+            limits: &self.limits,
+            over_cluster: self.over_cluster,
+            is_laid_over: false,
+            progress: self.show_progress,
+            tap: self.tap.as_deref(),
+        }
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Input {
+    /// What a program has written to a nameless file. Reports call it `name`.
+    pub(crate) fn of_output(name: String, output: std::fs::File) -> Self {
+        Self { paths: vec![InputPath::of_output(name, output)], ..Self::new(Vec::<PathBuf>::new()) }
+    }
+
     /// Reads standard input and pipes to their end now, so that this can be given to more than one checker.
-    #[cfg(feature = "cli")]
     pub(crate) fn repeatable(self) -> Result<Self, Problem> {
         let paths = self.paths.into_iter().map(|path| path.spooled(&self.limits)).collect::<Result<_, _>>()?;
         Ok(Self { paths, ..self })
     }
 
-    /// Gives a checker everything in the paths. What cannot be read never stops the rest: it is returned, and is also
-    /// among the errors of every later report.
-    pub fn read_into(&self, checker: &mut Checker) -> Vec<Problem> {
-        let policies = checker.policies().clone();
-        let options = Options {
-            requirements: &policies.requirements,
-            limits: &self.limits,
-            over_cluster: self.over_cluster,
-            is_laid_over: false,
-            progress: self.show_progress,
-        };
-        let summary = read_paths(&self.paths, &options, &mut |event| checker.handle_uncounted(event));
-        let errors = summary.errors.clone();
-        checker.add_input_summary(summary);
-        errors
+    pub(crate) fn tapped(self, tap: Arc<dyn Tap>) -> Self {
+        Self { tap: Some(tap), ..self }
+    }
+
+    /// Reads the paths for the tap and the diagnostics alone.
+    pub(crate) fn scan(&self, requirements: &Requirements) -> InputSummary {
+        read_paths(&self.paths, &self.options(requirements), &mut drop)
     }
 }
 

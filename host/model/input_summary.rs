@@ -17,6 +17,8 @@ pub(crate) struct InputSummary {
     /// Objects that were read and did not reach the store, since no policy declares their kind.
     pub unjudged: BTreeMap<GroupKind, usize>,
     pub proposed_paths: Vec<ProposedPath>,
+    /// The kinds that one file lists in several namespaces, as only `oc get -A` does.
+    pub complete_kinds: BTreeSet<GroupKind>,
 }
 
 /// A path of manifests that is laid over a stored cluster. It asks a question, which is undecided unless a policy
@@ -39,6 +41,7 @@ impl InputSummary {
         self.notices.extend(other.notices);
         self.undecided.extend(other.undecided);
         self.proposed_paths.extend(other.proposed_paths);
+        self.complete_kinds.extend(other.complete_kinds);
         for (kind, count) in other.unjudged {
             *self.unjudged.entry(kind).or_default() += count;
         }

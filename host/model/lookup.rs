@@ -17,12 +17,20 @@ pub(crate) struct Query {
     pub labels: Selector,
     /// Pairs of a type and a status, of which `status.conditions` must have one. Only for cached lists.
     pub conditions: Option<Arc<[(String, String)]>>,
+    /// Only the objects with a proposed change. Such a query is never sent to a cluster, or recorded.
+    #[serde(skip)]
+    pub only_proposed: bool,
 }
 
 impl Query {
     /// Asks for every object of a kind in one namespace or, with `None`, in all.
     pub fn list(kind: GroupKind, namespace: Option<Arc<str>>) -> Self {
-        Self { kind, namespace, name: None, labels: Selector::default(), conditions: None }
+        Self { kind, namespace, name: None, labels: Selector::default(), conditions: None, only_proposed: false }
+    }
+
+    /// Asks for the objects of a kind that have a proposed change.
+    pub fn proposed(kind: GroupKind) -> Self {
+        Self { only_proposed: true, ..Self::list(kind, None) }
     }
 
     /// Asks for one object.
@@ -32,6 +40,7 @@ impl Query {
 
     pub fn matches(&self, object: &Object) -> bool {
         self.kind == object.key.kind
+            && (object.proposal || !self.only_proposed)
             && (self.namespace.is_none() || self.namespace == object.key.namespace)
             && self.name.as_ref().is_none_or(|name| *name == object.key.name)
             && object.has_labels(&self.labels)
@@ -46,6 +55,9 @@ impl fmt::Display for Query {
             write!(f, "{namespace}/")?;
         }
         f.write_str(self.name.as_deref().unwrap_or("*"))?;
+        if self.only_proposed {
+            f.write_str(" with a proposed change")?;
+        }
         for (condition_type, status) in self.conditions.as_deref().unwrap_or_default() {
             write!(f, " {condition_type}={status}")?;
         }

@@ -1,10 +1,13 @@
 //! The result of a check.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use serde::Serialize;
 
 use super::{Finding, Problem, Reference, Summary, Threshold, Verdict};
+
+/// Stands for the policy in an undecided entry about the input itself.
+const INPUT: &str = "input";
 
 /// The verdict on an input. It serialises as the JSON report, and every list is in a stable order.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -106,7 +109,21 @@ impl Undecided {
 
     /// About a part of the input that reached no policy.
     pub(crate) fn by_input(reason: impl Into<String>) -> Self {
-        Self::by_policy("input", reason)
+        Self::by_policy(INPUT, reason)
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_by_input(&self) -> bool {
+        self.policy == INPUT
+    }
+
+    /// About a path or a flag that changes only objects of these kinds, of which no policy judged or read any.
+    pub(crate) fn about_unread_change(source: &str, kinds: BTreeSet<&str>) -> Self {
+        Self::by_input(format!(
+            "no loaded policy judges or reads what `{source}` would change ({}), so its effect is not known; \
+             `plimsoll explain` lists the rules",
+            Vec::from_iter(kinds).join(", ")
+        ))
     }
 }
 

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::{
     common::json::Projection,
-    model::{AdmissionInfo, Finding, Object, ProblemKind, Query, Reference, Table, Unknown},
+    model::{AdmissionInfo, Finding, GroupKind, Object, ProblemKind, Query, Reference, Table, Unknown},
 };
 
 /// Why a policy is called. `wit/policy.wit` describes each case.
@@ -73,8 +73,23 @@ pub(crate) trait Lookups: Send {
     /// An error ends the call.
     fn look_up(&self, query: Query, freshness: Freshness) -> Result<Lookup, CallError>;
 
+    /// The proposed changes to objects of a kind.
+    fn changes(&self, kind: &GroupKind) -> Vec<ProposedChange<ProjectedObject>>;
+
+    /// Whether the store holds every object of a kind, in every namespace.
+    fn is_complete(&self, kind: &GroupKind) -> bool;
+
     /// Whether another policy declares this rule, and judges the call's object.
     fn is_covered(&self, rule: &str) -> bool;
+}
+
+/// A change to one object that is yet to be made. At least one side is there.
+#[derive(Clone, Debug)]
+pub(crate) struct ProposedChange<T = Arc<Object>> {
+    /// `None` for a creation.
+    pub stored: Option<T>,
+    /// `None` for a deletion.
+    pub proposed: Option<T>,
 }
 
 /// A lookup that a policy made, with its answer.

@@ -29,7 +29,7 @@ fn heading(line: &str) -> Option<&str> {
 }
 
 /// Splits a line at its backticks; the pieces that are code come with `true`. Unpaired backticks leave it whole.
-pub(super) fn spans(line: &str) -> impl Iterator<Item = (&str, bool)> {
+pub(crate) fn spans(line: &str) -> impl Iterator<Item = (&str, bool)> {
     let is_paired = line.matches('`').count().is_multiple_of(2) && !line.contains("``");
     line.split(move |c| is_paired && c == '`').zip([false, true].into_iter().cycle())
 }

@@ -24,6 +24,7 @@ pub use format::Format;
 pub use writer::ReportWriter;
 #[cfg(feature = "cli")]
 pub(crate) use {
+    markdown::spans as code_spans,
     oc::oc_patch,
     summary::{NOTHING_CHECKED, count},
 };

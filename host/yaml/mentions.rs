@@ -33,6 +33,23 @@ pub(crate) fn may_hold_secret(text: &str) -> bool {
     mentions_secret_kind(text) && mentions_data_key(text)
 }
 
+/// Whether the text has a value that is often a secret in an object that is not one: an embedded file, a password or
+/// its hash, an SSH key, or a URL with credentials.
+pub(super) fn embeds_secret(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    let mut words = text.split(|c: char| c.is_whitespace() || "\"'".contains(c));
+    text.contains("password") || text.contains("sshauthorizedkeys") || words.any(is_secret_url)
+}
+
+/// Whether a word is a data URL, which is a whole file, or a URL with a user's name and password.
+pub(crate) fn is_secret_url(word: &str) -> bool {
+    let authority = word.split_once("://").and_then(|(_, rest)| rest.split('/').next());
+    let is_data = word
+        .split_at_checked("data:".len())
+        .is_some_and(|(scheme, rest)| scheme.eq_ignore_ascii_case("data:") && !rest.is_empty());
+    is_data || authority.is_some_and(|authority| authority.contains('@'))
+}
+
 pub(super) fn mentions_secret_kind(text: &str) -> bool {
     kinds_named(text.as_bytes())
         .any(|(kind, _)| kind.get(..6).is_some_and(|start| start.eq_ignore_ascii_case(b"Secret")))

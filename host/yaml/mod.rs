@@ -25,4 +25,7 @@ pub(crate) use {
     writer::{Converted, ParseError},
 };
 #[cfg(feature = "cli")]
-pub(crate) use {mentions::may_hold_secret, scalar::quote};
+pub(crate) use {
+    mentions::{is_secret_url, may_hold_secret},
+    scalar::quote,
+};

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use super::{
     fast_path,
-    mentions::{may_hold_secret, mentions_data_key, mentions_secret_kind},
+    mentions::{embeds_secret, may_hold_secret, mentions_data_key, mentions_secret_kind},
     parser,
     spans::{Shape, SpanTree},
     transcode,
@@ -84,13 +84,17 @@ impl SourceText {
             None => &object.span,
         };
         let own = self.text.get(object.span.clone()).unwrap_or_default();
-        if may_hold_secret(own) { self.place(span.start) } else { self.show(span.clone(), object.span.clone()) }
+        if may_hold_secret(own) || embeds_secret(own) {
+            self.place(span.start)
+        } else {
+            self.show(span.clone(), object.span.clone())
+        }
     }
 
     /// Text that does not parse may be any part of a Secret, so it is shown only if nothing suggests one.
     pub fn problem(&self, error: ParseError) -> Problem {
         let at = self.text.floor_char_boundary(error.at.min(self.text.trim_end().len()));
-        let source = if mentions_secret_kind(&self.text) || mentions_data_key(&self.text) {
+        let source = if mentions_secret_kind(&self.text) || mentions_data_key(&self.text) || embeds_secret(&self.text) {
             self.place(at)
         } else {
             self.show(at..self.text.ceil_char_boundary(at + 1), 0..self.text.len())

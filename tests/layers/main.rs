@@ -41,7 +41,7 @@ const LAYERS: [&[&str]; 9] = [
     &["checker", "sandbox"],
     &["deploy", "input", "loader", "report"],
     &["cluster", "webhook"],
-    &["authoring", "fix", "service"],
+    &["authoring", "fix", "plan", "service"],
     &["cli"],
 ];
 

@@ -62,7 +62,8 @@ fn nothing_selected() -> Problem {
 
 fn read_events(checker: &Checker, paths: &[PathBuf], limits: &Limits) -> Result<Vec<EventKind>, Problem> {
     let requirements = &checker.policies().requirements;
-    let options = input::Options { requirements, limits, over_cluster: false, is_laid_over: false, progress: false };
+    let options =
+        input::Options { requirements, limits, over_cluster: false, is_laid_over: false, progress: false, tap: None };
     let mut events = Vec::new();
     let summary = input::read(paths, &options, &mut |event| events.push(event));
     match summary.errors.into_iter().next() {

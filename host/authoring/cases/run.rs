@@ -127,6 +127,7 @@ impl CaseRun {
             over_cluster: false,
             is_laid_over: false,
             progress: false,
+            tap: None,
         };
         let mut has_content = false;
         let summary = input::read(&paths, &options, &mut |event| {

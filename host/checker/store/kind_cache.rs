@@ -9,7 +9,7 @@ use std::{
 use crate::{
     common::listed::ListedNamespaces,
     model::{Cause, Object, ObjectKey, Query, Unknown},
-    policy::WatchSpec,
+    policy::{WatchSpec, call::ProposedChange},
 };
 
 type NamespacedName = (Option<Arc<str>>, Arc<str>);
@@ -17,7 +17,11 @@ type NamespacedName = (Option<Arc<str>>, Arc<str>);
 #[derive(Clone, Default)]
 pub(super) struct KindCache {
     objects: BTreeMap<NamespacedName, Arc<Object>>,
+    /// For each object with a proposed change, the copy that the cluster holds. `objects` has the change made.
+    stored_copies: BTreeMap<NamespacedName, Option<Arc<Object>>>,
     state: SyncState,
+    /// The input has the kind's objects in every namespace, and not only in those that it names.
+    is_complete: bool,
     /// While a list is under way, the stored objects that it has not yet named.
     unconfirmed: Option<BTreeSet<NamespacedName>>,
     /// The narrower specs that were in force when these objects were stored. A policy that needs more waits for a relist.
@@ -116,6 +120,20 @@ impl KindCache {
         }
     }
 
+    pub fn changes(&self) -> Vec<ProposedChange> {
+        let sides = self.stored_copies.iter().map(|(name, stored)| (stored.clone(), self.objects.get(name).cloned()));
+        sides.map(|(stored, proposed)| ProposedChange { stored, proposed }).collect()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.is_complete && self.why_unavailable().is_none()
+    }
+
+    /// Returns whether that is new.
+    pub fn mark_complete(&mut self) -> bool {
+        !mem::replace(&mut self.is_complete, true)
+    }
+
     pub fn has_fields_for(&self, spec: &WatchSpec) -> bool {
         self.stale_specs.iter().all(|stale| stale.covers(spec))
     }
@@ -146,7 +164,24 @@ impl KindCache {
             // In a first list every object is new, and nothing was missed.
             (Some(_), None) => self.is_listed(object.key.namespace.as_deref()),
         };
+        if object.proposal {
+            self.stored_copies.entry(name.clone()).or_insert_with(|| self.objects.get(&name).cloned());
+        } else {
+            self.stored_copies.remove(&name);
+            self.is_complete |= object.key.namespace.is_none() && self.unconfirmed.is_none();
+        }
         Inserted { old: self.objects.insert(name, object), newly_listed, follows_gap }
+    }
+
+    /// Hides an object from lookups, and returns it.
+    #[cfg(feature = "cli")]
+    pub fn propose_deletion(&mut self, key: &ObjectKey) -> Option<Arc<Object>> {
+        let name = namespaced_name(key);
+        let old = self.objects.remove(&name)?;
+        if self.stored_copies.entry(name.clone()).or_insert_with(|| Some(old.clone())).is_none() {
+            self.stored_copies.remove(&name);
+        }
+        Some(old)
     }
 
     pub fn remove(&mut self, key: &ObjectKey) -> Removed {
@@ -154,6 +189,7 @@ impl KindCache {
         if let Some(unconfirmed) = &mut self.unconfirmed {
             unconfirmed.remove(&name);
         }
+        self.stored_copies.remove(&name);
         Removed { old: self.objects.remove(&name), newly_listed: self.assume_listed(key) }
     }
 
@@ -168,7 +204,8 @@ impl KindCache {
             SyncState::Available(listed) | SyncState::Outage(listed, _) => listed,
             SyncState::Unavailable(_) => ListedNamespaces::default(),
         };
-        let newly_listed = listed.insert(namespace) || was_unavailable;
+        let newly_complete = namespace.is_none() && self.mark_complete();
+        let newly_listed = listed.insert(namespace) || was_unavailable || newly_complete;
         self.state = SyncState::Available(listed);
         match self.unconfirmed.take() {
             Some(unconfirmed) => FinishedList {
@@ -260,6 +297,35 @@ mod tests {
         assert_eq!(cache.look_up(&Query::get(&object.key), &spec(&[])).unwrap().unwrap().len(), 1);
         assert!(cache.finish_list(None).newly_listed);
         assert_eq!([count(&cache, "shop"), count(&cache, "lab")], [Ok(Some(1)), Ok(Some(0))]);
+    }
+
+    #[test]
+    fn only_a_list_of_all_namespaces_is_complete() {
+        let mut cache = KindCache::default();
+        cache.insert(widget("shop", "a", 1).into());
+        cache.finish_list(Some(&"lab".into()));
+        assert!(!cache.is_complete());
+        cache.finish_list(None);
+        assert!(cache.is_complete());
+        cache.mark_unavailable(Unknown::new(Cause::Failed, "down"));
+        assert!(!cache.is_complete());
+    }
+
+    #[test]
+    fn the_stored_copy_stays_beside_its_proposals_until_the_cluster_sends_another() {
+        let proposal = |name, version| Arc::new(Object { proposal: true, ..widget("shop", name, version) });
+        let versions = |cache: &KindCache| -> Vec<_> {
+            let version = |side: Option<Arc<Object>>| side.and_then(|object| object.resource_version.clone());
+            cache.changes().into_iter().map(|change| [change.stored, change.proposed].map(version)).collect()
+        };
+        let mut cache = listed_with(&["a"]);
+        for object in [proposal("a", 2), proposal("a", 3), proposal("new", 4)] {
+            cache.insert(object);
+        }
+        assert_eq!(versions(&cache), [[Some("1".into()), Some("3".into())], [None, Some("4".into())]]);
+        cache.insert(widget("shop", "a", 5).into());
+        cache.remove(&widget("shop", "new", 4).key);
+        assert!(cache.changes().is_empty());
     }
 
     #[test]

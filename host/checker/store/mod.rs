@@ -16,7 +16,7 @@ pub(super) use kind_cache::{FinishedList, Inserted, Loss, Removed};
 use super::evaluation::EvalKey;
 use crate::{
     model::{GroupKind, Object, ObjectKey, Query, Scope, Unknown},
-    policy::{Requirements, WatchSpec},
+    policy::{Requirements, WatchSpec, call::ProposedChange},
 };
 
 /// Each method that takes a kind does nothing, or answers `None`, for one that no policy declares.
@@ -63,6 +63,21 @@ impl Store {
         self.read(&query.kind, |cache| cache.look_up(query, spec)).unwrap_or(Ok(None))
     }
 
+    /// The proposed changes to objects of a kind, in order of namespace and name.
+    pub fn changes(&self, kind: &GroupKind) -> Vec<ProposedChange> {
+        self.read(kind, KindCache::changes).unwrap_or_default()
+    }
+
+    /// Whether the objects of every namespace are here.
+    pub fn is_complete(&self, kind: &GroupKind) -> bool {
+        self.read(kind, KindCache::is_complete).unwrap_or(false)
+    }
+
+    /// Returns whether that is new.
+    pub fn mark_complete(&self, kind: &GroupKind) -> bool {
+        self.write(kind, KindCache::mark_complete).unwrap_or(false)
+    }
+
     /// Whether the stored objects have all the fields that a policy with this spec needs.
     pub fn has_fields_for(&self, spec: &WatchSpec) -> bool {
         self.read(&spec.api.kind, |cache| cache.has_fields_for(spec)).unwrap_or(false)
@@ -83,6 +98,12 @@ impl Store {
 
     pub fn remove(&self, key: &ObjectKey) -> Option<Removed> {
         self.write(&key.kind, |cache| cache.remove(key))
+    }
+
+    /// Hides an object from lookups, and returns it.
+    #[cfg(feature = "cli")]
+    pub fn propose_deletion(&self, key: &ObjectKey) -> Option<Arc<Object>> {
+        self.write(&key.kind, |cache| cache.propose_deletion(key))?
     }
 
     pub fn start_list(&self, scope: &Scope) {

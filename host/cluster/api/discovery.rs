@@ -80,6 +80,17 @@ impl Cluster {
         Err(ApiError::NotServed)
     }
 
+    /// How the cluster serves a kind that no policy declares.
+    #[cfg(feature = "cli")]
+    pub(in crate::cluster) async fn describe_kind(&self, api: &ApiResource) -> Result<ApiResource, ApiError> {
+        for version in self.group_versions(api.group()).await? {
+            if let Some(found) = self.find_resource(api, &version).await? {
+                return Ok(ApiResource { plural: found.name, namespaced: found.namespaced, ..api.clone() });
+            }
+        }
+        Err(ApiError::NotServed)
+    }
+
     /// The versions of an API group, the preferred one first.
     async fn group_versions(&self, group: &str) -> Result<Vec<String>, ApiError> {
         if group.is_empty() {

@@ -29,6 +29,11 @@ impl InputPath {
         if self.is_stdin() { "stdin".into() } else { self.path.to_string_lossy().into() }
     }
 
+    #[cfg(feature = "cli")]
+    pub(in crate::input) fn of_output(name: String, output: File) -> Self {
+        Self { path: name.into(), spool: Some(output.into()) }
+    }
+
     /// Copies a pipe, which gives its bytes only once.
     #[cfg(feature = "cli")]
     pub(in crate::input) fn spooled(self, limits: &crate::model::Limits) -> Result<Self, crate::model::Problem> {

@@ -1,6 +1,6 @@
 //! Sorts the records of one file into snapshots, history and log entries.
 
-use std::{io::Read, path::PathBuf};
+use std::{collections::BTreeSet, io::Read, path::PathBuf};
 
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
@@ -15,7 +15,7 @@ use crate::{
             layout,
         },
     },
-    model::{Object, ObjectKey, Problem, Scope},
+    model::{GroupKind, Object, ObjectKey, Problem, Scope},
 };
 
 /// A file with more events than this is read on only as they are judged.
@@ -233,6 +233,9 @@ impl<'a> Sorter<'a> {
                 event => contents.stream.history.push(event),
             }
         }
+        if file.layout == Layout::Other {
+            contents.summary.report.complete_kinds = kinds_in_several_namespaces(&contents.snapshots);
+        }
         contents.is_explicit = file.is_explicit;
         contents.stream.file = file.name.to_string();
         if matches!(file.layout, Layout::Insights(_)) {
@@ -240,4 +243,11 @@ impl<'a> Sorter<'a> {
         }
         contents
     }
+}
+
+fn kinds_in_several_namespaces(objects: &[Object]) -> BTreeSet<GroupKind> {
+    let mut first_namespaces = HashMap::default();
+    let stored = objects.iter().filter(|object| !object.proposal).map(|object| &object.key);
+    let elsewhere = stored.filter(|key| *first_namespaces.entry(&key.kind).or_insert(&key.namespace) != &key.namespace);
+    elsewhere.map(|key| key.kind.clone()).collect()
 }

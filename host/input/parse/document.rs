@@ -166,6 +166,14 @@ impl<'a> Reader<'a> {
         let unjudged = self.unjudged(json, root);
         let api_version = builder.api_version();
         let kind = GroupKind::of(api_version.as_deref().unwrap_or_default(), &name);
+        if let Some(tap) = self.file.options.tap.filter(|tap| tap.wants(&name)) {
+            match builder.whole() {
+                Ok(whole) => tap.take(Object { origin: Some(Arc::new(self.locator.origin(root, EXCERPT))), ..whole }),
+                // For a wanted kind, the same fault is reported below.
+                Err(_) if requirements.kinds.contains_key(&kind) => {}
+                Err(error) => self.extend(unjudged.malformed(&kind, error)),
+            }
+        }
         // An object that lacks its `apiVersion` is an error if its kind is wanted.
         let is_wanted = match api_version {
             Some(_) => requirements.kinds.contains_key(&kind),

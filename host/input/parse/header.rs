@@ -23,6 +23,9 @@ pub(super) fn skim(document: &Document, file: &InputFile) -> Option<Vec<Outcome>
     let requirements = file.options.requirements;
     let fields = TopLevel::of(&source.text, document.role);
     let kind = GroupKind::of(fields.only_value("apiVersion")?, fields.only_value("kind")?);
+    if file.options.tap.is_some_and(|tap| tap.wants(&kind.name)) {
+        return None;
+    }
     match requirements.kinds.get(&kind) {
         Some(spec) => unselected(document, spec, file),
         None => {

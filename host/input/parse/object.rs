@@ -86,17 +86,22 @@ impl<'a> ObjectBuilder<'a> {
             drop_unknown(&mut tree);
             self.json = tree.to_string().into();
         }
-        let object = Object::from_compact_json(&self.json).map_err(|error| match error {
-            // The parser's own words would quote the value.
-            crate::model::ObjectError::Malformed(_) => {
-                "the object's `apiVersion`, `kind`, `metadata` or labels have the wrong type".into()
-            }
-            error => error.to_string(),
-        })?;
-        Ok(requirements.trim(object).map(|object| {
+        Ok(requirements.trim(self.whole()?).map(|object| {
             let excerpt = self.excerpt || masks && !object.proposal && is_masked(&object.json);
             Object { excerpt, proposal: object.proposal && !excerpt, ..object }
         }))
+    }
+
+    /// The object with all its fields.
+    pub fn whole(&self) -> Result<Object, String> {
+        match Object::from_compact_json(&self.json) {
+            Ok(object) => Ok(Object { excerpt: self.excerpt, ..object }),
+            // The parser's own words would quote the value.
+            Err(crate::model::ObjectError::Malformed(_)) => {
+                Err("the object's `apiVersion`, `kind`, `metadata` or labels have the wrong type".into())
+            }
+            Err(error) => Err(error.to_string()),
+        }
     }
 }
 

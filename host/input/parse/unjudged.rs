@@ -42,6 +42,11 @@ impl Unjudged<'_> {
         [Diagnostic::Unjudged { kind, is_stored }].into_iter().chain(concern).collect()
     }
 
+    /// An object that `oc apply` would refuse. A kustomization is not applied, and needs no name.
+    pub fn malformed(&self, kind: &GroupKind, error: String) -> Option<Diagnostic> {
+        (*kind.group != *KUSTOMIZE_GROUP).then(|| Diagnostic::Error(Problem::input(self.place(), error)))
+    }
+
     /// A value with no `kind`. `None` if nothing in it is known.
     pub fn kindless(&self) -> Option<Vec<Diagnostic>> {
         if self.file.is_kustomization() {

@@ -88,13 +88,7 @@ fn read_line(bytes: &[u8], source: &Source, limits: &Limits, sink: &mut dyn FnMu
         }
         Type::Fresh => {
             let labels = line.labels.as_deref().unwrap_or_default().parse()?;
-            let query = Query {
-                kind: kind()?,
-                namespace: line.namespace.clone(),
-                name: line.name.clone(),
-                labels,
-                conditions: None,
-            };
+            let query = Query { name: line.name.clone(), labels, ..Query::list(kind()?, line.namespace.clone()) };
             match &line.objects {
                 Some(objects) => EventKind::ReadAnswered(
                     query,

@@ -54,8 +54,14 @@ struct Reading {
 
 fn read_paths(paths: &[PathBuf], limits: &Limits) -> Reading {
     let (mut events, requirements) = (Vec::new(), requirements());
-    let options =
-        Options { requirements: &requirements, limits, over_cluster: false, is_laid_over: false, progress: false };
+    let options = Options {
+        requirements: &requirements,
+        limits,
+        over_cluster: false,
+        is_laid_over: false,
+        progress: false,
+        tap: None,
+    };
     let summary = read(paths, &options, &mut |event| events.push(event));
     Reading { events, summary }
 }

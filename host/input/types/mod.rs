@@ -10,7 +10,7 @@ mod log_entry;
 mod options;
 mod origin;
 mod record;
-pub(super) mod resource;
+pub(crate) mod resource;
 mod summary;
 
 pub(super) use chunk::{Chunk, Document, Role};
@@ -20,7 +20,7 @@ pub(super) use file::InputFile;
 pub(crate) use file::STAGED_PREFIX;
 pub(super) use layout::Layout;
 pub(super) use log_entry::LogEntry;
-pub(crate) use options::Options;
+pub(crate) use options::{Options, Tap};
 pub(crate) use origin::FileOrigin;
 pub(super) use origin::{EXCERPT, EditTarget, STREAM};
 pub(super) use record::{Record, WatchEvent, is_same_state, revision};

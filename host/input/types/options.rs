@@ -1,6 +1,11 @@
 //! The settings of one read.
 
-use crate::{model::Limits, policy::Requirements};
+use std::fmt;
+
+use crate::{
+    model::{Limits, Object},
+    policy::Requirements,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Options<'a> {
@@ -13,4 +18,13 @@ pub(crate) struct Options<'a> {
     pub is_laid_over: bool,
     /// Show a bar on standard error once reading has taken a while.
     pub progress: bool,
+    pub tap: Option<&'a dyn Tap>,
+}
+
+/// Receives objects whole, whether or not a policy wants their kind. They come from several threads, in no order.
+pub(crate) trait Tap: fmt::Debug + Send + Sync {
+    /// Whether to be given the objects of a kind, such as `ConfigMap`.
+    fn wants(&self, kind: &str) -> bool;
+
+    fn take(&self, object: Object);
 }

@@ -16,5 +16,6 @@ pub(crate) use {
     diagnostic::{finding, notice, undecided},
     documentation::markdown,
     grid::table,
+    report::diagnostics,
     style::{BOLD, DIM, GREEN, RED, YELLOW},
 };

@@ -7,7 +7,7 @@ use std::{
 
 use super::{diagnostic, footer};
 use crate::{
-    model::{Finding, Undecided},
+    model::{Finding, Report, Undecided},
     report::context::ReportContext,
 };
 
@@ -17,7 +17,12 @@ const MAX_FULL_FINDINGS_PER_RULE: usize = 10;
 const MAX_REASONS_PER_POLICY: usize = 20;
 
 pub(in crate::report) fn write(context: &ReportContext, out: &mut dyn Write) -> io::Result<()> {
-    let report = context.report;
+    diagnostics(context.report, out)?;
+    footer::write(context, out)
+}
+
+/// All of a report but its footer.
+pub(crate) fn diagnostics(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     write_findings(&report.findings, out)?;
     write_undecided(&report.undecided, out)?;
     for notice in &report.notices {
@@ -26,7 +31,7 @@ pub(in crate::report) fn write(context: &ReportContext, out: &mut dyn Write) -> 
     for error in &report.errors {
         diagnostic::problem(error, out)?;
     }
-    footer::write(context, out)
+    Ok(())
 }
 
 fn write_findings(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {

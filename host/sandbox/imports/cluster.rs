@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     common::lookup::MAX_CONDITIONS,
-    model::{Cause, Query, Unknown},
-    policy::call::{Freshness, ProjectedObject},
+    model::{Cause, GroupKind, Query, Unknown},
+    policy::call::{Freshness, Lookup, ProjectedObject, ProposedChange},
     sandbox::budget::ensure,
 };
 
@@ -37,6 +37,21 @@ impl HostState {
             }
             Err(unknown) => Ok(Err(unknown.into())),
         }
+    }
+
+    /// Checks and records a question about a kind as a whole, so that a proposal or a list brings another evaluation.
+    fn record_kind_lookup(&mut self, kind: GroupKind, found: Vec<ProjectedObject>) -> Result<()> {
+        self.budget.charge_output([kind.name.as_bytes()])?;
+        let evaluation = self.evaluation()?;
+        ensure(evaluation.manifest.usage(&kind).is_some(), || {
+            format!("it asked about the kind `{kind}`, which its manifest does not declare")
+        })?;
+        evaluation.lookups.push(Lookup {
+            query: Query::proposed(kind),
+            freshness: Freshness::Cached,
+            answer: Ok(found),
+        });
+        Ok(())
     }
 }
 
@@ -81,6 +96,23 @@ impl wit::Host for HostState {
         ensure(conditions.len() <= MAX_CONDITIONS, || format!("it selected by more than {MAX_CONDITIONS} conditions"))?;
         self.budget.charge_output(conditions.iter().flat_map(|(name, status)| [name, status]))?;
         self.look_up(Query { conditions: Some(conditions.into()), ..list(kind, namespace) }, Freshness::Cached)
+    }
+
+    fn changes(&mut self, kind: types::Kind) -> Result<Vec<wit::Change>> {
+        let kind = kind.into();
+        let changes = self.evaluation()?.call.lookups.changes(&kind);
+        self.record_kind_lookup(kind, changes.iter().filter_map(|change| change.proposed.clone()).collect())?;
+        let mut handle = |side: Option<_>| side.map(|object| self.new_object_handle(object)).transpose();
+        let convert = |ProposedChange { stored, proposed }| {
+            Ok(wit::Change { stored: handle(stored)?, proposed: handle(proposed)? })
+        };
+        changes.into_iter().map(convert).collect()
+    }
+
+    fn is_complete(&mut self, kind: types::Kind) -> Result<bool> {
+        let kind = GroupKind::from(kind);
+        self.record_kind_lookup(kind.clone(), Vec::new())?;
+        Ok(self.evaluation()?.call.lookups.is_complete(&kind))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{
     config::Origin,
     fix,
     json::{Json, locate, sorted_entries},
-    kinds::paths::{CONFIG, MACHINE_CONFIG},
+    kinds::paths::{ALLOW_ROLLOUT, CONFIG, MACHINE_CONFIG},
     operator::{
         domain::FailureDomain,
         prediction::{Class, Difference, MachineInfo, Prediction},
@@ -38,6 +38,10 @@ pub(crate) fn finding(cluster: &Cluster, prediction: &Prediction, cx: &Context) 
             Some(sign) => finding.note(format!("{sign}, so this is taken for an edit that is not applied yet")),
             None => finding.severity(Severity::Warning),
         };
+    }
+    if finding.severity == Severity::Error && is_permitted(cluster) {
+        finding =
+            finding.severity(Severity::Warning).note("the set's `plimsoll/allow-rollout` annotation permits this");
     }
     Ok(Some(finding))
 }
@@ -117,6 +121,12 @@ fn is_routine(cluster: &Cluster, prediction: &Prediction) -> bool {
             || is_from_infrastructure && cluster.context.infrastructure_is_proposal()
     });
     cluster.set.is_active() && !cluster.set.is_proposal && !is_unexpected
+}
+
+/// Whether a proposed change starts the rollout, and the set says that one is meant.
+fn is_permitted(cluster: &Cluster) -> bool {
+    let is_proposed = cluster.set.is_proposal || cluster.context.infrastructure_is_proposal();
+    is_proposed && cluster.set.is_active() && cluster.set.text(ALLOW_ROLLOUT) == "true"
 }
 
 /// A dump that is edited in place looks stored. Its status can show that the operator has not seen the edit.
