@@ -73,6 +73,9 @@ fn permissions(usage: &Usage) -> Vec<String> {
     if usage.survey {
         lines.push("judges all together".into());
     }
+    if usage.survey_proposals {
+        lines.push("judges proposed changes together".into());
+    }
     if usage.read {
         lines.push("looks up".into());
     }

@@ -69,7 +69,8 @@ impl Router<'_> {
     fn route(&mut self, policy: &ConfiguredPolicy, view: &KindView, transition: &Transition, dependents: &[EvalKey]) {
         let &Transition { old, new, arrival, follows_gap } = transition;
         let dependents: Vec<_> = dependents.iter().filter(|key| key.policy == policy.name).collect();
-        if !view.usage.is_checked() && dependents.is_empty() || !self.environment.store.has_fields_for(&view.spec) {
+        let is_checked = view.usage.is_checked() || view.surveys(new);
+        if !is_checked && dependents.is_empty() || !self.environment.store.has_fields_for(&view.spec) {
             return;
         }
         let has_changed = follows_gap || old.is_none_or(|old| view.has_relevant_change(old, new));

@@ -127,7 +127,7 @@ impl KindView {
     }
 
     pub fn surveys(&self, object: &Object) -> bool {
-        self.usage.survey && self.spec.selects(object)
+        (self.usage.survey || self.usage.survey_proposals && object.proposal) && self.spec.selects(object)
     }
 
     pub fn project(&self, object: &Arc<Object>) -> ProjectedObject {

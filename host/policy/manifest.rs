@@ -74,6 +74,9 @@ pub(crate) struct Usage {
     /// Uncached lookups are allowed.
     pub read_fresh: bool,
     pub survey: bool,
+    /// The survey judges the kind's proposals, and only looks up its stored objects.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub survey_proposals: bool,
     /// An object is judged if it passes any.
     pub judge: Vec<Filter>,
     pub admit: Vec<Admit>,
@@ -91,6 +94,7 @@ impl Usage {
             read: false,
             read_fresh: false,
             survey: false,
+            survey_proposals: false,
             judge: Vec::new(),
             admit: Vec::new(),
             logs: Vec::new(),

@@ -151,6 +151,13 @@ impl wit::HostUsage for HostState {
         Ok(())
     }
 
+    fn survey_proposals(&mut self, usage: Resource<wit::Usage>) -> Result<()> {
+        let usage = self.usage(&usage, [])?;
+        usage.survey_proposals = true;
+        usage.read = true;
+        Ok(())
+    }
+
     fn judge(&mut self, usage: Resource<wit::Usage>) -> Result<Resource<wit::Filter>> {
         let judge = &mut self.usage(&usage, [])?.judge;
         let position = FilterIndex::Judge(index(&usage), judge.len());

@@ -42,6 +42,9 @@ pub struct Annotations {
     /// The last such request that was carried out.
     #[serde(rename = "machineconfiguration.openshift.io/lastAppliedDrain")]
     pub last_applied_drain: String,
+    /// The cluster's topology, such as `SingleReplica`, on which the daemon never drains.
+    #[serde(rename = "machineconfiguration.openshift.io/controlPlaneTopology")]
+    pub control_plane_topology: String,
 }
 
 impl Annotations {

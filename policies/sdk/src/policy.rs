@@ -103,6 +103,12 @@ impl Policy {
         self.uses(T::API, Role::Survey, None)
     }
 
+    /// As [`over`](Self::over), for a kind's [proposals](Context::changes) alone. Its stored objects are only looked
+    /// up, so a user who may not list them gets no undecided verdict unless the survey gives one.
+    pub fn over_proposals<T: Resource>(self) -> Self {
+        self.uses(T::API, Role::SurveyProposals, None)
+    }
+
     /// Lets the host gather changes to looked-up objects for this long, and call once.
     pub fn coalesce(self, window: Duration) -> Self {
         Self { coalesce: Some(window), ..self }

@@ -22,6 +22,7 @@ pub(crate) enum Role {
     Read,
     ReadFresh,
     Survey,
+    SurveyProposals,
     Judge(Vec<Filter>),
     Deleted,
     Normalize,

@@ -47,6 +47,7 @@ fn declare_kind(declaration: &Declaration, manifest: &wit::Manifest) {
             Role::Read => declared.read(),
             Role::ReadFresh => declared.read_fresh(),
             Role::Survey => declared.survey(),
+            Role::SurveyProposals => declared.survey_proposals(),
             Role::Judge(filters) => {
                 for filter in filters {
                     declare_filter(filter, &declared.judge());

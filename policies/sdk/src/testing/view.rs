@@ -38,7 +38,7 @@ impl View {
         for usage in &declaration.usages {
             match &usage.role {
                 Role::ReadFresh => view.allows_fresh_reads = true,
-                Role::Read | Role::Survey => view.allows_cached_reads = true,
+                Role::Read | Role::Survey | Role::SurveyProposals => view.allows_cached_reads = true,
                 Role::Judge(filters) => {
                     view.allows_cached_reads = true;
                     view.judged.extend_from_slice(filters);
