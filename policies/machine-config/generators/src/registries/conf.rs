@@ -9,7 +9,7 @@ pub(super) const DIGEST_ONLY: &str = "digest-only";
 pub(super) const TAG_ONLY: &str = "tag-only";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct RegistriesConf {
+pub(crate) struct RegistriesConf {
     pub search: Vec<String>,
     pub short_name_mode: String,
     pub registries: Vec<Registry>,
@@ -17,7 +17,7 @@ pub(super) struct RegistriesConf {
 
 /// A `[[registry]]`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Registry {
+pub(crate) struct Registry {
     pub prefix: String,
     pub location: String,
     pub insecure: bool,
@@ -28,7 +28,7 @@ pub(super) struct Registry {
 
 /// A `[[registry.mirror]]`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Mirror {
+pub(crate) struct Mirror {
     pub location: String,
     pub insecure: bool,
     pub pull_from_mirror: String,

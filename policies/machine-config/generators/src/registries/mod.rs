@@ -1,7 +1,7 @@
 //! `99-POOL-generated-registries`, which the mirroring kinds, the image policies and `image.config` write together.
 
 mod access;
-mod conf;
+pub(crate) mod conf;
 mod entries;
 mod mirrors;
 mod policy;
