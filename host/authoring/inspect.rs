@@ -82,6 +82,7 @@ fn permissions(usage: &Usage) -> Vec<String> {
     if usage.read_fresh {
         lines.push("reads uncached".into());
     }
+    lines.extend(usage.fresh_names.iter().map(|name| format!("reads uncached those named {name}")));
     for admit in &usage.admit {
         let operations: Vec<_> = admit.operations.iter().map(ToString::to_string).collect();
         let subresource =

@@ -23,15 +23,20 @@ pub(super) fn read_rules(policies: &PolicySet) -> (Vec<PolicyRule>, Vec<Namespac
     let mut cluster = Vec::new();
     let mut by_namespace = BTreeMap::<&str, Vec<PolicyRule>>::new();
     for (kind, spec) in &policies.requirements.kinds {
-        let mut views = policies.enabled.iter().filter_map(|policy| policy.view(kind));
-        let verbs: &[&str] = match (views.any(|view| view.usage.read_fresh), spec.needs_list) {
-            (true, true) => &["get", "list", "watch"],
-            (true, false) => &["get", "list"],
-            (false, _) => &["list", "watch"],
-        };
+        let usages = || policies.enabled.iter().filter_map(|policy| policy.view(kind)).map(|view| &view.usage);
         let rules = match spec.namespace() {
             Some(namespace) => by_namespace.entry(namespace).or_default(),
             None => &mut cluster,
+        };
+        let names: Vec<_> = usages().flat_map(|usage| &usage.fresh_names).cloned().collect();
+        if !names.is_empty() {
+            rules.push(PolicyRule { resource_names: Some(names), ..rule(&kind.group, &spec.api.plural, &["get"]) });
+        }
+        let verbs: &[&str] = match (usages().any(|usage| usage.read_fresh), spec.needs_list) {
+            (true, true) => &["get", "list", "watch"],
+            (true, false) => &["get", "list"],
+            (false, true) => &["list", "watch"],
+            (false, false) => continue,
         };
         let new = rule(&kind.group, &spec.api.plural, verbs);
         match rules.iter_mut().find(|rule| rule.api_groups == new.api_groups && rule.verbs == new.verbs) {

@@ -34,7 +34,7 @@ pub use paths::Input;
 #[cfg(any(feature = "cli", test))]
 pub(crate) use paths::read;
 #[cfg(feature = "cli")]
-pub(crate) use types::{FileOrigin, Options, STAGED_PREFIX, Tap, resource::resolve as resolve_resource};
+pub(crate) use types::{FileOrigin, Options, STAGED_PREFIX, Tap, resource::resolve_among as resolve_resource};
 
 #[cfg(test)]
 pub(crate) mod tests;

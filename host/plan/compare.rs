@@ -61,7 +61,9 @@ enum Obstacle {
 /// Returns the trimmed states of the object, by which its readers are found.
 fn propose(checker: &mut Checker, key: &ObjectKey, edit: &Edit) -> Result<Vec<Object>, Obstacle> {
     let policies = checker.policies().clone();
-    let Some(spec) = policies.requirements.kinds.get(&key.kind) else { return Ok(Vec::new()) };
+    let Some(spec) = policies.requirements.spec_for(&key.kind, |name| *name == *key.name) else {
+        return Ok(Vec::new());
+    };
     let unknown = |reason| {
         let reason = format!("what this change leaves of the object is not known: {reason}");
         Obstacle::Unknown(Undecided { object: Some(edit.reference.clone()), ..Undecided::by_input(reason) })

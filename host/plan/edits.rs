@@ -20,6 +20,7 @@ use crate::{
     common::json,
     input::resolve_resource,
     model::{InputSummary, Object, ObjectKey, Origin, Problem, Reference, Source, Undecided},
+    policy::Interest,
 };
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -116,7 +117,7 @@ impl Editor<'_> {
     fn key_of(&self, manifest: &Object) -> ObjectKey {
         let ObjectKey { kind, namespace, name } = manifest.key.clone();
         let namespace = namespace.or_else(|| self.proposal.namespace.as_deref().map(Into::into));
-        match self.stored.spec(&kind) {
+        match self.stored.spec(&kind, &name) {
             Some(spec) => ObjectKey { namespace: spec.resolve_namespace(namespace), kind, name },
             None => ObjectKey { namespace, kind, name },
         }
@@ -133,7 +134,8 @@ impl Editor<'_> {
     /// `None` if the target's kind is one that no policy reads, and the input does not show either.
     fn edit_target(&mut self, source: &str, target: &Target) -> Result<Option<&mut Edit>, Problem> {
         let problem = |message| Problem::input(None, format!("`{source}`: {message}"));
-        let declared = resolve_resource(&target.resource, &self.stored.checker.policies().requirements);
+        let declared =
+            resolve_resource(Interest::OnDemand, &target.resource, &self.stored.checker.policies().requirements);
         let Some(kind) =
             declared.map(|api| api.kind.clone()).or_else(|| self.stored.copies.kind_of(&target.resource, &target.name))
         else {

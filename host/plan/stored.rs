@@ -13,7 +13,7 @@ use crate::{
     cluster::Cluster,
     input::{FileOrigin, Tap, resolve_resource},
     model::{GroupKind, Object, Query},
-    policy::{Requirements, WatchSpec},
+    policy::{Interest, Requirements, WatchSpec},
 };
 
 /// Collects every copy of the named objects while the cluster's files are read.
@@ -30,7 +30,7 @@ impl StoredCopies {
         let manifests = proposal.manifests.iter().chain(&proposal.previous).flat_map(|manifests| &manifests.objects);
         let of_manifests = manifests.map(|object| (&*object.key.kind.name, &*object.key.name));
         let of_targets = proposal.targets().map(|target| {
-            let declared = resolve_resource(&target.resource, requirements);
+            let declared = resolve_resource(Interest::OnDemand, &target.resource, requirements);
             (declared.map_or(&*target.resource, |api| api.kind()), &*target.name)
         });
         let mut wanted = Self::default();
@@ -73,8 +73,9 @@ pub(super) struct Stored<'a> {
 }
 
 impl Stored<'_> {
-    pub fn spec(&self, kind: &GroupKind) -> Option<&WatchSpec> {
-        self.checker.policies().requirements.kinds.get(kind)
+    /// `None` if no policy could see an object of this kind and name.
+    pub fn spec(&self, kind: &GroupKind, name: &str) -> Option<&WatchSpec> {
+        self.checker.policies().requirements.spec_for(kind, |wanted| wanted == name)
     }
 
     /// The objects of a kind with a name, in one namespace or in any. An error says why that cannot be known.
@@ -82,7 +83,7 @@ impl Stored<'_> {
         if kind.is_secret() {
             return Err("Secrets are never read".into());
         }
-        let spec = self.spec(kind);
+        let spec = self.spec(kind, name);
         let namespace = namespace.filter(|_| spec.is_none_or(|spec| spec.api.namespaced));
         let query = Query { name: Some(name.into()), ..Query::list(kind.clone(), namespace) };
         let mut found = BTreeMap::new();

@@ -73,6 +73,9 @@ pub(crate) struct Usage {
     pub read: bool,
     /// Uncached lookups are allowed.
     pub read_fresh: bool,
+    /// The objects with these names may be read uncached, whatever `read_fresh` says.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fresh_names: Vec<String>,
     pub survey: bool,
     /// The survey judges the kind's proposals, and only looks up its stored objects.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -93,6 +96,7 @@ impl Usage {
             labels: Selector::default(),
             read: false,
             read_fresh: false,
+            fresh_names: Vec::new(),
             survey: false,
             survey_proposals: false,
             judge: Vec::new(),
@@ -105,6 +109,11 @@ impl Usage {
     /// Whether the kind's objects are judged or surveyed.
     pub fn is_checked(&self) -> bool {
         self.survey || !self.judge.is_empty()
+    }
+
+    /// `name` is `None` for a selection.
+    pub fn allows_uncached(&self, name: Option<&str>) -> bool {
+        self.read_fresh || name.is_some_and(|name| self.fresh_names.iter().any(|allowed| allowed == name))
     }
 
     /// Whether the kind's objects must be listed and stored.

@@ -17,6 +17,6 @@ pub use config::Config;
 pub(crate) use configured::{ConfiguredPolicy, KindView};
 pub(crate) use loaded::Evaluator;
 pub use loaded::Policy;
-pub(crate) use requirements::Requirements;
 pub use requirements::WatchSpec;
+pub(crate) use requirements::{Interest, Requirements};
 pub(crate) use set::PolicySet;

@@ -1,6 +1,7 @@
 //! What the loaded policies need of an input, so that readers and watches can skip the rest.
 
 use std::{
+    cmp::Reverse,
     collections::BTreeMap,
     sync::{Arc, LazyLock},
 };
@@ -22,20 +23,85 @@ pub(crate) struct Requirements {
     pub log_messages: Vec<String>,
     /// The kinds whose audit entries policies follow, each with a verb.
     pub audited: Vec<(ApiResource, String)>,
+    /// The same kinds, those of the greatest interest first.
+    by_interest: Vec<(Interest, ApiResource)>,
+    /// The kinds that are read only by name, with those names.
+    only_named: BTreeMap<GroupKind, Vec<String>>,
+}
+
+/// How much the policies depend on a kind, which decides what a mere sign of it in a file means. A template of a
+/// Deployment must not make a whole repository undecided, only because a policy may ask for one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Interest {
+    /// It is read on demand, and whoever asks says so if it is missing.
+    OnDemand,
+    /// Its proposals are judged.
+    Proposals,
+    /// Its stored objects are looked up.
+    LookedUp,
+    /// Its stored objects are judged.
+    Judged,
+}
+
+impl Interest {
+    fn of(usage: &Usage) -> Self {
+        if usage.is_checked() {
+            Self::Judged
+        } else if usage.survey_proposals {
+            Self::Proposals
+        } else if usage.is_listed() {
+            Self::LookedUp
+        } else {
+            Self::OnDemand
+        }
+    }
 }
 
 impl Requirements {
     pub fn of<'a>(manifests: impl IntoIterator<Item = &'a Manifest>) -> Self {
         let mut requirements = Self::default();
+        let mut interests = BTreeMap::new();
+        let mut read_whole = Vec::new();
         for usage in manifests.into_iter().flat_map(|manifest| &manifest.kinds) {
             requirements.log_messages.extend(usage.logs.iter().map(|log| log.message.clone()));
             requirements.audited.extend(usage.audit_verbs.iter().map(|verb| (usage.api.clone(), verb.clone())));
-            if usage.is_listed() || usage.read_fresh {
+            let is_read_whole = usage.is_listed() || usage.read_fresh;
+            if is_read_whole {
+                read_whole.push(&usage.api.kind);
+            } else {
+                requirements
+                    .only_named
+                    .entry(usage.api.kind.clone())
+                    .or_default()
+                    .extend_from_slice(&usage.fresh_names);
+            }
+            if is_read_whole || !usage.fresh_names.is_empty() {
                 let spec = WatchSpec::of(usage);
                 requirements.kinds.entry(usage.api.kind.clone()).and_modify(|known| known.merge(&spec)).or_insert(spec);
+                let interest = interests.entry(&usage.api.kind).or_insert(Interest::OnDemand);
+                *interest = Interest::of(usage).max(*interest);
             }
         }
+        requirements.only_named.retain(|kind, _| !read_whole.contains(&kind));
+        let apis = requirements.kinds.values().map(|spec| spec.api.clone());
+        requirements.by_interest = interests.into_values().zip(apis).collect();
+        requirements.by_interest.sort_by_key(|(interest, _)| Reverse(*interest));
         requirements
+    }
+
+    /// The kinds of at least this interest. Where a word could name two, the user most likely means the first.
+    pub fn resources(&self, least: Interest) -> impl Iterator<Item = &ApiResource> {
+        self.by_interest.iter().take_while(move |(interest, _)| *interest >= least).map(|(_, api)| api)
+    }
+
+    pub fn is_on_demand(&self, kind: &GroupKind) -> bool {
+        self.kinds.get(kind).is_some_and(|spec| !spec.needs_list)
+    }
+
+    /// The spec of an object's kind, unless that is read only by names that the object does not have.
+    pub fn spec_for(&self, kind: &GroupKind, has_name: impl Fn(&str) -> bool) -> Option<&WatchSpec> {
+        let is_named = self.only_named.get(kind).is_none_or(|names| names.iter().any(|name| has_name(name)));
+        self.kinds.get(kind).filter(|_| is_named)
     }
 
     /// The kinds that must be listed and watched.

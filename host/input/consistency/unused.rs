@@ -65,7 +65,7 @@ pub(super) fn proposed_paths(layers: &[Layer], over_cluster: bool) -> Vec<Propos
         if is_proposal && !is_reported && layer.summary.report.read > 0 {
             paths.push(ProposedPath {
                 name: layer.name.clone(),
-                objects: layer.objects().map(|object| object.key.clone()).collect(),
+                objects: layer.keys().cloned().collect(),
                 other_kinds: layer.summary.report.unjudged.keys().cloned().collect(),
             });
         }

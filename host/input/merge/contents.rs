@@ -25,6 +25,8 @@ const MAX_EVENTS_HELD: usize = 2048;
 #[derive(Default)]
 pub(crate) struct Contents<'a> {
     pub snapshots: Vec<Object>,
+    /// The snapshots of kinds that policies only read on demand.
+    pub on_demand: Vec<Object>,
     pub listed: Vec<Scope>,
     pub stream: Stream<'a>,
     pub recording: Option<Recording>,
@@ -82,7 +84,7 @@ impl<'a> Contents<'a> {
 
     fn with_summary(mut self, mut summary: ReadSummary) -> Self {
         if let Some(reason) = summary.read_only {
-            for object in &mut self.snapshots {
+            for object in self.snapshots.iter_mut().chain(&mut self.on_demand) {
                 FileOrigin::mark_read_only(object, Err(reason));
             }
         }
@@ -223,7 +225,10 @@ impl<'a> Sorter<'a> {
         let Self { file, mut contents, states, changing, .. } = self;
         for record in states {
             match record {
-                Record::Bare(object) if !changing.contains(&object.key) => contents.snapshots.push(object),
+                Record::Bare(object) if !changing.contains(&object.key) => {
+                    let is_on_demand = file.options.requirements.is_on_demand(&object.key.kind);
+                    if is_on_demand { &mut contents.on_demand } else { &mut contents.snapshots }.push(object);
+                }
                 Record::Bare(mut object) => {
                     // One state of several is history, which must not be edited.
                     FileOrigin::mark_read_only(&mut object, STREAM);
@@ -234,7 +239,8 @@ impl<'a> Sorter<'a> {
             }
         }
         if file.layout == Layout::Other {
-            contents.summary.report.complete_kinds = kinds_in_several_namespaces(&contents.snapshots);
+            let objects = contents.snapshots.iter().chain(&contents.on_demand);
+            contents.summary.report.complete_kinds = kinds_in_several_namespaces(objects);
         }
         contents.is_explicit = file.is_explicit;
         contents.stream.file = file.name.to_string();
@@ -245,9 +251,9 @@ impl<'a> Sorter<'a> {
     }
 }
 
-fn kinds_in_several_namespaces(objects: &[Object]) -> BTreeSet<GroupKind> {
+fn kinds_in_several_namespaces<'o>(objects: impl Iterator<Item = &'o Object>) -> BTreeSet<GroupKind> {
     let mut first_namespaces = HashMap::default();
-    let stored = objects.iter().filter(|object| !object.proposal).map(|object| &object.key);
+    let stored = objects.filter(|object| !object.proposal).map(|object| &object.key);
     let elsewhere = stored.filter(|key| *first_namespaces.entry(&key.kind).or_insert(&key.namespace) != &key.namespace);
     elsewhere.map(|key| key.kind.clone()).collect()
 }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     input::types::{FileOrigin, MAX_DIAGNOSTICS, ReadSummary},
-    model::{GroupKind, Object, Problem, Scope},
+    model::{GroupKind, Object, ObjectKey, Problem, Scope},
 };
 
 #[derive(Default)]
@@ -31,6 +31,7 @@ pub(crate) struct Layer<'a> {
     stored: Deduplicator,
     proposed: Deduplicator,
     insights: Deduplicator,
+    on_demand: OnDemand,
     pending: Pending,
     pub listed: BTreeSet<(GroupKind, Option<Arc<str>>)>,
     pub streams: Vec<Stream<'a>>,
@@ -39,10 +40,19 @@ pub(crate) struct Layer<'a> {
     pub summary: ReadSummary,
 }
 
+/// The objects of kinds that policies only read on demand. No rule judges them, so copies that disagree, as the
+/// Deployments of a repository's overlays do, are no concern of the user's.
+#[derive(Default)]
+struct OnDemand {
+    stored: Deduplicator,
+    proposed: Deduplicator,
+}
+
 /// The objects whose meaning depends on a file that may be yet to come.
 #[derive(Default)]
 struct Pending {
     manifests: Vec<Object>,
+    on_demand: Vec<Object>,
     patch_files: HashSet<PathBuf>,
     /// Stored objects that lie where an Insights archive would have them, each with the root of that archive.
     possibly_insights: Vec<(String, Object)>,
@@ -56,8 +66,18 @@ impl<'a> Layer<'a> {
     }
 
     pub fn add(&mut self, contents: Contents<'a>) {
-        let Contents { snapshots, listed, stream, recording, time, insights_root, patch_files, is_explicit, summary } =
-            contents;
+        let Contents {
+            snapshots,
+            on_demand,
+            listed,
+            stream,
+            recording,
+            time,
+            insights_root,
+            patch_files,
+            is_explicit,
+            summary,
+        } = contents;
         self.is_file |= is_explicit;
         self.is_blank = Some(self.is_blank.unwrap_or(true) && summary.is_blank);
         for object in snapshots {
@@ -66,6 +86,9 @@ impl<'a> Layer<'a> {
                 Some(root) => self.pending.possibly_insights.push((root.clone(), object)),
                 None => self.stored.add(object),
             }
+        }
+        for object in on_demand {
+            if object.proposal { self.pending.on_demand.push(object) } else { self.on_demand.stored.add(object) }
         }
         if summary.is_typed_by_path {
             self.pending.proven_insights_roots.extend(insights_root);
@@ -88,6 +111,13 @@ impl<'a> Layer<'a> {
     pub fn close(mut self) -> Self {
         let pending = mem::take(&mut self.pending);
         self.add_manifests(pending.manifests, &pending.patch_files);
+        for object in pending.on_demand {
+            if is_patch(&object, &pending.patch_files) {
+                self.summary.add_unjudged(object.key.kind);
+            } else {
+                self.on_demand.proposed.add(object);
+            }
+        }
         for (root, object) in pending.possibly_insights {
             if pending.proven_insights_roots.contains(&root) {
                 self.insights.add(object)
@@ -96,7 +126,7 @@ impl<'a> Layer<'a> {
             }
         }
         self.drop_outdated_insights();
-        self.summary.has_stored_objects |= self.has_cluster_state();
+        self.summary.has_stored_objects |= self.has_cluster_state() || !self.on_demand.stored.objects.is_empty();
         self.summary.near_misses.sort_by_cached_key(|miss| miss.problem.to_string());
         self
     }
@@ -104,7 +134,7 @@ impl<'a> Layer<'a> {
     fn add_manifests(&mut self, manifests: Vec<Object>, patch_files: &HashSet<PathBuf>) {
         let mut patch_count = 0;
         for object in manifests {
-            if !patch_files.contains(&kustomize::normalized(Path::new(FileOrigin::file_name(&object)))) {
+            if !is_patch(&object, patch_files) {
                 self.proposed.add(object);
                 continue;
             }
@@ -134,9 +164,16 @@ impl<'a> Layer<'a> {
         [&self.stored, &self.insights, &self.proposed].into_iter().flat_map(|newest| newest.objects.values())
     }
 
-    /// In the order of [`Self::objects`].
+    /// The keys of [`Self::objects`], and of those that are read on demand.
+    pub fn keys(&self) -> impl Iterator<Item = &ObjectKey> {
+        let on_demand = self.on_demand.stored.objects.keys().chain(self.on_demand.proposed.objects.keys());
+        self.objects().map(|object| &object.key).chain(on_demand)
+    }
+
+    /// In the order of [`Self::keys`].
     pub fn take_objects(&mut self) -> impl Iterator<Item = Object> + use<> {
-        let all = [&mut self.stored, &mut self.insights, &mut self.proposed].map(mem::take);
+        let OnDemand { stored, proposed } = &mut self.on_demand;
+        let all = [&mut self.stored, &mut self.insights, &mut self.proposed, stored, proposed].map(mem::take);
         all.into_iter().flat_map(|newest| newest.objects.into_values())
     }
 
@@ -158,4 +195,8 @@ impl<'a> Layer<'a> {
     pub fn has_events(&self) -> bool {
         !self.streams.is_empty() || !self.recordings.is_empty()
     }
+}
+
+fn is_patch(object: &Object, patch_files: &HashSet<PathBuf>) -> bool {
+    patch_files.contains(&kustomize::normalized(Path::new(FileOrigin::file_name(object))))
 }

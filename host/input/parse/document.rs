@@ -16,6 +16,7 @@ use crate::{
     common::json,
     input::types::{Diagnostic, Document, EXCERPT, EditTarget, InputFile, Layout, Record, Role, STREAM, WatchEvent},
     model::{GroupKind, Object, Problem, Source},
+    policy::Interest,
     yaml::{ParseError, Syntax},
 };
 
@@ -166,18 +167,19 @@ impl<'a> Reader<'a> {
         let unjudged = self.unjudged(json, root);
         let api_version = builder.api_version();
         let kind = GroupKind::of(api_version.as_deref().unwrap_or_default(), &name);
+        let has_name = |name: &str| json::pointer(json, "/metadata/name").is_some_and(|own| json::text(own) == name);
         if let Some(tap) = self.file.options.tap.filter(|tap| tap.wants(&name)) {
             match builder.whole() {
                 Ok(whole) => tap.take(Object { origin: Some(Arc::new(self.locator.origin(root, EXCERPT))), ..whole }),
                 // For a wanted kind, the same fault is reported below.
-                Err(_) if requirements.kinds.contains_key(&kind) => {}
+                Err(_) if requirements.spec_for(&kind, has_name).is_some() => {}
                 Err(error) => self.extend(unjudged.malformed(&kind, error)),
             }
         }
         // An object that lacks its `apiVersion` is an error if its kind is wanted.
         let is_wanted = match api_version {
-            Some(_) => requirements.kinds.contains_key(&kind),
-            None => requirements.kinds.keys().any(|wanted| wanted.name == kind.name),
+            Some(_) => requirements.spec_for(&kind, has_name).is_some(),
+            None => requirements.resources(Interest::Proposals).any(|api| api.kind.name == kind.name),
         };
         if !is_wanted {
             self.extend(unjudged.other_kind(kind));
@@ -198,9 +200,15 @@ impl<'a> Reader<'a> {
             }
         };
         let edit_target = if object.excerpt { EXCERPT } else { stream.unwrap_or_else(|| self.edit_target()) };
-        object.origin = Some(Arc::new(self.locator.origin(root, edit_target)));
+        let origin = self.locator.origin(root, edit_target);
+        let is_on_demand = requirements.is_on_demand(&kind);
+        // A large cluster's Pods would not fit in memory with their text, which no finding shows. A plan needs it to
+        // find the stored copy of what it changes.
+        let is_tapped = self.file.options.tap.is_some_and(|tap| tap.wants(&name));
+        let keeps_text = !is_on_demand || object.proposal || is_tapped;
+        object.origin = Some(Arc::new(if keeps_text { origin } else { origin.without_text() }));
         self.push(Diagnostic::Read);
-        if self.may_be_edited(&object) {
+        if !is_on_demand && self.may_be_edited(&object) {
             self.extend(unjudged.miscased_key(Some(&kind)));
         }
         self.note_losses(&object, json, root);

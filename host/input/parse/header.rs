@@ -1,5 +1,5 @@
 //! Accounts for a stored object by its header alone, where that rules it out. Most of a must-gather is such objects:
-//! Events, Pods, ConfigMaps and copied ClusterServiceVersions.
+//! Events, Secrets, ConfigMaps and copied ClusterServiceVersions.
 
 use memchr::memmem;
 
@@ -26,7 +26,8 @@ pub(super) fn skim(document: &Document, file: &InputFile) -> Option<Vec<Outcome>
     if file.options.tap.is_some_and(|tap| tap.wants(&kind.name)) {
         return None;
     }
-    match requirements.kinds.get(&kind) {
+    let may_have_name = |name: &str| memmem::find(source.text.as_bytes(), name.as_bytes()).is_some();
+    match requirements.spec_for(&kind, may_have_name) {
         Some(spec) => unselected(document, spec, file),
         None => {
             let is_plain = !kind.name.ends_with("List") && *kind.name != *"Status";

@@ -7,14 +7,14 @@ use strsim::damerau_levenshtein as typos;
 use crate::{
     common::json::{self, Projection},
     model::GroupKind,
-    policy::Requirements,
+    policy::{Interest, Requirements},
 };
 
 /// The wanted kind that an unwanted one is a slip for. Other groups may have kinds of the same name.
 pub(super) fn intended_kind<'a>(written: &GroupKind, requirements: &'a Requirements) -> Option<&'a GroupKind> {
     let name = written.name.to_ascii_lowercase();
     let group = written.group.to_ascii_lowercase();
-    requirements.kinds.keys().find(|kind| {
+    requirements.resources(Interest::Proposals).map(|api| &api.kind).find(|kind| {
         if kind.name.eq_ignore_ascii_case(&name) {
             group.is_empty() || typos(&group, &kind.group) <= 2
         } else {

@@ -4,7 +4,12 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use crate::{common::json, input::types::Command, model::Object, policy::Requirements};
+use crate::{
+    common::json,
+    input::types::Command,
+    model::Object,
+    policy::{Interest, Requirements},
+};
 
 pub(super) struct ObjectBuilder<'a> {
     json: Cow<'a, str>,
@@ -50,7 +55,7 @@ impl<'a> ObjectBuilder<'a> {
     pub fn complete_from(&mut self, command: Option<&Command>, requirements: &Requirements) {
         let asked = command.and_then(|command| command.api(requirements));
         let api = match self.kind() {
-            Some(kind) => requirements.kinds.values().map(|kind| &kind.api).find(|api| *api.kind.name == *kind),
+            Some(kind) => requirements.resources(Interest::Proposals).find(|api| *api.kind.name == *kind),
             None => asked.filter(|_| self.is_partial() || self.field("/metadata/name").is_some()),
         };
         let command = command.filter(|_| asked == api);

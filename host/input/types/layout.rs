@@ -6,8 +6,11 @@ use std::sync::Arc;
 
 use jiff::{Timestamp, civil::DateTime, fmt::strtime, tz::TimeZone};
 
-use super::resource::resolve;
-use crate::{model::ApiResource, policy::Requirements};
+use super::resource::resolve_among;
+use crate::{
+    model::ApiResource,
+    policy::{Interest, Requirements},
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Layout {
@@ -57,7 +60,7 @@ impl Layout {
 
     fn resource(group: &str, file: &str, namespace: Option<&str>, requirements: &Requirements) -> Self {
         let (group, plural) = (if group == "core" { "" } else { group }, file.trim_end_matches(".yaml"));
-        let mut apis = requirements.kinds.values().map(|kind| &kind.api);
+        let mut apis = requirements.resources(Interest::Proposals);
         match apis.find(|api| *api.kind.group == *group && api.plural == plural) {
             Some(api) => Self::MustGather { api: api.clone(), namespace: namespace.map(Into::into) },
             None => Self::Other,
@@ -71,7 +74,7 @@ impl Layout {
             [resource, _] | [resource, _, _] => resource,
             _ => "",
         };
-        Self::Insights(resolve(resource, requirements).cloned())
+        Self::Insights(resolve_among(Interest::LookedUp, resource, requirements).cloned())
     }
 }
 

@@ -34,6 +34,12 @@ impl FileOrigin {
         (origin as &dyn Any).downcast_ref()
     }
 
+    /// Knows only the place where the text starts.
+    pub(in crate::input) fn without_text(self) -> Self {
+        let source = SourceText { file: self.source.file.clone(), text: String::new(), ..*self.source };
+        Self { source: Arc::new(source), edit_target: EXCERPT, spans: None, ..self }
+    }
+
     /// Replaces the edit target of an object that seemed editable when it was parsed.
     pub(in crate::input) fn mark_read_only(object: &mut Object, edit_target: EditTarget) {
         if let Some(origin) = object.origin.as_deref().and_then(Self::of)
@@ -56,6 +62,7 @@ impl Origin for FileOrigin {
     fn locate(&self, pointer: &str) -> Source {
         match self.spans.as_ref().and_then(|cache| cache.get_or_init(|| self.source.spans()).as_ref()) {
             Some(spans) => self.source.locate_in(spans, &self.root, pointer),
+            None if self.source.text.is_empty() => self.source.place(0),
             None => self.source.locate(&self.root, pointer),
         }
     }

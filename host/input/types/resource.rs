@@ -1,14 +1,27 @@
 //! Finds the wanted kind that a word, a file's name or some unparsed text stands for.
 
-use crate::{model::ApiResource, policy::Requirements, yaml};
+use crate::{
+    model::ApiResource,
+    policy::{Interest, Requirements},
+    yaml,
+};
 
 /// How far after its `kind` an object has its `metadata`, allowing for an `apiVersion` and a prefix on each line.
 pub(crate) const HEADER_LEN: usize = 512;
 
 /// The wanted kind that `oc` would take a word for: `machines`, `machine.machine.openshift.io` or `mcn`.
 pub(crate) fn resolve<'a>(resource: &str, requirements: &'a Requirements) -> Option<&'a ApiResource> {
+    resolve_among(Interest::Proposals, resource, requirements)
+}
+
+/// As [`resolve`], among the kinds of at least this interest.
+pub(crate) fn resolve_among<'a>(
+    least: Interest,
+    resource: &str,
+    requirements: &'a Requirements,
+) -> Option<&'a ApiResource> {
     let (name, group) = resource.split_once('.').unwrap_or((resource, ""));
-    requirements.kinds.values().map(|spec| &spec.api).find(|api| has_name(api, name) && has_group(api, group))
+    requirements.resources(least).find(|api| has_name(api, name) && has_group(api, group))
 }
 
 /// The wanted kind that a file is named after: `all-machines.txt` or `old-mcn.yaml`, but not `node-exporter.yaml`.
@@ -18,7 +31,7 @@ pub(crate) fn from_file_name<'a>(name: &str, requirements: &'a Requirements) -> 
     // Two letters could stand for anything, and a word in the middle is seldom what the file holds.
     [words.clone().next(), words.clone().next_back()].into_iter().flatten().filter(|word| word.len() > 2).find_map(
         |word| {
-            let api = resolve(word, requirements)?;
+            let api = resolve_among(Interest::LookedUp, word, requirements)?;
             let is_everyday_word = initials(api).len() == 1 && word.eq_ignore_ascii_case(&api.kind.name);
             (word == stem || !is_everyday_word).then_some(api)
         },
@@ -55,7 +68,7 @@ fn last_word(text: &[u8]) -> Option<&[u8]> {
 }
 
 fn with_kind<'a>(name: &[u8], requirements: &'a Requirements) -> Option<&'a ApiResource> {
-    requirements.kinds.values().map(|spec| &spec.api).find(|api| api.kind.name.as_bytes().eq_ignore_ascii_case(name))
+    requirements.resources(Interest::Proposals).find(|api| api.kind.name.as_bytes().eq_ignore_ascii_case(name))
 }
 
 /// Policies do not declare short names. Most are the kind's initials, or the first two letters of a single word.

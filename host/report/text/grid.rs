@@ -15,6 +15,8 @@ const MAX_COLUMN_WIDTH: usize = 64;
 const MAX_TABLE_WIDTH: usize = 110;
 const MAX_TABLES: usize = 3;
 const MAX_ROWS: usize = 8;
+/// A table with no headings is a listing, such as a diff.
+const MAX_LISTING_ROWS: usize = 40;
 /// A long timeline shows its first steps, and a window that ends just after the last fault.
 const LEADING_STEPS: usize = 2;
 const WINDOW_STEPS: usize = 10;
@@ -77,15 +79,19 @@ struct Highlight<'a> {
 
 impl Highlight<'_> {
     fn render(&self) -> String {
-        let rows = self.rows.iter().copied().take(MAX_ROWS);
+        let is_listing = self.columns.iter().all(String::is_empty);
+        let max_rows = if is_listing { MAX_LISTING_ROWS } else { MAX_ROWS };
+        let rows = self.rows.iter().copied().take(max_rows);
         let mut lines = align([self.columns].into_iter().chain(rows.clone()));
         if lines.iter().any(|line| line.chars().count() > MAX_TABLE_WIDTH) {
             lines = rows.flat_map(|row| self.stack(row)).collect();
+        } else if is_listing {
+            lines.remove(0);
         } else if let Some(heading) = lines.first_mut() {
             *heading = paint(DIM, heading);
         }
-        if self.rows.len() > MAX_ROWS {
-            lines.push(omission(self.rows.len() - MAX_ROWS, "more row"));
+        if self.rows.len() > max_rows {
+            lines.push(omission(self.rows.len() - max_rows, "more row"));
         }
         let titles: Vec<_> = self.titles.iter().map(|title| escape_control(title)).collect();
         let mut title = titles.join("; ");

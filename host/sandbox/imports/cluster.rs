@@ -23,7 +23,9 @@ impl HostState {
         let usage = evaluation.manifest.usage(&query.kind);
         let (is_declared, verb) = match freshness {
             Freshness::Cached => (usage.is_some_and(|usage| usage.is_listed()), "read"),
-            Freshness::Uncached => (usage.is_some_and(|usage| usage.read_fresh), "read afresh"),
+            Freshness::Uncached => {
+                (usage.is_some_and(|usage| usage.allows_uncached(query.name.as_deref())), "read afresh")
+            }
         };
         ensure(is_declared, || {
             format!("it {verb} the kind `{}`, which its manifest does not declare for that", query.kind)

@@ -146,6 +146,11 @@ impl wit::HostUsage for HostState {
         Ok(())
     }
 
+    fn read_fresh_named(&mut self, usage: Resource<wit::Usage>, name: String) -> Result<()> {
+        self.usage(&usage, [&name])?.fresh_names.push(name);
+        Ok(())
+    }
+
     fn survey(&mut self, usage: Resource<wit::Usage>) -> Result<()> {
         self.usage(&usage, [])?.survey = true;
         Ok(())

@@ -66,6 +66,11 @@ impl Policy {
         self.uses(T::API, Role::ReadFresh, None)
     }
 
+    /// Allows [`Context::get_fresh`] of the objects with this name, and so needs no right to any other.
+    pub fn reads_fresh_named<T: Resource>(self, name: &'static str) -> Self {
+        self.uses(T::API, Role::ReadFreshNamed(name), None)
+    }
+
     /// Judges each object of a kind: when it is first seen, when it or something it looked up changes, and on a
     /// recheck.
     pub fn judge<T: Resource>(self, judge: fn(&Object<T>, &mut Context) -> Result) -> Self {

@@ -21,6 +21,7 @@ pub(crate) struct Usage {
 pub(crate) enum Role {
     Read,
     ReadFresh,
+    ReadFreshNamed(&'static str),
     Survey,
     SurveyProposals,
     Judge(Vec<Filter>),

@@ -3,7 +3,7 @@
 //! It makes the lookup that each `Lookup` object describes, and reports the answer. It also reports each object that
 //! it is given to judge, as it sees it.
 
-use plimsoll_sdk::{Api, Context, Filter, Object, Policy, Resource, Result, Rule, Severity, Unknown};
+use plimsoll_sdk::{Api, Change, Context, Filter, Object, Policy, Resource, Result, Rule, Severity, Unknown};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -102,6 +102,12 @@ fn answer<T: Resource>(spec: &LookupSpec, cx: &Context) -> Result<Vec<Value>, Un
         "get-fresh" => Vec::from_iter(cx.get_fresh(namespace, &spec.argument)?),
         "select" => cx.select(namespace, &spec.argument)?,
         "select-fresh" => cx.select_fresh(namespace, &spec.argument)?,
+        "is-complete" => return Ok(vec![json!({"complete": cx.is_complete::<T>()})]),
+        "changes" => {
+            let sides =
+                |change: Change<T>| json!([change.stored, change.proposed].map(|side| side.as_ref().map(describe)));
+            return Ok(cx.changes()?.into_iter().map(sides).collect());
+        }
         _ => cx.select_by_condition(namespace, &[(&spec.argument, "True")])?,
     };
     Ok(objects.iter().map(describe).collect())

@@ -62,7 +62,8 @@ fn random_object(random: &mut Rng) -> Value {
 }
 
 fn random_lookup(random: &mut Rng, number: usize) -> Value {
-    let method = pick(random, &["get", "get-fresh", "select", "select-fresh", "select-by-condition"]);
+    let method =
+        pick(random, &["get", "get-fresh", "select", "select-fresh", "select-by-condition", "changes", "is-complete"]);
     let argument = match method {
         "get" | "get-fresh" => pick(random, &NAMES),
         "select" | "select-fresh" => pick(random, &SELECTORS),
@@ -131,8 +132,17 @@ fn a_policy_sees_the_same_in_the_test_host_as_in_the_real_one() {
         assert_eq!(in_test_host(&objects), real, "seed {seed}: {}", json!(objects));
         answers += &json!(real).to_string();
     }
-    for expected in ["NotCollected", "Forbidden", "Failed", r#""objects":[]"#, r#""objects":[{"#, "first-item", "large"]
-    {
+    for expected in [
+        "NotCollected",
+        "Forbidden",
+        "Failed",
+        r#""objects":[]"#,
+        r#""objects":[{"#,
+        "first-item",
+        "large",
+        "[null,{",
+        r#""complete":true"#,
+    ] {
         assert!(answers.contains(expected), "no case led to {expected}");
     }
 }

@@ -31,7 +31,7 @@ pub(in crate::input::parse) fn read(document: &Document, file: &InputFile) -> Ve
         Some((api_version, kind)) => Some(GroupKind::of(api_version, kind)),
         None => command.and_then(|command| command.api(requirements)).map(|api| api.kind.clone()),
     };
-    let spec = kind.as_ref().and_then(|kind| requirements.kinds.get(kind));
+    let spec = kind.as_ref().and_then(|kind| requirements.kinds.get(kind)).filter(|spec| spec.needs_list);
     if let (Some(kind), None) = (kind, spec) {
         return vec![Diagnostic::Unjudged { kind, is_stored: true }.into()];
     }

@@ -23,7 +23,7 @@ const MAX_NOTES: usize = 5;
 /// refused, or says what is missing to tell. It reports nothing on a single-node cluster, which never drains, and is
 /// never undecided at admission. It fails only on a malformed parameter.
 ///
-/// It may use all the uncached reads of a call, so the caller must make none of its own. They do not depend on the
+/// It may use all but one of the uncached reads of a call. They do not depend on the
 /// Nodes, so a call for a second pool needs no further one.
 pub fn report_in_the_way(cx: &mut Context, pool: &Reference, nodes: &[impl AsRef<str>]) -> Result {
     if nodes.is_empty() || Topology::look_up(cx) == Topology::SingleReplica {

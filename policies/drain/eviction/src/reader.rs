@@ -9,8 +9,8 @@ use crate::{
     selector::Selector,
 };
 
-/// The host fails a call that asks an API server for more.
-const MAX_LIVE_READS: usize = 16;
+/// The host fails a call that asks an API server more than 16 times, and one read is left to the caller.
+const MAX_LIVE_READS: usize = 15;
 /// Reads of files cost only time.
 const MAX_FILE_READS: usize = 2000;
 /// What fits well within a call's default time, memory and output.

@@ -57,7 +57,7 @@ pub fn policy() -> Policy {
         .over_proposals::<MachineOsConfig>()
         .reads::<ClusterVersion>()
         .reads::<ControllerConfig>()
-        .reads::<DrainOverride>();
+        .reads_fresh_named::<DrainOverride>(DrainOverride::NAME);
     let policy = rules::ALL.into_iter().fold(policy, Policy::rule);
     eviction::declare(admission::declare(Surveyed(policy).visit_all().0))
 }

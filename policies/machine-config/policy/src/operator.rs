@@ -67,7 +67,10 @@ impl Operator {
             overrides: Overrides::default(),
             is_single_node: topology == Some(SINGLE_NODE) || topology.is_none() && has_single_node(cx),
             skips_registry_drain: mco_render::honours_drain_override(release)
-                && matches!(cx.get::<DrainOverride>(None, DrainOverride::NAME), Ok(Some(_))),
+                && matches!(
+                    cx.get_fresh::<DrainOverride>(Some(DrainOverride::NAMESPACE), DrainOverride::NAME),
+                    Ok(Some(_))
+                ),
             file_limit: cx.parameter::<Size>(&FILE_SIZE)?.map_or(mco_render::DEFAULT_SIZE_LIMIT, |size| size.0),
         };
         if operator.policies.are_configurable() {

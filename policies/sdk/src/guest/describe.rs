@@ -46,6 +46,7 @@ fn declare_kind(declaration: &Declaration, manifest: &wit::Manifest) {
         match &usage.role {
             Role::Read => declared.read(),
             Role::ReadFresh => declared.read_fresh(),
+            Role::ReadFreshNamed(name) => declared.read_fresh_named(name),
             Role::Survey => declared.survey(),
             Role::SurveyProposals => declared.survey_proposals(),
             Role::Judge(filters) => {

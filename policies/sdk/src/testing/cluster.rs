@@ -131,7 +131,7 @@ impl Cluster {
         let Lookup { api, namespace, name, fresh } = request;
         let kind = GroupKind::from(api);
         let view = match self.views.get(&kind) {
-            Some(view) if (fresh && view.allows_fresh_reads) || (!fresh && view.allows_cached_reads) => view,
+            Some(view) if view.allows(name, fresh) => view,
             #[allow(clippy::panic, reason = "the real host ends the call, so the test should fail")]
             _ => panic!("the policy did not declare this lookup of {}", api.kind),
         };

@@ -18,8 +18,9 @@ pub(super) struct View {
     pub fields: Projection,
     /// The policy judges the objects that pass any of these.
     judged: Vec<Filter>,
-    pub allows_cached_reads: bool,
-    pub allows_fresh_reads: bool,
+    allows_cached_reads: bool,
+    allows_fresh_reads: bool,
+    fresh_names: Vec<&'static str>,
 }
 
 impl View {
@@ -34,10 +35,12 @@ impl View {
             judged: Vec::new(),
             allows_cached_reads: false,
             allows_fresh_reads: false,
+            fresh_names: Vec::new(),
         };
         for usage in &declaration.usages {
             match &usage.role {
                 Role::ReadFresh => view.allows_fresh_reads = true,
+                Role::ReadFreshNamed(name) => view.fresh_names.push(name),
                 Role::Read | Role::Survey | Role::SurveyProposals => view.allows_cached_reads = true,
                 Role::Judge(filters) => {
                     view.allows_cached_reads = true;
@@ -47,6 +50,15 @@ impl View {
             }
         }
         view
+    }
+
+    /// Whether the policy has declared a lookup. `name` is `None` for a selection.
+    pub fn allows(&self, name: Option<&str>, fresh: bool) -> bool {
+        if fresh {
+            self.allows_fresh_reads || name.is_some_and(|name| self.fresh_names.contains(&name))
+        } else {
+            self.allows_cached_reads
+        }
     }
 
     pub fn scope(&self) -> NamespaceScope<'_> {

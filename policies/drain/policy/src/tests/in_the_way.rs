@@ -70,13 +70,13 @@ fn unknown_pods_matter_only_under_a_budget_that_could_refuse() {
 }
 
 #[test]
-fn a_live_cluster_is_read_sixteen_times_and_files_as_often_as_needed() {
+fn a_live_cluster_is_read_fifteen_times_and_files_as_often_as_needed() {
     let live = |count| rollout(namespaces(count, 1)).listed::<Budget>().live().survey();
-    assert_eq!((live(16).findings[0].extent, live(16).undecided.len()), (16, 0));
-    let over = live(17);
-    assert_eq!(over.findings[0].extent, 16);
+    assert_eq!((live(15).findings[0].extent, live(15).undecided.len()), (15, 0));
+    let over = live(16);
+    assert_eq!(over.findings[0].extent, 15);
     assert!(
-        over.undecided[0].1.contains("`shop-016/web` could refuse an eviction, but one evaluation makes at most 16")
+        over.undecided[0].1.contains("`shop-015/web` could refuse an eviction, but one evaluation makes at most 15")
     );
 
     let files = rollout(namespaces(60, 1)).listed::<Budget>().survey();

@@ -169,11 +169,10 @@ impl MachineOsConfig {
 pub struct DrainOverride(IgnoredAny);
 
 impl Resource for DrainOverride {
-    const API: Api = Api::namespaced("", "ConfigMap", "configmaps")
-        .in_namespace("openshift-machine-config-operator")
-        .fields(&["/metadata/name"]);
+    const API: Api = Api::namespaced("", "ConfigMap", "configmaps").fields(&["/metadata/name"]);
 }
 
 impl DrainOverride {
+    pub const NAMESPACE: &str = "openshift-machine-config-operator";
     pub const NAME: &str = "image-registry-override-drain";
 }

@@ -179,7 +179,7 @@ fn a_digest_mirror_reloads_and_a_tag_mirror_drains_too() {
     );
     assert_eq!(actions(&mut cluster([]), by_tag()), json!(["drain", "reload:crio.service"]));
 
-    let metadata = json!({"name": DrainOverride::NAME, "namespace": "openshift-machine-config-operator"});
+    let metadata = json!({"name": DrainOverride::NAME, "namespace": DrainOverride::NAMESPACE});
     let map = stored(json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}));
     assert_eq!(actions(&mut cluster([map.clone(), version("4.19.0")]), by_tag()), json!(["reload:crio.service"]));
     assert_eq!(actions(&mut cluster([map]), by_tag())[0], "drain");
