@@ -1,4 +1,4 @@
-//! An etcd and a kube-apiserver. No controller runs, so nothing changes unless a test changes it.
+//! An etcd and a kube-apiserver. No controller runs unless a test starts it, so nothing else changes an object.
 
 use std::{
     fs,
@@ -136,6 +136,13 @@ impl Cluster {
         server.insert(Process::start(command.args(flags))).until("the API server is ready", ready);
     }
 
+    /// Runs one of Kubernetes' own controllers, such as `disruption`, until the result is dropped.
+    pub fn run_controller(&self, name: &str) -> Process {
+        let mut command = self.command(&tools::find("kube-controller-manager").unwrap());
+        command.arg("--kubeconfig").arg(&self.kubeconfig).args(["--leader-elect=false", "--secure-port=0"]);
+        Process::start(command.arg(format!("--controllers={name}")))
+    }
+
     /// Compacts etcd up to its current revision.
     pub fn compact(&self) {
         let etcd = Api::new(&self.etcd_url, &self.authority, None);
@@ -186,10 +193,13 @@ impl Cluster {
         let built_in = [
             ("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration"),
             ("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration"),
+            ("apps/v1", "Deployment"),
+            ("apps/v1", "StatefulSet"),
             ("coordination.k8s.io/v1", "Lease"),
             ("policy/v1", "PodDisruptionBudget"),
             ("v1", "Event"),
             ("v1", "Node"),
+            ("v1", "Pod"),
         ];
         let built_in = built_in.map(|(version, kind)| json!({"apiVersion": version, "kind": kind}));
         for mut object in built_in.into_iter().chain(self.definitions.iter().map(type_meta)) {

@@ -75,10 +75,10 @@ impl Api {
         if deleting { accepted(self.delete(&path)) } else { Ok(stored) }
     }
 
-    /// Deletes an object, whatever its finalizers.
+    /// Deletes an object at once, whatever its finalizers.
     pub fn remove(&self, object: &Value) {
         let path = path_of(object);
-        if self.delete(&path).json()["metadata"]["finalizers"].is_array() {
+        if self.delete(&format!("{path}?gracePeriodSeconds=0")).json()["metadata"]["finalizers"].is_array() {
             self.merge(&path, &json!({"metadata": {"finalizers": null}})).ok();
         }
     }

@@ -25,6 +25,13 @@ fn a_component_built_against_the_first_contract_still_runs() {
 }
 
 #[test]
+fn a_component_built_against_contract_0_1_1_still_runs() {
+    let [policy, cases] =
+        ["new-imports.wasm", "tests"].map(|name| repository(&format!("tests/authoring/contract-0.1.1/{name}")));
+    assert_contains(&TestDir::new().run(0, &["policy", "test", "--policies", &policy, &cases]), "2 passed");
+}
+
+#[test]
 fn any_difference_fails_and_is_named() {
     assert_contains(&run(0, "objects: [MAP], expect: {findings: [{ECHO}]}", &[]), "1 passed, 0 failed");
     for (expect, failure) in [

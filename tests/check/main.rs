@@ -8,6 +8,7 @@ mod fix;
 mod library;
 mod misbehaving;
 mod pasted;
+mod plan;
 mod recordings;
 #[path = "../support/mod.rs"]
 mod support;

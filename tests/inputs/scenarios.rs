@@ -1,4 +1,4 @@
-//! Small inputs that must not be called clean, or refused. Each folder's `expect.json` has the command and its answer,
+//! Small inputs and plans that must not be called clean, or refused. Each folder's `expect.json` has the command and its answer,
 //! which is model-labelled.
 
 use super::*;
@@ -19,6 +19,7 @@ fn each_scenario_gets_its_answer() {
         assert!(list("exit").contains(&checked.code.into()), "exit {} in {context}", checked.code);
         assert!(words("mentions").all(|word| checked.says("findings", &word)), "{context}");
         assert!(words("reports").all(|word| checked.report.to_string().contains(&word)), "{context}");
+        assert!(words("absent").all(|rule| !checked.rules().contains(&rule.as_str())), "{context}");
         count += 1;
     }
     assert!(count > 0);
@@ -31,6 +32,38 @@ fn the_status_of_an_update_asks_for_the_cluster_version() {
         let checked = check_piped(text);
         assert!(checked.code == 3 && checked.says("undecided", "`oc get clusterversion -o yaml`"), "{checked:?}");
     }
+}
+
+#[test]
+fn a_repositorys_workloads_fail_nothing_though_a_policy_may_read_their_kinds() {
+    let deployment = |replicas| {
+        format!("apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: web}}\nspec: {{replicas: {replicas}}}\n")
+    };
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [
+        ("mcn.yaml", std::fs::read_to_string(in_repository("examples/mcn-order/sound/worker-0.yaml")).unwrap()),
+        ("east.yaml", deployment("1")),
+        ("west.yaml", deployment("2")),
+        ("chart.yaml", deployment("{{ .Values.replicas }}")),
+        ("scale.yaml", deployment("3")),
+        ("kustomization.yaml", "patches: [{path: scale.yaml, target: {kind: Deployment}}]\n".into()),
+        ("settings.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: shop}\n".into()),
+        ("images.yaml", "web: 1.4\n".into()),
+        ("proxy.yaml", String::new()),
+        ("pods.yaml", String::new()),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let checked = check(folder.path());
+    assert_eq!((checked.code, &checked.report["notices"]), (0, &Value::Array(Vec::new())), "{checked:?}");
+}
+
+#[test]
+fn a_short_name_that_two_kinds_share_means_the_one_that_is_judged() {
+    let checked = check_piped(
+        "$ oc get ip -n ledger\nNAME        CSV         APPROVAL   APPROVED\ninstall-a   ledger.v1   Manual     false\n",
+    );
+    assert!(checked.code == 3 && !checked.says("undecided", "magepolic"), "{checked:?}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `check --live`, `watch`, `serve` and the Helm chart, against a real etcd and kube-apiserver.
+//! `check --live`, `plan --live`, `watch`, `serve` and the Helm chart, against a real etcd and kube-apiserver.
 //!
 //! The tests take turns on one cluster, which is emptied between them.
 #![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used, reason = "a test fails by panicking")]
@@ -10,6 +10,7 @@ mod describe;
 mod faults;
 mod gate;
 mod kubeconfig;
+mod plan;
 mod repair;
 mod swap;
 mod watch;

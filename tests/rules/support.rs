@@ -8,10 +8,10 @@ use std::{
 
 use serde_json::Value;
 
-/// What `plimsoll check -o json` answered.
+/// What `plimsoll check` or `plimsoll plan` answered.
 pub struct Checked {
     pub code: i32,
-    report: Value,
+    pub report: Value,
 }
 
 impl Checked {
@@ -31,7 +31,15 @@ impl Checked {
 }
 
 pub fn check(arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Checked {
-    let output = plimsoll().args(["check", "-o", "json"]).args(arguments).output().unwrap();
+    judge("check", arguments)
+}
+
+pub fn plan(arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Checked {
+    judge("plan", arguments)
+}
+
+fn judge(command: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Checked {
+    let output = plimsoll().args([command, "-o", "json"]).args(arguments).output().unwrap();
     let report: Value = serde_json::from_slice(&output.stdout)
         .unwrap_or_else(|_| panic!("no report: {}", String::from_utf8_lossy(&output.stderr)));
     assert_eq!(report["errors"], Value::Array(Vec::new()));
