@@ -12,6 +12,7 @@ mod log;
 mod log_filter;
 mod prose;
 mod root_keys;
+mod shell;
 mod splitter;
 mod yaml;
 
