@@ -1,6 +1,6 @@
 //! Decides when each object is given, and drives the replay.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::{queue::Queue, replayer::Replayer};
 use crate::{
@@ -14,7 +14,8 @@ use crate::{
 pub(crate) fn replay(mut layers: Vec<Layer>, options: &Options, sink: &mut dyn FnMut(EventKind)) -> InputSummary {
     let time = layers.iter().filter_map(|layer| layer.time).max();
     let Copies { snapshots, late, overlays } = Copies::of(&mut layers, options.over_cluster);
-    let given = snapshots.iter().map(|object| object.key.clone()).collect();
+    let has_streams = layers.iter().any(|layer| !layer.streams.is_empty());
+    let given = snapshots.iter().filter(|_| has_streams).map(|object| object.key.clone()).collect();
     let ends = late.iter().map(|object| (object.key.clone(), None)).collect();
     let mut replay =
         Replayer { sink, summary: InputSummary::default(), given, ends, states: HashMap::default(), reached: time };
@@ -69,7 +70,10 @@ impl Copies {
                 starts.entry(object.key.clone()).or_insert((index, revision(object)));
             }
         }
-        let (mut copies, mut seen) = (Self::default(), HashSet::default());
+        // Growing these would set the peak of memory for a large cluster.
+        let count = layers.iter().flat_map(Layer::keys).count();
+        let mut copies = Self { snapshots: Vec::with_capacity(count), ..Self::default() };
+        let mut seen = HashSet::with_capacity(count);
         for (index, layer) in layers.iter_mut().enumerate() {
             for object in layer.take_objects() {
                 let list = match starts.get(&object.key) {

@@ -13,7 +13,7 @@ use crate::{
 pub(super) struct Replayer<'s> {
     pub sink: &'s mut dyn FnMut(EventKind),
     pub summary: InputSummary,
-    /// The objects that were given as snapshots.
+    /// The objects that were given as snapshots. Only streams ask, so without one it is empty.
     pub given: HashSet<ObjectKey>,
     /// The last revision in the history of each object whose snapshot is late.
     pub ends: HashMap<ObjectKey, Option<u64>>,
