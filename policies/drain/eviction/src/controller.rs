@@ -59,6 +59,11 @@ impl Tally {
         (recorded.shows_pods() && !is_edited(budget, cx)).then_some(recorded)
     }
 
+    /// It says nothing of the spec as it now is. A failed pass leaves the generation behind, and is still current.
+    pub fn is_outdated(&self) -> bool {
+        self.is_stale && self.failure.is_none()
+    }
+
     /// The controller has met Pods under the budget.
     pub fn shows_pods(&self) -> bool {
         self.expected > 0 || self.healthy > 0 || self.failure.is_some()

@@ -52,7 +52,8 @@ pub fn check(budget: &Object<Budget>, cx: &mut Context) -> Result {
                 cannot_tell(budget, &unknown, cx);
             } else if standing.is_none() && !budget.is_proposal() {
                 missing(&RULE, budget, "the counts in its status", cx);
-            } else if standing.is_none() && (has_cluster || unknown.cause != Cause::NotCollected) {
+            } else if standing.as_ref().map_or(has_cluster || unknown.cause != Cause::NotCollected, Tally::is_outdated)
+            {
                 cannot_tell(budget, &unknown, cx);
             }
             without_pods::check(budget, standing.as_ref(), &neighbours, &mut reader, cx)

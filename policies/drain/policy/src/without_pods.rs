@@ -18,7 +18,7 @@ pub fn check(
     if !others.is_empty() {
         cx.report(finding::without_pods(budget, &Obstacle::Overlap(others)));
     }
-    let obstacle = match status.filter(|tally| !tally.is_stale || tally.failure.is_some()) {
+    let obstacle = match status.filter(|tally| !tally.is_outdated()) {
         Some(tally) if holds_pods(budget, tally) => Obstacle::of(budget, tally, tally.expected),
         Some(_) => None,
         None if budget.selector().is_some() => Obstacle::of_spec(budget, replicas(budget, reader, cx)),

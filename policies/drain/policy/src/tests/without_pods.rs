@@ -116,6 +116,12 @@ fn a_stored_budget_without_its_status_is_undecided() {
 }
 
 #[test]
+fn a_status_of_an_earlier_spec_is_undecided() {
+    let edited = with(budget(json!({"minAvailable": 2}), [2, 1, 2]), json!({"metadata": {"generation": 9}}));
+    assert_eq!(verdicts(files([]).judge(edited)), ["undecided"]);
+}
+
+#[test]
 fn an_excerpt_without_a_selector_is_judged_by_its_status() {
     let excerpt = |counts| budget(json!({"minAvailable": 1, "selector": null}), counts);
     assert_eq!(verdicts(files([]).excerpts().judge(excerpt([1, 1, 1]))), ["warning no-spare"]);
