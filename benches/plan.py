@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times `plimsoll plan` for a change that reboots a large cluster, and fails if the answer is wrong.
 
-    benches/plan.py [--binary PATH] [--nodes N] [--pods N] [--budgets N] [--keep DIR]
+benches/plan.py [--binary PATH] [--nodes N] [--pods N] [--budgets N] [--keep DIR]
 """
 
 import argparse

@@ -16,6 +16,7 @@ use crate::{
     cluster::Cluster,
     files::{parse_objects, repository},
     mount::Mount,
+    objects::path_of,
     process::Process,
     tools,
     worker::Worker,
@@ -87,6 +88,8 @@ impl<'a> Installation<'a> {
         let user = json!({"token": cluster.token(NAMESPACE, "plimsoll")});
         let kubeconfig = cluster.write_kubeconfig("pod", &cluster.url(), &user);
         let probe = Worker::create(&cluster.api, "probe");
+        // Without its labels it joins none of a test's pools.
+        cluster.api.merge(&path_of(&probe.node()), &json!({"metadata": {"labels": null}})).ok();
         Self {
             tls,
             config,

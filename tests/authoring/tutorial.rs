@@ -62,8 +62,8 @@ fn a_panic_and_fixes_that_never_settle_reach_the_author() {
     dir.run(0, &["policy", "new", "fragile"]);
     // Each fix holds when it is tried, and the write that applies it raises the bar.
     let flaws = r#"
-        let least = cx.old::<Deployment>()?.and_then(|old| old.spec.replicas).map_or(least, |old| old + 2);
-        assert!(least > 1, "one is no minimum");
+        let minimum = cx.old::<Deployment>()?.and_then(|old| old.spec.replicas).map_or(minimum, |old| old + 2);
+        assert!(minimum > 1, "one is no minimum");
         let replicas ="#;
     let source = fs::read_to_string(dir.path("fragile/src/lib.rs")).unwrap();
     dir.write("fragile/src/lib.rs", source.replace("let replicas =", flaws));

@@ -23,17 +23,23 @@ fn examples(state: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_readmes_command_diagnoses_all_four_reports_and_prints_what_the_readme_shows() {
+fn the_readmes_command_diagnoses_all_four_reports() {
     let output = run(plimsoll().args(["check", "--each"]).args(examples("faulty")));
     assert_eq!(output.code, 1);
     for (example, rule) in REPORTS {
         let finding = output.stdout.split("\n\n").find(|block| block.starts_with(&format!("error[{rule}]")));
         assert!(finding.unwrap().contains(&format!("examples/{example}/faulty")), "{rule}");
     }
+}
+
+#[test]
+fn the_readmes_plan_prints_what_the_readme_shows() {
     let readme = fs::read_to_string(repository("README.md")).unwrap();
+    let command = readme.lines().find_map(|line| line.strip_prefix("cargo run -- ")).unwrap();
+    let output = run(plimsoll().args(command.split_whitespace().take_while(|word| *word != "#")));
     let shown = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
-    for line in shown.lines().filter(|line| line.trim() != "…") {
-        assert!(output.stdout.contains(line), "not printed: {line}");
+    for line in shown.lines() {
+        assert!(output.stdout.contains(line.trim_end_matches('…')), "not printed: {line}");
     }
 }
 

@@ -26,11 +26,14 @@ fn both_ways(cluster: &Cluster, objects: &[Value]) -> Option<[CommandOutput; 2]>
     }))
 }
 
-/// An example's objects, with the healthy conditions that it leaves out and that real controllers always write. A
+/// An example's objects, with the parts of a status that it leaves out and that real controllers always write. A
 /// description is an excerpt, in which a missing condition is unknown.
 fn example(path: &str) -> Vec<Value> {
     let mut objects = read_objects(&repository(&format!("examples/{path}")));
     for object in &mut objects {
+        if object["kind"] == "PodDisruptionBudget" {
+            object["status"]["observedGeneration"] = 1.into();
+        }
         let healthy: &[_] = match text(&object["kind"]) {
             "MachineConfigPool" => &[("NodeDegraded", "False")],
             "ClusterOperator" => &[("Available", "True"), ("Degraded", "False")],

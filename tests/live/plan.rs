@@ -195,6 +195,8 @@ fn a_write_is_warned_of_its_reboots_and_denied_only_where_that_is_turned_on() {
         assert!(reply.is_warned_by("pool/rollout") && reply.warnings[0].contains("3 Nodes"), "{reply:?}");
         assert!(create(&wipe).is_warned_by("pool/refused"));
     }
+    cluster.clear();
+    store_pool(&cluster);
     let _gate = enforcing(&cluster, &["--set=config.parameters.deny-refused=true"]);
     assert!(create(&wipe).is_denied_by("pool/refused") && create(&chrony()).is_ok());
 }

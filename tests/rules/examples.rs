@@ -7,7 +7,7 @@ use crate::support::{check, in_repository, plimsoll};
 const EXAMPLES: [(&str, &[&str], i32); 7] = [
     ("mcn-order", &["mcn/status-ahead-of-spec"], 1),
     ("olm-upgrade-race", &["olm/gate-bypassed", "olm/gate-closed"], 1),
-    ("pool-stuck", &["pool/stuck"], 1),
+    ("pool-stuck", &["pool/stuck", "drain/blocked"], 1),
     ("pool-paused", &["pool/paused"], 0),
     ("upgrade-blocked", &["upgrade/blocked", "upgrade/blocked"], 0),
     ("upgrade-operator-stuck", &["upgrade/operator-stuck"], 0),

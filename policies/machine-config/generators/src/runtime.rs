@@ -91,8 +91,7 @@ impl PoolConfig for ContainerRuntimeConfig {
 
 impl ContainerRuntimeConfig {
     fn setting(&self, field: &str) -> &Value {
-        let settings = &self.spec["containerRuntimeConfig"];
-        &settings[field]
+        &self.spec()["containerRuntimeConfig"][field]
     }
 
     fn word(&self, field: &str) -> Option<&str> {

@@ -54,7 +54,7 @@ impl PoolConfig for KubeletConfig {
     }
 
     fn check(&self, object: &Reference, pools: &[&Pool], transition: &Transition) -> Result<Vec<Ignored>, Refusal> {
-        let level = &self.spec["logLevel"];
+        let level = &self.spec()["logLevel"];
         if !level.is_null() && level.as_u64().is_none_or(|level| level > 10) {
             return Err(Refusal::new(object, "/spec/logLevel", "`logLevel` must be from 0 to 10"));
         }
@@ -91,7 +91,7 @@ impl PoolConfig for KubeletConfig {
                 );
             }
         }
-        if given("/systemReserved").is_some() && self.spec["autoSizingReserved"] == true {
+        if given("/systemReserved").is_some() && self.spec()["autoSizingReserved"] == true {
             return refuse(
                 "/systemReserved",
                 "`systemReserved` may not be set together with `autoSizingReserved`".into(),
@@ -106,7 +106,7 @@ impl PoolConfig for KubeletConfig {
     }
 
     fn files(&self, target: &Target<Self>) -> Vec<File> {
-        let logging = self.spec["logLevel"]
+        let logging = self.spec()["logLevel"]
             .as_u64()
             .map(|level| File::new(LOGGING_CONF, format!("[Service]\nEnvironment=\"KUBELET_LOG_LEVEL={level}\"\n")));
         let conf = File::new(KUBELET_CONF, conf::text(self, target));
@@ -139,7 +139,7 @@ impl PoolConfig for KubeletConfig {
 
 impl KubeletConfig {
     fn raw_settings(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.spec["kubeletConfig"].as_object().into_iter().flatten().filter(|(_, value)| !value.is_null())
+        self.spec()["kubeletConfig"].as_object().into_iter().flatten().filter(|(_, value)| !value.is_null())
     }
 
     /// The settings that the kubelet knows, as the operator spells them.
@@ -155,7 +155,7 @@ impl KubeletConfig {
         let settings = self.settings();
         let reserved = |key: &str| settings.get("systemReserved")?.get(key)?.as_str();
         let is_manual = RESERVATIONS.iter().any(|(key, ..)| reserved(key).is_some());
-        let is_automatic = !is_manual && self.spec["autoSizingReserved"].as_bool()?;
+        let is_automatic = !is_manual && self.spec()["autoSizingReserved"].as_bool()?;
         let mut text = format!("NODE_SIZING_ENABLED={is_automatic}\n");
         for (key, variable, default) in RESERVATIONS {
             let amount = reserved(key).filter(|amount| !amount.is_empty()).unwrap_or(default);
