@@ -5,6 +5,7 @@ use std::{collections::BTreeSet, io::Read, path::PathBuf};
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
+use super::interner::Interner;
 use crate::{
     input::{
         decode::OwnedReader,
@@ -126,6 +127,7 @@ struct Sorter<'a> {
     /// The objects that have a history.
     changing: HashSet<ObjectKey>,
     events: usize,
+    interner: Interner,
 }
 
 impl<'a> Sorter<'a> {
@@ -137,6 +139,7 @@ impl<'a> Sorter<'a> {
             latest: HashMap::default(),
             changing: HashSet::default(),
             events: 0,
+            interner: Interner::default(),
         }
     }
 
@@ -160,7 +163,8 @@ impl<'a> Sorter<'a> {
     }
 
     /// An object outside a watch event is a snapshot, until the file gives another state of it.
-    fn add_bare(&mut self, object: Object) {
+    fn add_bare(&mut self, mut object: Object) {
+        self.interner.share_metadata(&mut object);
         match self.latest.get(&object.key).and_then(|&index| self.states.get(index)) {
             Some(Record::Bare(earlier)) if is_same_state(earlier, &object) => return,
             Some(_) => self.note_change(&object.key),

@@ -16,7 +16,8 @@ const EACH: &str = "name each cluster's folder, and add `--each`";
 /// The newest copy of each object.
 #[derive(Default)]
 pub(crate) struct Deduplicator {
-    pub objects: BTreeMap<ObjectKey, Object>,
+    /// They are boxed because a map that is filled in order leaves half of its room unused.
+    pub objects: BTreeMap<ObjectKey, Box<Object>>,
     /// For each object, the most telling of the copies that were dropped without good reason.
     conflicts: BTreeMap<ObjectKey, (Conflict, Object)>,
 }
@@ -35,10 +36,10 @@ impl Deduplicator {
     pub fn add(&mut self, mut object: Object) {
         let kept = match self.objects.entry(object.key.clone()) {
             Entry::Vacant(place) => {
-                place.insert(object);
+                place.insert(Box::new(object));
                 return;
             }
-            Entry::Occupied(kept) => kept.into_mut(),
+            Entry::Occupied(kept) => kept.into_mut().as_mut(),
         };
         if (rank(&object), FileOrigin::file_name(&object)) > (rank(kept), FileOrigin::file_name(kept)) {
             std::mem::swap(kept, &mut object);

@@ -161,7 +161,10 @@ impl<'a> Layer<'a> {
 
     /// Stored objects and then proposals, so that a manifest is laid over the stored copy beside it.
     pub fn objects(&self) -> impl Iterator<Item = &Object> + Clone {
-        [&self.stored, &self.insights, &self.proposed].into_iter().flat_map(|newest| newest.objects.values())
+        [&self.stored, &self.insights, &self.proposed]
+            .into_iter()
+            .flat_map(|newest| newest.objects.values())
+            .map(Box::as_ref)
     }
 
     /// The keys of [`Self::objects`], and of those that are read on demand.
@@ -174,7 +177,7 @@ impl<'a> Layer<'a> {
     pub fn take_objects(&mut self) -> impl Iterator<Item = Object> + use<> {
         let OnDemand { stored, proposed } = &mut self.on_demand;
         let all = [&mut self.stored, &mut self.insights, &mut self.proposed, stored, proposed].map(mem::take);
-        all.into_iter().flat_map(|newest| newest.objects.into_values())
+        all.into_iter().flat_map(|newest| newest.objects.into_values()).map(|object| *object)
     }
 
     pub fn conflicts(&self) -> impl Iterator<Item = (Conflict, Problem)> {

@@ -2,6 +2,7 @@
 
 mod contents;
 mod dedupe;
+mod interner;
 mod kustomize;
 mod layer;
 mod load;
