@@ -91,7 +91,8 @@ impl PoolConfig for ContainerRuntimeConfig {
 
 impl ContainerRuntimeConfig {
     fn setting(&self, field: &str) -> &Value {
-        &self.spec()["containerRuntimeConfig"][field]
+        let settings = &self.spec()["containerRuntimeConfig"];
+        &settings[field]
     }
 
     fn word(&self, field: &str) -> Option<&str> {
