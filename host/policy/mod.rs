@@ -17,6 +17,8 @@ pub use config::Config;
 pub(crate) use configured::{ConfiguredPolicy, KindView};
 pub(crate) use loaded::Evaluator;
 pub use loaded::Policy;
+#[cfg(feature = "input")]
+pub(crate) use requirements::Interest;
+pub(crate) use requirements::Requirements;
 pub use requirements::WatchSpec;
-pub(crate) use requirements::{Interest, Requirements};
 pub(crate) use set::PolicySet;

@@ -89,21 +89,6 @@ impl Requirements {
         requirements
     }
 
-    /// The kinds of at least this interest. Where a word could name two, the user most likely means the first.
-    pub fn resources(&self, least: Interest) -> impl Iterator<Item = &ApiResource> {
-        self.by_interest.iter().take_while(move |(interest, _)| *interest >= least).map(|(_, api)| api)
-    }
-
-    pub fn is_on_demand(&self, kind: &GroupKind) -> bool {
-        self.kinds.get(kind).is_some_and(|spec| !spec.needs_list)
-    }
-
-    /// The spec of an object's kind, unless that is read only by names that the object does not have.
-    pub fn spec_for(&self, kind: &GroupKind, has_name: impl Fn(&str) -> bool) -> Option<&WatchSpec> {
-        let is_named = self.only_named.get(kind).is_none_or(|names| names.iter().any(|name| has_name(name)));
-        self.kinds.get(kind).filter(|_| is_named)
-    }
-
     /// The kinds that must be listed and watched.
     pub fn watches(&self) -> impl Iterator<Item = &WatchSpec> {
         self.kinds.values().filter(|spec| spec.needs_list)
@@ -117,6 +102,24 @@ impl Requirements {
     /// Describes a query to whoever answers it. `None` if no policy declares its kind.
     pub fn uncached_read(&self, query: Query) -> Option<UncachedRead> {
         Some(UncachedRead { resource: self.kinds.get(&query.kind)?.api.clone(), query })
+    }
+}
+
+#[cfg(feature = "input")]
+impl Requirements {
+    /// The kinds of at least this interest. Where a word could name two, the user most likely means the first.
+    pub fn resources(&self, least: Interest) -> impl Iterator<Item = &ApiResource> {
+        self.by_interest.iter().take_while(move |(interest, _)| *interest >= least).map(|(_, api)| api)
+    }
+
+    pub fn is_on_demand(&self, kind: &GroupKind) -> bool {
+        self.kinds.get(kind).is_some_and(|spec| !spec.needs_list)
+    }
+
+    /// The spec of an object's kind, unless that is read only by names that the object does not have.
+    pub fn spec_for(&self, kind: &GroupKind, has_name: impl Fn(&str) -> bool) -> Option<&WatchSpec> {
+        let is_named = self.only_named.get(kind).is_none_or(|names| names.iter().any(|name| has_name(name)));
+        self.kinds.get(kind).filter(|_| is_named)
     }
 }
 
