@@ -154,6 +154,17 @@ fn a_change_that_cannot_be_made_names_its_cause() {
 }
 
 #[test]
+fn a_manifest_without_its_api_version_is_one_error() {
+    for kind in ["Widget", "Dependency", "Pod"] {
+        let workspace =
+            Workspace::new(&[reader()]).with("new.yaml", &[json!({"kind": kind, "metadata": {"name": "a"}})]);
+        let planned = workspace.plan("-f new.yaml");
+        assert_eq!(planned.code, 2, "{kind}");
+        assert_eq!(planned.each("errors", "message"), ["the object has no `apiVersion`"], "{kind}");
+    }
+}
+
+#[test]
 fn what_no_policy_judges_is_marked_and_is_never_clean_by_itself() {
     let workspace = Workspace::new(&[reader(), dependency("db", false), settings("a")])
         .with("settings.yaml", &[settings("b")])

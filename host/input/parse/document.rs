@@ -168,19 +168,19 @@ impl<'a> Reader<'a> {
         let api_version = builder.api_version();
         let kind = GroupKind::of(api_version.as_deref().unwrap_or_default(), &name);
         let has_name = |name: &str| json::pointer(json, "/metadata/name").is_some_and(|own| json::text(own) == name);
-        if let Some(tap) = self.file.options.tap.filter(|tap| tap.wants(&name)) {
-            match builder.whole() {
-                Ok(whole) => tap.take(Object { origin: Some(Arc::new(self.locator.origin(root, EXCERPT))), ..whole }),
-                // For a wanted kind, the same fault is reported below.
-                Err(_) if requirements.spec_for(&kind, has_name).is_some() => {}
-                Err(error) => self.extend(unjudged.malformed(&kind, error)),
-            }
-        }
         // An object that lacks its `apiVersion` is an error if its kind is wanted.
         let is_wanted = match api_version {
             Some(_) => requirements.spec_for(&kind, has_name).is_some(),
             None => requirements.resources(Interest::Proposals).any(|api| api.kind.name == kind.name),
         };
+        if let Some(tap) = self.file.options.tap.filter(|tap| tap.wants(&name)) {
+            match builder.whole() {
+                Ok(whole) => tap.take(Object { origin: Some(Arc::new(self.locator.origin(root, EXCERPT))), ..whole }),
+                // For a wanted kind, the same fault is reported below.
+                Err(_) if is_wanted => {}
+                Err(error) => self.extend(unjudged.malformed(&kind, error)),
+            }
+        }
         if !is_wanted {
             self.extend(unjudged.other_kind(kind));
             return None;
