@@ -75,7 +75,7 @@ impl ReportBuilder<'_> {
                     checked.insert(object.clone());
                 }
                 (None, Some(policy)) => {
-                    for view in policy.views().filter(|view| view.usage.survey || view.usage.survey_proposals) {
+                    for view in policy.views().filter(|view| view.usage.is_surveyed()) {
                         let stored = self.environment.store.all(&view.usage.api.kind);
                         checked.extend(
                             stored.iter().filter(|object| view.surveys(object)).map(|object| object.key.clone()),

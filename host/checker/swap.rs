@@ -47,7 +47,7 @@ fn reconcile_result(router: &mut Router, policy: &ConfiguredPolicy, key: EvalKey
 
     match &key.object {
         Some(object) if router.environment.store.get(object).is_some_and(|object| policy.judges(&object)) => {}
-        None if policy.views().any(|view| view.usage.survey || view.usage.survey_proposals) => {
+        None if policy.views().any(|view| view.usage.is_surveyed()) => {
             router.scheduler.enqueue(key, Trigger::new(Occasion::Seen));
         }
         _ => router.untrack(&key),

@@ -111,6 +111,11 @@ impl Usage {
         self.survey || !self.judge.is_empty()
     }
 
+    /// Whether the survey judges any of the kind's objects.
+    pub fn is_surveyed(&self) -> bool {
+        self.survey || self.survey_proposals
+    }
+
     /// `name` is `None` for a selection.
     pub fn allows_uncached(&self, name: Option<&str>) -> bool {
         self.read_fresh || name.is_some_and(|name| self.fresh_names.iter().any(|allowed| allowed == name))

@@ -23,7 +23,7 @@ pub(crate) struct Requirements {
     pub log_messages: Vec<String>,
     /// The kinds whose audit entries policies follow, each with a verb.
     pub audited: Vec<(ApiResource, String)>,
-    /// The same kinds, those of the greatest interest first.
+    /// The resources of `kinds`, those of the greatest interest first.
     by_interest: Vec<(Interest, ApiResource)>,
     /// The kinds that are read only by name, with those names.
     only_named: BTreeMap<GroupKind, Vec<String>>,

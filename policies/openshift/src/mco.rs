@@ -9,6 +9,10 @@ pub const GROUP: &str = "machineconfiguration.openshift.io";
 pub const DESIRED_CONFIG: &str = "/metadata/annotations/machineconfiguration.openshift.io~1desiredConfig";
 /// The JSON Pointer of [`Annotations::current_config`].
 pub const CURRENT_CONFIG: &str = "/metadata/annotations/machineconfiguration.openshift.io~1currentConfig";
+/// The JSON Pointer of [`Annotations::desired_image`].
+pub const DESIRED_IMAGE: &str = "/metadata/annotations/machineconfiguration.openshift.io~1desiredImage";
+/// The JSON Pointer of [`Annotations::current_image`].
+pub const CURRENT_IMAGE: &str = "/metadata/annotations/machineconfiguration.openshift.io~1currentImage";
 /// The JSON Pointer of [`Annotations::state`].
 pub const STATE: &str = "/metadata/annotations/machineconfiguration.openshift.io~1state";
 /// The JSON Pointer of [`Annotations::reason`].
