@@ -45,6 +45,17 @@ impl Proposal {
         self.configs.iter().filter_map(|change| Some((change.proposed.as_ref()?, change.stored.as_ref())))
     }
 
+    /// All that could alter a render is MachineConfigs whose specs stay as they are.
+    pub fn only_relabels_configs(&self) -> bool {
+        let keeps_spec = |change: &Change<Config>| {
+            change.stored.as_ref().zip(change.proposed.as_ref()).is_some_and(|(old, new)| old.spec() == new.spec())
+        };
+        !self.configs.is_empty()
+            && self.configs.iter().all(keeps_spec)
+            && self.generating.is_empty()
+            && self.pools.is_empty()
+    }
+
     /// Whether it changes anything that the operator acts on. Most edits of a Node do not.
     pub fn matters(&self, pools: &Sides<Pool>) -> bool {
         let pools: Vec<_> = pools.after().collect();

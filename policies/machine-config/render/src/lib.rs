@@ -41,4 +41,4 @@ pub use path::REGISTRIES_CONF;
 pub use policies::{Action, Policies, PolicySpec};
 pub use reconcile::{Overrides, Oversized, controller_refusal, refusal_before_preparing, refusal_when_applying};
 pub use refusal::{Refusal, RefusalKind, Refuser};
-pub use rendered::{BaseImages, Rendered};
+pub use rendered::{BaseImages, Rendered, label_edits_wait};

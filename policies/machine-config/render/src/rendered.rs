@@ -226,3 +226,8 @@ fn overridden(settings: &[&Setting], subject: &Subject, field: &'static str) -> 
     let origins = settings.iter().filter(|it| *it != last).filter_map(|it| it.origin.clone().zip(last.origin.clone()));
     origins.map(|(earlier, later)| Hidden { subject: subject.clone(), field, earlier, later }).collect()
 }
+
+/// Whether an edit of a MachineConfig's labels alone takes effect only at the pool's next sync.
+pub fn label_edits_wait(release: Release) -> bool {
+    release >= since::LABEL_EDITS_WAIT
+}

@@ -40,6 +40,8 @@ pub const NO_WASM: Release = Release::new(4, 22);
 pub const SIZE_LIMIT: Release = Release::new(4, 22);
 /// The default policies for credential providers and the internal release image.
 pub const PROVIDER_AND_IRI_DEFAULTS: Release = Release::new(4, 22);
+/// An edit of a MachineConfig's labels alone starts no render.
+pub const LABEL_EDITS_WAIT: Release = Release::new(4, 22);
 /// `irreconcilableValidationOverrides`.
 pub const OVERRIDES: Release = Release::new(4, 23);
 /// Specs before 3.4 keep the setuid, setgid and sticky bits, and so are refused for them. Earlier, they lose them.

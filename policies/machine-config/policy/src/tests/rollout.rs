@@ -186,6 +186,14 @@ fn a_digest_mirror_reloads_and_a_tag_mirror_drains_too() {
 }
 
 #[test]
+fn from_4_22_an_edit_of_labels_alone_waits_for_the_next_sync() {
+    let unselected = stored(set(chrony("worker"), "/metadata/labels", json!({ROLE: "nobody"})));
+    let waits = |others: Vec<Value>| says(&only(cluster(others).propose(chrony("worker")).survey()), "next sync");
+    assert!(waits(vec![unselected.clone()]));
+    assert!(!waits(vec![unselected, version("4.21.0")]) && !waits(Vec::new()));
+}
+
+#[test]
 fn a_single_node_reboots_without_a_drain() {
     let single = set(node("master-0"), &annotation("controlPlaneTopology"), "SingleReplica");
     let finding = only(cluster([single]).propose(chrony("master")).survey());

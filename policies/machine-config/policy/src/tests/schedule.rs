@@ -44,6 +44,12 @@ fn an_unavailable_node_stays_behind_and_can_hold_the_whole_pool() {
 }
 
 #[test]
+fn the_master_that_runs_the_operator_goes_last() {
+    let finding = only(cluster([pool("master", 2), node("master-1")]).propose(chrony("master")).survey());
+    assert!(says(&finding, "runs the machine config operator goes last"));
+}
+
+#[test]
 fn a_node_in_mid_update_finishes_first_and_then_goes_again() {
     let busy = set(set(node("worker-0"), &annotation("state"), "Working"), "/spec/unschedulable", true);
     let finding = plan(json!(1), vec![busy, node("worker-1")]);

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, rc::Rc};
 
-use mco_render::Rendered;
+use mco_render::{Rendered, label_edits_wait};
 use openshift::{
     undecided::lookup_reason,
     words::{count, oc, short_list},
@@ -260,6 +260,9 @@ impl<'a> Rollout<'a> {
         for (start, update) in updates.iter().filter(|_| !others.is_empty()) {
             let nodes: Vec<_> = start.nodes.iter().map(|node| node.name()).collect();
             finding = finding.note(format!("from `{}`, {} will {}", start.name, short_list(&nodes), update.verb()));
+        }
+        if is_new && label_edits_wait(operator.release) && self.forecast.proposal.only_relabels_configs() {
+            finding = finding.note("only labels change, so the update starts at the pool's next sync and not at once");
         }
         for doubt in &doubts {
             finding = finding.note(format!("this is not certain: {doubt}"));
