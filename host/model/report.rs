@@ -117,12 +117,12 @@ impl Undecided {
         self.policy == INPUT
     }
 
-    /// About a path or a flag that changes only objects of these kinds, of which no policy judged or read any.
-    pub(crate) fn about_unread_change(source: &str, kinds: BTreeSet<&str>) -> Self {
+    /// About a path or a flag that changes only these kinds or fields, of which no policy judged or read any.
+    pub(crate) fn about_unread_change(source: &str, unread: BTreeSet<&str>) -> Self {
         Self::by_input(format!(
             "no loaded policy judges or reads what `{source}` would change ({}), so its effect is not known; \
              `plimsoll explain` lists the rules",
-            Vec::from_iter(kinds).join(", ")
+            Vec::from_iter(unread).join(", ")
         ))
     }
 }

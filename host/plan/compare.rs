@@ -9,10 +9,12 @@ use std::{
 use super::{
     diff,
     edits::{Edit, Edits},
+    fields::ChangedFields,
     result::{Action, ObjectChange, Plan},
 };
 use crate::{
     checker::Checker,
+    common::json::Projection,
     model::{EventKind, Finding, Object, ObjectKey, Problem, Reference, Report, Undecided},
 };
 
@@ -38,7 +40,8 @@ pub(crate) fn compare(checker: &mut Checker, mut edits: Edits, settle: impl FnOn
     let mut changes = BTreeMap::new();
     for (key, edit) in &edits.by_object {
         let own_readers = checker.readers_of(&Vec::from_iter(states.get(key).into_iter().flatten()));
-        let change = describe(edit, !own_readers.is_empty());
+        let declared = checker.policies().requirements.kinds.get(&key.kind).map(|spec| &spec.fields);
+        let change = describe(edit, declared.filter(|_| !own_readers.is_empty()));
         if change.action != Action::None {
             readers.extend(own_readers);
         }
@@ -98,7 +101,8 @@ fn propose(checker: &mut Checker, key: &ObjectKey, edit: &Edit) -> Result<Vec<Ob
     Ok(states)
 }
 
-fn describe(edit: &Edit, judged: bool) -> ObjectChange {
+/// `declared` holds the fields that policies read of the object. It is `None` if none of them read it.
+fn describe(edit: &Edit, declared: Option<&Projection>) -> ObjectChange {
     let unknown = edit.stored.as_ref().err().cloned();
     let action = match (&edit.before, &edit.after) {
         (_, None) if unknown.is_some() => Action::Delete,
@@ -109,7 +113,12 @@ fn describe(edit: &Edit, judged: bool) -> ObjectChange {
         _ => Action::Update,
     };
     let diff = if unknown.is_none() { diff::lines(edit.before.as_ref(), edit.after.as_ref()) } else { Vec::new() };
-    ObjectChange { object: edit.reference.clone(), action, judged, diff, unknown }
+    let fields = match (&edit.before, &edit.after, declared) {
+        (Some(before), Some(after), Some(declared)) => ChangedFields::between(before, after, declared),
+        _ => ChangedFields::default(),
+    };
+    let judged = declared.is_some() && !fields.are_all_undeclared();
+    ObjectChange { object: edit.reference.clone(), action, judged, unjudged_fields: fields.undeclared, diff, unknown }
 }
 
 /// An old entry stays if its evaluation reads a changed object, or if it is a hole in the input itself.
@@ -125,14 +134,18 @@ fn keep_relevant_undecided(report: &mut Report, before: &Report, readers: &BTree
 
 /// A path or flag that changes only what no policy reads must not pass for clean.
 fn unanswered<'a>(source: &str, changes: impl Iterator<Item = &'a ObjectChange>) -> Option<Undecided> {
-    let mut kinds = BTreeSet::new();
+    let mut unread = BTreeSet::new();
     for change in changes.filter(|change| change.action != Action::None) {
         if change.judged {
             return None;
         }
-        kinds.insert(change.object.kind.as_str());
+        let kind = &change.object.kind;
+        unread.insert(match change.unjudged_fields.as_slice() {
+            [] => kind.clone(),
+            fields => format!("{kind} `{}`", fields.join("`, `")),
+        });
     }
-    (!kinds.is_empty()).then(|| Undecided::about_unread_change(source, kinds))
+    (!unread.is_empty()).then(|| Undecided::about_unread_change(source, unread.iter().map(String::as_str).collect()))
 }
 
 /// Returns the findings that were cleared, and those that are unchanged.

@@ -1,6 +1,6 @@
 //! The first lines of a plan, which say whether the change can be made.
 
-use super::result::{Action, Plan};
+use super::result::{Action, ObjectChange, Plan};
 use crate::{
     model::{Severity, Threshold, Verdict},
     report::count,
@@ -15,7 +15,7 @@ pub(super) struct Headline {
     pub answer: String,
     /// What matters most, each as a label and a sentence.
     pub reasons: Vec<(String, String)>,
-    /// Such as `1 to create, 2 to update; 1 not judged`.
+    /// Such as `Objects: 1 to create, 2 to update; no rule judged 1 of them`.
     pub changes: String,
 }
 
@@ -32,7 +32,7 @@ impl Headline {
             Verdict::Undecided => "Cannot tell whether it is safe",
             Verdict::Clean if of_severity(Severity::Warning).count() > 0 => "Read the warnings before you apply",
             Verdict::Clean if plan.real_changes().count() == 0 => "Nothing changes",
-            Verdict::Clean => "No rule objects",
+            Verdict::Clean => "No errors or warnings",
         };
 
         let mut counts = vec![(report.errors.len(), count(report.errors.len(), "problem"))];
@@ -71,10 +71,15 @@ fn count_changes(plan: &Plan) -> String {
         }
     }
     let objects = if parts.is_empty() { "none".into() } else { parts.join(", ") };
-    match plan.real_changes().filter(|change| !change.judged).count() {
-        0 => format!("Objects: {objects}"),
-        unjudged => format!("Objects: {objects}; no rule judged {unjudged} of them"),
+    let mut line = format!("Objects: {objects}");
+    if let unjudged @ 1.. = plan.real_changes().filter(|change| !change.judged).count() {
+        line += &format!("; no rule judged {unjudged} of them");
     }
+    let is_partly_judged = |change: &&ObjectChange| change.judged && !change.unjudged_fields.is_empty();
+    if let partly_judged @ 1.. = plan.real_changes().filter(is_partly_judged).count() {
+        line += &format!("; {partly_judged} judged only in part");
+    }
+    line
 }
 
 /// What the plan leaves out. `None` if it is nothing.

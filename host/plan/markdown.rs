@@ -48,7 +48,7 @@ fn mention(label: &str, finding: &Finding) -> String {
 }
 
 fn change(change: &ObjectChange) -> String {
-    let mark = if change.judged { "" } else { " (no rule judged this)" };
+    let mark = change.caveat().map_or_else(String::new, |caveat| format!(" {}", inline(&caveat)));
     let title = format!("**{}** {}{mark}", change.action.verb(), inline(&format!("`{}`", change.object)));
     match &change.unknown {
         Some(reason) => format!("{title}; no diff: {}", inline(reason)),

@@ -18,11 +18,14 @@ pub(crate) struct Plan {
 }
 
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct ObjectChange {
     pub object: Reference,
     pub action: Action,
-    /// A policy judged the object, or looked it up.
+    /// A policy judged the object or looked it up, and could see some of what changes.
     pub judged: bool,
+    /// The JSON Pointers of the updated fields that no policy reads, where some policy reads the object.
+    pub unjudged_fields: Vec<String>,
     /// The lines of a unified diff, with secrets hidden.
     pub diff: Vec<String>,
     /// Why the stored copy is not known, so that there is no diff and an update may be a creation.
@@ -45,6 +48,16 @@ impl Action {
             Self::Update => "update",
             Self::Delete => "delete",
             Self::None => "leave as is",
+        }
+    }
+}
+
+impl ObjectChange {
+    /// What follows the change's title, unless all of it was judged.
+    pub fn caveat(&self) -> Option<String> {
+        match self.unjudged_fields.as_slice() {
+            [] => (!self.judged).then(|| "(no rule judged this)".into()),
+            fields => Some(format!("(no rule judged `{}`)", fields.join("`, `"))),
         }
     }
 }

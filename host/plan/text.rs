@@ -44,7 +44,7 @@ pub(crate) fn write(plan: &Plan, threshold: Threshold, out: &mut dyn Write) -> i
 }
 
 fn write_change(change: &ObjectChange, out: &mut dyn Write) -> io::Result<()> {
-    let mark = if change.judged { String::new() } else { format!(" {YELLOW}(no rule judged this){YELLOW:#}") };
+    let mark = change.caveat().map_or_else(String::new, |it| format!(" {YELLOW}{}{YELLOW:#}", escape_control(&it)));
     writeln!(out, "{BOLD}{} {}{BOLD:#}{mark}", change.action.verb(), escape_control(&change.object.to_string()))?;
     if let Some(reason) = &change.unknown {
         writeln!(out, "  no diff: {}", escape_control(reason))?;

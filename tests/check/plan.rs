@@ -180,6 +180,24 @@ fn what_no_policy_judges_is_marked_and_is_never_clean_by_itself() {
 }
 
 #[test]
+fn a_changed_field_that_no_policy_declares_is_not_judged() {
+    let workspace = Workspace::new(&[reader(), dependency("db", false)])
+        .with_text("unread.yaml", "size: 3")
+        .with_text("both.yaml", "{size: 3, broken: null}");
+    let unread = workspace.plan("--patch dependency/db=unread.yaml");
+    assert!(unread.code == 3 && unread.each("undecided", "reason")[0].contains("`/size`"), "{}", unread.stdout);
+    assert_eq!(unread.json()["changes"][0]["judged"], false);
+
+    let both = workspace.plan("--patch dependency/db=both.yaml").json()["changes"][0].take();
+    assert_eq!((&both["judged"], &both["unjudgedFields"]), (&json!(true), &json!(["/size"])));
+    for format in ["text", "markdown"] {
+        let shown =
+            run(&mut workspace.command(&format!("-o {format} cluster.yaml --patch dependency/db=both.yaml"))).stdout;
+        assert!(shown.contains("1 judged only in part") && shown.contains("(no rule judged `/size`)"), "{shown}");
+    }
+}
+
+#[test]
 fn a_kustomize_folder_is_rendered_by_oc() {
     let Some(oc) = plimsoll_testbed::program("oc") else { return };
     let workspace = Workspace::new(&[reader(), dependency("db", false)])

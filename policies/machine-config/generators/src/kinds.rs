@@ -70,7 +70,9 @@ pub struct ImageConfig {
 }
 
 impl Resource for ImageConfig {
-    const API: Api = Api::cluster(CONFIG, "Image", "images").fields(&["/spec/registrySources"]);
+    // The operator writes no MachineConfig for `additionalTrustedCA`. Declaring it makes that an answer.
+    const API: Api =
+        Api::cluster(CONFIG, "Image", "images").fields(&["/spec/registrySources", "/spec/additionalTrustedCA"]);
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
