@@ -32,6 +32,22 @@ fn a_component_built_against_contract_0_1_1_still_runs() {
 }
 
 #[test]
+fn a_component_built_against_contract_0_1_2_still_runs() {
+    let policy = repository("tests/authoring/contract-0.1.2/new-imports.wasm");
+    let dir = TestDir::new();
+    dir.write("a.log", "E0302 10:00:02.941050    2211 a.go:135] the fuse has blown\n");
+    let arguments =
+        ["check", "-o", "json", "--policies", &policy, "--only", "contract/*", "--set", "asked=yes", "a.log"];
+    let report: serde_json::Value = serde_json::from_str(&dir.run(1, &arguments)).unwrap();
+    let (root, check) = (&report["findings"][0], &report["clusters"][0]["checklist"]["checks"][0]);
+    assert_eq!(root["chain"], serde_json::json!(["it is dark", "the fuse has blown"]));
+    assert!(
+        root["source"]["line"] == 1 && root["symptoms"][0]["key"] == "dark" && check["state"] == "failed",
+        "{report}"
+    );
+}
+
+#[test]
 fn any_difference_fails_and_is_named() {
     assert_contains(&run(0, "objects: [MAP], expect: {findings: [{ECHO}]}", &[]), "1 passed, 0 failed");
     for (expect, failure) in [

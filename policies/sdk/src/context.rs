@@ -4,9 +4,11 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
+    checklist::Check,
     event::{Event, Occasion},
     finding::{Finding, Table},
     host::Host,
+    line::Line,
     object::{Change, Object, RawChange, RawObject, Reference},
     outcome::Outcome,
     resource::Resource,
@@ -141,6 +143,11 @@ impl Context<'_> {
     pub fn is_complete<T: Resource>(&self) -> bool {
         self.host.is_complete(&T::API)
     }
+
+    /// The lines that the policy [collects](crate::Policy::collect_lines), in the order in which each was last logged.
+    pub fn lines(&self) -> Vec<Line> {
+        self.host.lines()
+    }
 }
 
 fn typed<T: Resource>(raw: RawObject) -> Result<Object<T>, Unknown> {
@@ -199,6 +206,16 @@ impl Context<'_> {
     /// Answers `plimsoll normalize`: JSON for programs, tables for people.
     pub fn normal_form(&mut self, json: Value, tables: Vec<Table>) {
         self.outcome.normal_form = Some((json, tables));
+    }
+
+    /// Gives the cluster's `name`, `id`, `version` or `platform`. See [`Policy::identify_cluster`](crate::Policy::identify_cluster).
+    pub fn identify(&mut self, fact: &'static str, value: impl Into<String>) {
+        self.outcome.identity.push((fact, value.into()));
+    }
+
+    /// Asks a question, in a survey, that reports answer with yes or no and this checklist.
+    pub fn ask(&mut self, question: impl Into<String>, checks: Vec<Check>) {
+        self.outcome.checklist = Some((question.into(), checks));
     }
 
     /// Writes a line that `--trace` and `policy test` show.

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::{object::Reference, severity::Severity};
+use crate::{line::Line, object::Reference, severity::Severity};
 
 /// Something that a rule found. Start one with [`Rule::finding`](crate::Rule::finding). The fields are public for tests to read.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +25,11 @@ pub struct Finding {
     pub happened: bool,
     pub denies: bool,
     pub fixes: Vec<Fix>,
+    pub explains: Vec<(Reference, &'static str)>,
+    pub symptom_of: Vec<(Reference, &'static str)>,
+    pub chain: Vec<String>,
+    pub fails: Option<&'static str>,
+    pub quotes: Vec<(u64, String)>,
 }
 
 impl Finding {
@@ -47,6 +52,11 @@ impl Finding {
             happened: false,
             denies: false,
             fixes: Vec::new(),
+            explains: Vec::new(),
+            symptom_of: Vec::new(),
+            chain: Vec::new(),
+            fails: None,
+            quotes: Vec::new(),
         }
     }
 
@@ -130,6 +140,36 @@ impl Finding {
     /// Proposes a fix. Of several, the host offers the first that it can verify.
     pub fn fix(mut self, fix: Fix) -> Self {
         self.fixes.push(fix);
+        self
+    }
+
+    /// Says that this finding accounts for some trouble of an object. `aspect` is any word on which policies agree.
+    pub fn explains(mut self, object: &Reference, aspect: &'static str) -> Self {
+        self.explains.push((object.clone(), aspect));
+        self
+    }
+
+    /// Lists this finding under another, of any policy, that [explains](Self::explains) that trouble. Of several
+    /// causes the first that is explained counts, and with none the finding stands alone.
+    pub fn symptom_of(mut self, object: &Reference, aspect: &'static str) -> Self {
+        self.symptom_of.push((object.clone(), aspect));
+        self
+    }
+
+    /// Adds a link to the chain from what the user sees to the cause. A symptom's links go before its cause's.
+    pub fn link(mut self, text: impl Into<String>) -> Self {
+        self.chain.push(text.into());
+        self
+    }
+
+    /// Counts the finding against this [`Check`](crate::Check) alone, where several name its rule.
+    pub fn fails(self, check: &'static str) -> Self {
+        Self { fails: Some(check), ..self }
+    }
+
+    /// Shows a line of a log or a paste as evidence.
+    pub fn quotes(mut self, line: &Line, label: impl Into<String>) -> Self {
+        self.quotes.push((line.id, label.into()));
         self
     }
 }

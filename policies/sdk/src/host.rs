@@ -1,4 +1,5 @@
 use crate::{
+    line::Line,
     object::{RawChange, RawObject},
     resource::Api,
     stop::Unknown,
@@ -16,6 +17,7 @@ pub(crate) trait Host {
     ) -> Result<Vec<RawObject>, Unknown>;
     fn changes(&self, api: &Api) -> Vec<RawChange>;
     fn is_complete(&self, api: &Api) -> bool;
+    fn lines(&self) -> Vec<Line>;
     fn parameter(&self, name: &str) -> Option<String>;
     fn is_covered(&self, rule: &str) -> bool;
     fn log(&self, line: &str);

@@ -41,6 +41,7 @@
 //!
 //! The default feature, `arena`, sets the component's global allocator. Turn it off to bring your own.
 
+mod checklist;
 mod common;
 mod context;
 mod declaration;
@@ -49,6 +50,7 @@ mod filter;
 mod finding;
 mod guest;
 mod host;
+mod line;
 pub mod meta;
 mod object;
 mod outcome;
@@ -62,10 +64,12 @@ pub mod testing;
 mod time;
 mod usage;
 
+pub use checklist::Check;
 pub use context::Context;
 pub use event::{AuditEntry, LogLine, Occasion, Operation, Request};
 pub use filter::{Filter, Requests};
 pub use finding::{Finding, Fix, Related, Step, Table};
+pub use line::Line;
 pub use object::{Change, Object, Reference};
 pub use outcome::Outcome;
 pub use policy::Policy;

@@ -2,7 +2,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::finding::{Finding, Table};
+use crate::{
+    checklist::Check,
+    finding::{Finding, Table},
+};
 
 /// The result of one evaluation.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,6 +21,10 @@ pub struct Outcome {
     pub recheck: Option<Duration>,
     /// The object as its operator sees it.
     pub normal_form: Option<(Value, Vec<Table>)>,
+    /// The name and value of each fact about the cluster.
+    pub identity: Vec<(&'static str, String)>,
+    /// The question that was asked, and its checks.
+    pub checklist: Option<(String, Vec<Check>)>,
     /// Why the evaluation failed.
     pub failure: Option<String>,
     pub(crate) memory: Option<Vec<u8>>,

@@ -26,6 +26,10 @@ pub struct Policy {
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) usages: Vec<Usage>,
     pub(crate) coalesce: Option<Duration>,
+    pub(crate) question: Option<&'static str>,
+    pub(crate) only_with: Option<&'static str>,
+    pub(crate) identifies_cluster: bool,
+    pub(crate) collected_lines: &'static [&'static str],
     survey: Option<fn(&mut Context) -> Result>,
 }
 
@@ -40,6 +44,10 @@ impl Policy {
             parameters: Vec::new(),
             usages: Vec::new(),
             coalesce: None,
+            question: None,
+            only_with: None,
+            identifies_cluster: false,
+            collected_lines: &[],
             survey: None,
         }
     }
@@ -54,6 +62,28 @@ impl Policy {
     pub fn parameter(mut self, parameter: Parameter) -> Self {
         self.parameters.push(parameter);
         self
+    }
+
+    /// The user's question that the policy's rules help to answer. `plimsoll explain` groups rules by it.
+    pub fn answers(self, question: &'static str) -> Self {
+        Self { question: Some(question), ..self }
+    }
+
+    /// Declares a parameter without which the policy does not run, and costs nothing.
+    pub fn only_with(self, parameter: Parameter) -> Self {
+        Self { only_with: Some(parameter.name), ..self.parameter(parameter) }
+    }
+
+    /// Says which cluster the input is, whenever a report is made. This takes the place of the policy's
+    /// [survey](Self::survey), and the policy needs no rule.
+    pub fn identify_cluster(self, identify: fn(&mut Context) -> Result) -> Self {
+        Self { identifies_cluster: true, ..self.survey(identify) }
+    }
+
+    /// Keeps, for the [survey](Self::survey) to [read](Context::lines), each line of a log or a paste that contains
+    /// one of these texts.
+    pub fn collect_lines(self, containing: &'static [&'static str]) -> Self {
+        Self { collected_lines: containing, ..self }
     }
 
     /// Allows lookups of a kind. Judging or surveying it allows them too.

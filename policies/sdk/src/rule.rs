@@ -9,12 +9,13 @@ pub struct Rule {
     pub(crate) documentation: &'static str,
     pub(crate) off_by_default: bool,
     pub(crate) may_deny: bool,
+    pub(crate) question: Option<&'static str>,
 }
 
 impl Rule {
     /// A rule named `family/rule`, with its usual severity and one line on what it finds.
     pub const fn new(name: &'static str, severity: Severity, summary: &'static str) -> Self {
-        Self { name, severity, summary, documentation: "", off_by_default: false, may_deny: false }
+        Self { name, severity, summary, documentation: "", off_by_default: false, may_deny: false, question: None }
     }
 
     /// The Markdown that `plimsoll explain` prints under the summary.
@@ -30,6 +31,11 @@ impl Rule {
     /// Lets the rule's findings [deny](Finding::deny) admission requests.
     pub const fn may_deny(self) -> Self {
         Self { may_deny: true, ..self }
+    }
+
+    /// The user's question that the rule helps to answer, in place of [its policy's](crate::Policy::answers).
+    pub const fn answers(self, question: &'static str) -> Self {
+        Self { question: Some(question), ..self }
     }
 
     /// The name that users see.

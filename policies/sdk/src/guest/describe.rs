@@ -18,12 +18,24 @@ pub fn describe(policy: &Policy, manifest: &wit::Manifest) {
         if rule.may_deny {
             declared.may_deny();
         }
+        if let Some(question) = rule.question.or(policy.question) {
+            declared.answers(question);
+        }
     }
     for parameter in &policy.parameters {
         manifest.parameter(parameter.name, parameter.summary, parameter.default);
     }
     if let Some(window) = policy.coalesce {
         manifest.coalesce(milliseconds(window));
+    }
+    if let Some(parameter) = policy.only_with {
+        manifest.only_with(parameter);
+    }
+    if policy.identifies_cluster {
+        manifest.identifies_cluster();
+    }
+    for text in policy.collected_lines {
+        manifest.collect_lines(text);
     }
     for declaration in Declaration::group(&policy.usages) {
         declare_kind(&declaration, manifest);

@@ -5,9 +5,12 @@ use super::{
     convert::milliseconds,
 };
 use crate::{
+    checklist::Check,
     event::{AdmissionInfo, Event, Occasion},
+    filter::owned,
     finding::{Finding, Table},
     host::Host,
+    line::Line,
     object::{RawChange, RawObject},
     outcome::Outcome,
     policy::Policy,
@@ -65,6 +68,18 @@ impl Host for Imports<'_> {
 
     fn is_complete(&self, api: &Api) -> bool {
         cluster::is_complete(&api.into())
+    }
+
+    fn lines(&self) -> Vec<Line> {
+        let convert = |cluster::Line { id, file, prefix, text, first, last }| Line {
+            id,
+            file,
+            prefix,
+            text,
+            first: first.map(Time::from_micros),
+            last: last.map(Time::from_micros),
+        };
+        cluster::lines().into_iter().map(convert).collect()
     }
 
     fn parameter(&self, name: &str) -> Option<String> {
@@ -162,6 +177,15 @@ fn write_outcome(answer: Outcome, outcome: &outcomes::Outcome) -> Result<(), Str
     if let Some((json, tables)) = answer.normal_form {
         outcome.normal_form(&json.to_string(), &tables.into_iter().map(table).collect::<Vec<_>>());
     }
+    for (fact, value) in &answer.identity {
+        outcome.identify(fact, value);
+    }
+    if let Some((question, checks)) = answer.checklist {
+        outcome.ask(&question);
+        for Check { name, title, rules, severity, otherwise } in checks {
+            outcome.check(name, title, &owned(rules), severity.into(), otherwise.as_deref().map_err(String::as_str));
+        }
+    }
     Ok(())
 }
 
@@ -198,6 +222,21 @@ fn report(finding: Finding, outcome: &outcomes::Outcome) {
     }
     for step in &finding.timeline {
         out.step(&step.when, &step.what, step.at_fault);
+    }
+    for (object, aspect) in finding.explains {
+        out.explains(&object.into(), aspect);
+    }
+    for (object, aspect) in finding.symptom_of {
+        out.symptom_of(&object.into(), aspect);
+    }
+    for text in &finding.chain {
+        out.link(text);
+    }
+    if let Some(check) = finding.fails {
+        out.fails(check);
+    }
+    for (line, label) in &finding.quotes {
+        out.quotes(*line, label);
     }
     for fix in finding.fixes {
         let steps = out.fix(&fix.description);

@@ -12,6 +12,7 @@ use crate::{
     common::{listed::ListedNamespaces, lookup, selector::Selector},
     declaration::Declaration,
     host::Host,
+    line::Line,
     object::{RawChange, RawObject},
     policy::Policy,
     resource::Api,
@@ -32,6 +33,8 @@ pub(super) struct Cluster {
     pub unavailable: BTreeMap<GroupKind, Cause>,
     /// Every declared parameter, and its value or default.
     pub parameters: BTreeMap<String, Option<String>>,
+    /// In the order in which each was last logged.
+    pub lines: Vec<Line>,
     pub has_excerpts: bool,
     pub is_live: bool,
     pub is_covered: bool,
@@ -211,6 +214,10 @@ impl Host for Cluster {
         let kind = GroupKind::from(api);
         assert!(self.views.contains_key(&kind), "the policy did not declare {}", api.kind);
         self.complete.contains(&kind) && !self.unavailable.contains_key(&kind)
+    }
+
+    fn lines(&self) -> Vec<Line> {
+        self.lines.clone()
     }
 
     fn parameter(&self, name: &str) -> Option<String> {

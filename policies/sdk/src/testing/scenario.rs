@@ -9,6 +9,7 @@ use super::{
 use crate::{
     common::json,
     event::{AdmissionInfo, Event, Occasion, Operation},
+    line::Line,
     object::Reference,
     outcome::Outcome,
     policy::Policy,
@@ -61,6 +62,18 @@ impl Scenario {
     /// Proposes to delete a stored object. Nothing is judged.
     pub fn propose_deletion(&mut self, object: Value) -> &mut Self {
         self.cluster.propose_deletion(&self.cluster.read(&object).key());
+        self
+    }
+
+    /// Adds the next line of a log or a paste, without its header. It is kept only if the policy collects it.
+    pub fn line(&mut self, file: &str, text: &str, time: Option<Time>) -> &mut Self {
+        if self.policy.collected_lines.iter().any(|wanted| text.contains(wanted)) {
+            let lines = &mut self.cluster.lines;
+            let id = lines.last().map_or(0, |last| last.id + 1);
+            let earlier = lines.extract_if(.., |line| line.file == file && line.text == text).next();
+            let first = earlier.map_or(time, |line| line.first);
+            lines.push(Line { id, file: file.into(), prefix: String::new(), text: text.into(), first, last: time });
+        }
         self
     }
 
