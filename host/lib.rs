@@ -79,9 +79,10 @@ pub use input::Input;
 pub use loader::RegistryOptions;
 pub use loader::{Loaded, Loader};
 pub use model::{
-    ApiResource, Cause, Change, Event, Finding, Fix, KindCount, Limits, Object, ObjectError, ObjectReader, Patch,
-    Phase, Problem, ProblemKind, Reference, Related, Report, Severity, Size, Source, Summary, Table, Threshold,
-    TimelineStep, UncachedRead, Undecided, Unknown, Verdict, Waived,
+    Answer, ApiResource, Cause, Change, Check, CheckState, Checklist, ClusterResult, ClusterSummary, Event, Finding,
+    Fix, KindCount, Limits, Object, ObjectError, ObjectReader, Patch, Phase, Problem, ProblemKind, Reference, Related,
+    Report, Severity, Size, Source, Summary, Table, Threshold, TimelineStep, UncachedRead, Undecided, Unknown, Verdict,
+    Waived,
 };
 pub use policy::{Config, Policy, WatchSpec};
 #[cfg(feature = "report")]

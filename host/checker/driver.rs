@@ -7,6 +7,8 @@ use jiff::Timestamp;
 use super::{
     environment::{Environment, SharedEnvironment},
     evaluation::{EvalContext, Unanswered},
+    identity::identify,
+    refusals::Refusals,
     report::ReportBuilder,
     results::ResultStore,
     router::{Arrival, Router},
@@ -44,6 +46,7 @@ pub struct Checker {
     results: ResultStore,
     context: EvalContext,
     input: InputSummary,
+    refusals: Refusals,
     tracer: Option<Tracer>,
 }
 
@@ -58,6 +61,7 @@ impl Checker {
             results: ResultStore::default(),
             context: EvalContext::default(),
             input: InputSummary::default(),
+            refusals: Refusals::default(),
             tracer: None,
         }
     }
@@ -71,7 +75,9 @@ impl Checker {
     pub fn report(&mut self) -> Report {
         self.run(Unanswered::UseStore);
         let Self { environment, results, input, .. } = self;
-        ReportBuilder { environment, results, dependencies: self.scheduler.dependencies(), input }.build()
+        let builder = ReportBuilder { environment, results, dependencies: self.scheduler.dependencies(), input };
+        let report = builder.build(identify(environment, &self.context));
+        Report { missing_permissions: self.refusals.missing_permissions(), ..report }
     }
 
     /// Ends the input, which settles whatever was waiting for a late event, and gives the verdict.
@@ -182,12 +188,19 @@ impl Checker {
                 }
             }
             ListStarted(scope) => self.environment.store.start_list(&scope),
-            ListFinished(scope) => self.router().finish_list(scope),
-            Unavailable(kind, why) => self.router().mark_unavailable(&kind, why),
+            ListFinished(scope) => {
+                self.refusals.clear(&scope.kind);
+                self.router().finish_list(scope);
+            }
+            Unavailable(kind, why) => {
+                self.refusals.note(&Query::list(kind.clone(), None), &why, &self.environment.policies);
+                self.router().mark_unavailable(&kind, why);
+            }
             Gap(kind) => self.router().mark_gap(kind.as_ref()),
             OrderGuessed => self.context.order_guessed = true,
             Log(line) => self.router().log_line(&line),
             Audit(entry) => self.router().audit_entry(entry),
+            Line(line) => self.router().collect_line(line),
             Reevaluate(key) => {
                 if let Some(object) = self.environment.store.get(&key) {
                     self.router().requeue_object(&object, Occasion::Recheck);
@@ -229,6 +242,9 @@ impl Checker {
     fn accept_answer(&mut self, query: Query, answer: Result<Vec<Object>, Unknown>) -> bool {
         if !self.scheduler.complete_read(&query) {
             return false;
+        }
+        if let Err(why) = &answer {
+            self.refusals.note(&query, why, &self.environment.policies);
         }
         let requirements = &self.environment.policies.requirements;
         let trim = |objects: Vec<Object>| objects.into_iter().filter_map(|object| requirements.trim(object));

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     common::lookup::not_collected_message,
-    model::{ApiResource, Cause, GroupKind, Object, Query, Unknown},
+    model::{ApiResource, Cause, CollectedLine, GroupKind, Object, Query, Unknown},
     policy::{
         ConfiguredPolicy, KindView, PolicySet,
         call::{CallError, Freshness, Lookup, Lookups, ProjectedObject, ProposedChange},
@@ -68,6 +68,10 @@ impl Lookups for LookupContext {
 
     fn is_complete(&self, kind: &GroupKind) -> bool {
         self.policy.view(kind).is_some() && self.store.is_complete(kind)
+    }
+
+    fn lines(&self) -> Vec<CollectedLine> {
+        self.store.lines(|text| self.policy.manifest.collects(text))
     }
 
     fn is_covered(&self, rule: &str) -> bool {

@@ -13,12 +13,15 @@
 #![deny(clippy::disallowed_macros, clippy::disallowed_methods, clippy::disallowed_types)]
 
 pub(crate) mod admission;
+mod checklist;
 mod driver;
 mod environment;
 mod evaluation;
+mod identity;
 mod lookups;
 #[cfg(feature = "report")]
 mod normalize;
+mod refusals;
 mod report;
 mod results;
 mod router;

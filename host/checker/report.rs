@@ -7,11 +7,13 @@ use std::{
 
 use foldhash::HashSet;
 
-use super::{environment::Environment, evaluation::EvalKey, results::ResultStore, scheduler::DependencyIndex};
+use super::{
+    checklist, environment::Environment, evaluation::EvalKey, results::ResultStore, scheduler::DependencyIndex,
+};
 use crate::{
     model::{
-        Cause, GroupKind, InputSummary, KindCoverage, Object, ObjectKey, Presence, Problem, ProblemKind, Report,
-        Summary, Undecided, Waived,
+        Cause, ClusterSummary, GroupKind, InputSummary, KindCoverage, Object, ObjectKey, Presence, Problem,
+        ProblemKind, Report, Summary, Undecided, Waived,
     },
     policy::config::today,
 };
@@ -24,7 +26,7 @@ pub(super) struct ReportBuilder<'a> {
 }
 
 impl ReportBuilder<'_> {
-    pub fn build(&self) -> Report {
+    pub fn build(&self, mut cluster: ClusterSummary) -> Report {
         let policies = &self.environment.policies;
         let checked = self.checked_objects();
         let mut report = Report::default();
@@ -37,6 +39,7 @@ impl ReportBuilder<'_> {
         report.undecided.sort();
         report.undecided.extend_from_slice(&self.input.undecided);
         report.undecided.extend(self.unanswered_proposals(&checked));
+        report.undecided.extend(self.unasked_questions());
 
         report.errors = [self.input.errors.clone(), self.results.failures()].concat();
         if let dropped @ 1.. = self.results.dropped_count() {
@@ -45,7 +48,24 @@ impl ReportBuilder<'_> {
         }
         report.notices = [policies.notices(today()), self.input.notices.clone()].concat();
         report.summary = self.summary(&checked);
+        if let Some((policy, checks)) = self.results.checklist() {
+            cluster.checklist = Some(checklist::settle(policy, checks.clone(), policies, &mut report));
+        }
+        report.clusters = vec![cluster];
+        report.sum_up();
         report
+    }
+
+    /// A policy that runs only on request, and found nothing to judge, must not let its silence pass for an answer.
+    fn unasked_questions(&self) -> impl Iterator<Item = Undecided> {
+        let on_request = self.environment.policies.enabled.iter().filter(|policy| policy.manifest.only_with.is_some());
+        on_request.filter(|policy| !self.results.contains(&EvalKey::survey(policy))).filter_map(|policy| {
+            let surveyed = policy.manifest.kinds.iter().filter(|usage| usage.survey);
+            let resources = surveyed.map(|usage| usage.api.qualified_name()).collect::<Vec<_>>().join(",");
+            let reason =
+                format!("the input has nothing to answer the question by; add `oc get {resources} -A -o yaml`");
+            (!resources.is_empty()).then(|| Undecided::by_policy(&policy.name, reason))
+        })
     }
 
     fn add_findings(&self, report: &mut Report) {

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     common::json,
-    model::{AuditEntry, Cause, Change, GroupKind, LogLine, Object, ObjectKey, Scope, Undecided, Unknown},
+    model::{AuditEntry, Cause, Change, GroupKind, LogLine, Object, ObjectKey, Scope, TextLine, Undecided, Unknown},
     policy::{ConfiguredPolicy, KindView, call::Occasion},
 };
 
@@ -197,6 +197,14 @@ impl Router<'_> {
                 self.scheduler.replace(EvalKey::new(policy, &object), trigger);
             }
         }
+    }
+
+    /// A log has thousands of such lines, so the surveys that collect them wait for the end of the input.
+    pub fn collect_line(&mut self, line: TextLine) {
+        for policy in self.environment.policies.enabled.iter().filter(|policy| policy.manifest.collects(&line.text)) {
+            self.scheduler.requeue(&EvalKey::survey(policy), None, RequeueReason::DependencyChanged);
+        }
+        self.environment.store.add_line(line);
     }
 
     pub fn audit_entry(&mut self, AuditEntry { object, verb, json, time, origin }: AuditEntry) {

@@ -21,8 +21,8 @@ use super::{
     verify::FixVerifier,
 };
 use crate::{
-    model::{ObjectKey, Problem, Source, Undecided},
-    policy::call::{CallError, CallResult, Occasion, Outcome},
+    model::{ObjectKey, Problem, Related, Source, Undecided},
+    policy::call::{CallError, CallResult, Occasion, Outcome, UnverifiedFinding},
 };
 
 /// Fewer calls than this are quicker on one thread.
@@ -167,13 +167,23 @@ impl Runner<'_> {
     }
 
     fn locate_findings(&self, evaluation: &Evaluation, outcome: &mut Outcome) {
-        for finding in outcome.findings.iter_mut().map(|unverified| &mut unverified.finding) {
+        for UnverifiedFinding { finding, quotes, .. } in &mut outcome.findings {
             let object = finding.object.key();
             finding.uid = self.environment.store.get(&object).and_then(|object| object.uid.clone());
             finding.source = self.locate(evaluation, &object, finding.path.as_deref().unwrap_or_default());
             if evaluation.trigger.log_entry.is_none() {
                 for related in &mut finding.related {
                     related.source = self.locate(evaluation, &related.object.key(), &related.path);
+                }
+            }
+            for (id, label) in quotes.drain(..) {
+                let Some(quoted) = self.environment.store.line(id) else { continue };
+                let source = Some(quoted.line.origin.locate(""));
+                if finding.source.is_none() && finding.path.is_none() {
+                    (finding.source, finding.label) = (source, label);
+                } else {
+                    let object = finding.object.clone();
+                    finding.related.push(Related { object, path: String::new(), label, source });
                 }
             }
         }
@@ -209,6 +219,7 @@ impl Runner<'_> {
         let Evaluation { key, trigger, .. } = evaluation;
         let is_from_log = trigger.log_entry.is_some();
         let mut update = Update { withdrawn: outcome.withdrawn, is_additive: is_from_log, ..Update::default() };
+        update.checklist = outcome.checklist.filter(|_| key.object.is_none());
         for mut finding in outcome.findings.into_iter().map(|unverified| unverified.finding) {
             finding.historical |= is_from_log;
             finding.denies = false;

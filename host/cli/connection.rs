@@ -11,8 +11,9 @@ pub(super) struct ConnectionArgs {
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
     /// The kubeconfig's context
-    #[arg(long, value_name = "NAME")]
-    context: Option<String>,
+    // Only `check` lets the flag repeat.
+    #[arg(long, value_name = "NAME", action = clap::ArgAction::Set)]
+    pub context: Vec<String>,
     /// Read namespaced kinds in this namespace only, unless a policy names its own [default: all]
     #[arg(short, long, value_name = "NAME")]
     namespace: Option<String>,
@@ -22,12 +23,12 @@ impl ConnectionArgs {
     pub fn options(&self) -> ConnectOptions {
         let mut options = ConnectOptions::default();
         options.kubeconfig.clone_from(&self.kubeconfig);
-        options.context.clone_from(&self.context);
+        options.context = self.context.first().cloned();
         options.namespace.clone_from(&self.namespace);
         options
     }
 
     pub fn any_given(&self) -> bool {
-        self.kubeconfig.is_some() || self.context.is_some() || self.namespace.is_some()
+        self.kubeconfig.is_some() || !self.context.is_empty() || self.namespace.is_some()
     }
 }

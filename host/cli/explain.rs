@@ -45,6 +45,16 @@ pub(super) fn rules(policies: &PolicySet) -> BTreeMap<&str, RulePage<'_>> {
     rules
 }
 
+/// The rules under the question that each helps to answer. Those that name none come last.
+pub(super) fn by_question<'a>(rules: &'a BTreeMap<&str, RulePage>) -> Vec<(&'a str, Vec<&'a RulePage<'a>>)> {
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for page in rules.values() {
+        let question = page.rule.question.as_deref();
+        groups.entry((question.is_none(), question.unwrap_or("Other rules"))).or_default().push(page);
+    }
+    groups.into_iter().map(|((_, question), pages)| (question, pages)).collect()
+}
+
 impl RulePage<'_> {
     pub fn default_severity(&self) -> String {
         if self.rule.off_by_default { "off".into() } else { self.rule.severity.to_string() }
@@ -82,9 +92,12 @@ fn unknown_rule(name: &str, rules: &BTreeMap<&str, RulePage>) -> Problem {
 
 fn list(rules: &BTreeMap<&str, RulePage>, out: &mut dyn Write) -> io::Result<()> {
     let width = rules.keys().map(|name| name.len()).max().unwrap_or(0);
-    for (name, page) in rules {
-        let (severity, summary) = (page.default_severity(), escape_control(&page.rule.summary));
-        writeln!(out, "{BOLD}{name:<width$}{BOLD:#}  {severity:<7}  {summary}")?;
+    for (index, (question, pages)) in by_question(rules).into_iter().enumerate() {
+        writeln!(out, "{}{BOLD}{}{BOLD:#}", if index > 0 { "\n" } else { "" }, escape_control(question))?;
+        for page in pages {
+            let (name, severity) = (&page.rule.name, page.default_severity());
+            writeln!(out, "{name:<width$}  {severity:<7}  {}", escape_control(&page.rule.summary))?;
+        }
     }
     Ok(())
 }

@@ -40,12 +40,15 @@ fn the_bundled_manifests() {
 fn the_rule_pages() {
     let policies = PolicySet::new(described().to_vec(), Config::default());
     let rules = explain::rules(&policies);
-    let mut page = format!(
-        "{NOTICE}\n# Rules\n\n`plimsoll explain RULE` prints the same pages.\n\n| Rule | Severity | Finds |\n|---|---|---|\n"
-    );
-    for (name, it) in &rules {
-        let severity = it.default_severity();
-        writeln!(page, "| [`{name}`](#{}) | {severity} | {} |", name.replace('/', ""), it.rule.summary).unwrap();
+    let groups = explain::by_question(&rules);
+    let mut page = format!("{NOTICE}\n# Rules\n\n`plimsoll explain RULE` prints the same pages.\n");
+    for (question, pages) in &groups {
+        write!(page, "\n| {question} | Severity | Finds |\n|---|---|---|\n").unwrap();
+        for it in pages {
+            let (name, severity) = (&it.rule.name, it.default_severity());
+            assert!(it.rule.question.is_some(), "{name} answers no question");
+            writeln!(page, "| [`{name}`](#{}) | {severity} | {} |", name.replace('/', ""), it.rule.summary).unwrap();
+        }
     }
     page += "\nSet a parameter with `--set NAME=VALUE` or in the [configuration](configuration.md).\n\n";
     page += "| Parameter | Default | Meaning |\n|---|---|---|\n";
@@ -53,10 +56,14 @@ fn the_rule_pages() {
     for (name, it) in parameters.map(|it| (&it.name, it)).collect::<BTreeMap<_, _>>() {
         writeln!(page, "| `{name}` | {} | {} |", it.default.as_deref().unwrap_or("none"), it.summary).unwrap();
     }
-    for (name, it) in &rules {
-        assert!(!it.rule.documentation.is_empty(), "{name} has no page");
-        let nested = format!("\n{}", it.rule.documentation.trim()).replace("\n## ", "\n### ");
-        writeln!(page, "\n## {name}\n\n{}.\n\n{}\n{nested}", it.rule.summary, it.facts()).unwrap();
+    for (question, pages) in &groups {
+        writeln!(page, "\n## {question}").unwrap();
+        for it in pages {
+            let name = &it.rule.name;
+            assert!(!it.rule.documentation.is_empty(), "{name} has no page");
+            let nested = format!("\n{}", it.rule.documentation.trim()).replace("\n## ", "\n#### ");
+            writeln!(page, "\n### {name}\n\n{}.\n\n{}\n{nested}", it.rule.summary, it.facts()).unwrap();
+        }
     }
     assert_current("docs/rules.md", &page);
 }

@@ -52,6 +52,20 @@ impl InputArgs {
         Self { paths: vec![path.into()], ..self.clone() }
     }
 
+    pub fn with_context(&self, context: String) -> Self {
+        let mut input = self.clone();
+        input.connection.context = vec![context];
+        input
+    }
+
+    /// What a report calls the cluster: its context, or the first path, over which the others are laid.
+    pub fn source(&self) -> String {
+        if self.live {
+            return self.connection.options().context_name().unwrap_or("in-cluster".into());
+        }
+        self.paths.first().map_or("-".into(), |path| path.to_string_lossy().into())
+    }
+
     /// The paths or, with neither paths nor a cluster, standard input.
     pub fn files(&self, limits: Limits) -> Input {
         let paths = if self.paths.is_empty() && !self.live { vec!["-".into()] } else { self.paths.clone() };

@@ -12,6 +12,7 @@ mod connection;
 mod exit;
 mod explain;
 mod fix;
+mod fleet;
 #[cfg(test)]
 mod generated;
 mod input;
@@ -30,8 +31,6 @@ use std::{env, path::Path, process::ExitCode};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use exit::Exit;
-
-use crate::{Problem, ProblemKind};
 
 /// Will this cluster's controllers do, or have they done, something that nobody asked for?
 #[derive(Parser)]
@@ -83,8 +82,7 @@ pub fn main() -> ExitCode {
         Command::Completions(args) => completions::run(args, Cli::command()),
     };
     let exit = result.unwrap_or_else(|error| {
-        let problem = error.downcast().unwrap_or_else(|error| Problem::new(ProblemKind::System, format!("{error:#}")));
-        output::print_error(&problem);
+        output::print_error(&output::problem_of(error));
         Exit::Failed
     });
     ExitCode::from(exit as u8)

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result};
 
-use crate::{Problem, ReportWriter};
+use crate::{Problem, ProblemKind, ReportWriter};
 
 /// For commands whose result is not a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -33,4 +33,14 @@ pub(super) fn eprint(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
 
 pub(super) fn print_error(problem: &Problem) {
     eprint(|out| ReportWriter::write_problem(problem, out));
+}
+
+pub(super) fn problem_of(error: anyhow::Error) -> Problem {
+    error.downcast().unwrap_or_else(|error| Problem::new(ProblemKind::System, format!("{error:#}")))
+}
+
+/// The width to wrap to: `$COLUMNS`, or that of the terminal. A pipe has none, so that `grep` finds whole sentences.
+pub(super) fn terminal_width() -> Option<usize> {
+    let of_terminal = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+    std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).or_else(of_terminal)
 }

@@ -108,6 +108,9 @@ pub(super) fn run(mut args: Args) -> Result<Exit> {
         plan.report.undecided.push(Undecided::by_input(reason));
     }
 
+    plan.report.gather_permissions();
+    plan.attribute_to(&args.input.source());
+
     let threshold = args.threshold.threshold();
     let mut as_report = |format, out: &mut dyn std::io::Write| {
         let mut writer = ReportWriter::new(format).threshold(threshold);
@@ -115,7 +118,7 @@ pub(super) fn run(mut args: Args) -> Result<Exit> {
         writer.write(&plan.report, out)
     };
     output::print(|out| match args.output {
-        PlanFormat::Text => plan::text::write(&plan, threshold, out),
+        PlanFormat::Text => plan::text::write(&plan, threshold, output::terminal_width(), out),
         PlanFormat::Markdown => plan::markdown::write(&plan, threshold, out),
         PlanFormat::Json => json::pretty(&plan, out),
         PlanFormat::Sarif => as_report(Format::Sarif, out),

@@ -8,7 +8,8 @@ use std::{
 
 use super::limits::LimitArgs;
 use crate::{
-    Checker, Config, Limits, Loader, Policy, Problem, ProblemKind, RegistryOptions, Sandbox, common::release::Version,
+    Checker, Config, Limits, Loaded, Loader, Policy, Problem, ProblemKind, RegistryOptions, Sandbox,
+    common::release::Version,
 };
 
 const DEFAULT_CONFIG: &str = "plimsoll.yaml";
@@ -93,7 +94,21 @@ impl PolicyArgs {
         })
     }
 
+    /// The same settings, with one more parameter.
+    pub fn with_parameter(mut self, name: &str, value: &str) -> Self {
+        self.set.push((name.into(), value.into()));
+        self
+    }
+
     pub fn load(&self) -> Result<LoadedChecker, Problem> {
+        let (loaded, config) = self.load_policies()?;
+        let errors = loaded.errors.clone();
+        let notices = loaded.notices.clone();
+        Ok(LoadedChecker { checker: loaded.into_checker(config), errors, notices })
+    }
+
+    /// What any number of checkers can be made from.
+    pub fn load_policies(&self) -> Result<(Loaded, Config), Problem> {
         let config = self.config()?;
         let mut loaded = self.loader(Duration::ZERO)?.load();
         // A file that the user did not name can change the verdict, and must not do so unseen.
@@ -108,9 +123,7 @@ impl PolicyArgs {
             Err(problem) if !loaded.errors.is_empty() => loaded.errors.push(problem),
             Err(problem) => return Err(problem),
         }
-        let errors = loaded.errors.clone();
-        let notices = loaded.notices.clone();
-        Ok(LoadedChecker { checker: loaded.into_checker(config), errors, notices })
+        Ok((loaded, config))
     }
 
     /// Checks the rules and parameters that the flags name. `--openshift-version` is allowed where no policy uses it.
@@ -143,7 +156,7 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("expected KEY=VALUE")
 }
 
-fn release(text: &str) -> Result<String, &'static str> {
+pub(super) fn release(text: &str) -> Result<String, &'static str> {
     text.parse::<Version>()?;
     Ok(text.strip_prefix('v').unwrap_or(text).into())
 }

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::SystemTime};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{ApiResource, AuditEntry, GroupKind, LogLine, Object, ObjectKey, Query, UncachedRead, Unknown};
+use super::{ApiResource, AuditEntry, GroupKind, LogLine, Object, ObjectKey, Query, TextLine, UncachedRead, Unknown};
 
 /// Something that a [`Checker`](crate::Checker) is told.
 ///
@@ -126,6 +126,8 @@ pub(crate) enum EventKind {
     Log(LogLine),
     #[cfg_attr(not(feature = "input"), expect(dead_code, reason = "only the readers give it"))]
     Audit(AuditEntry),
+    #[cfg_attr(not(feature = "input"), expect(dead_code, reason = "only the readers give it"))]
+    Line(TextLine),
 }
 
 /// The objects of a kind in one namespace or, with `None`, in all.

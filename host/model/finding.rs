@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Origin, Reference, Source};
+use super::{ObjectKey, Origin, Reference, Source};
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -58,17 +58,19 @@ pub struct Finding {
     /// What to do next.
     pub help: Vec<String>,
     /// A few words to print under the field.
-    #[serde(skip)]
     pub label: String,
     /// Other fields that explain it.
-    #[serde(skip)]
     pub related: Vec<Related>,
     /// Details, for people.
-    #[serde(skip)]
     pub tables: Vec<Table>,
     /// The writes that led to it.
-    #[serde(skip)]
     pub timeline: Vec<TimelineStep>,
+    /// The links from what the user sees to the cause.
+    pub chain: Vec<String>,
+    /// The findings that follow from it, once the report is [condensed](crate::Report::condense).
+    pub symptoms: Vec<Finding>,
+    /// The `source` of its cluster, once the report is [attributed](crate::Report::attribute_to) to one.
+    pub cluster: Option<String>,
     /// It is about something that happened, so later evaluations do not clear it.
     #[serde(skip)]
     pub historical: bool,
@@ -84,6 +86,23 @@ pub struct Finding {
     /// Its policy proposed a fix, whether or not the fix could be verified.
     #[serde(skip)]
     pub(crate) proposes_fix: bool,
+    /// The troubles that it accounts for.
+    #[serde(skip)]
+    pub(crate) explains: Vec<Trouble>,
+    /// The troubles that may be its cause, the likeliest first.
+    #[serde(skip)]
+    pub(crate) symptom_of: Vec<Trouble>,
+    /// The one check that it fails, where several name its rule.
+    #[serde(skip)]
+    pub(crate) check: Option<String>,
+}
+
+/// Something that is wrong with an object. One finding explains it, and others are its symptoms.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Trouble {
+    pub object: ObjectKey,
+    /// A word on which the policies agree.
+    pub aspect: String,
 }
 
 /// What makes two findings the same one. Reports list findings in this order.
@@ -121,7 +140,24 @@ impl Finding {
             historical: false,
             denies: false,
             proposes_fix: false,
+            chain: Vec::new(),
+            symptoms: Vec::new(),
+            cluster: None,
+            explains: Vec::new(),
+            symptom_of: Vec::new(),
+            check: None,
         }
+    }
+
+    /// The message without what it quotes, where the whole is too long for a headline.
+    pub(crate) fn headline(&self) -> &str {
+        split_headline(&self.message).0
+    }
+
+    /// Whether its chain is worth showing. A single link would only repeat the message.
+    #[cfg(feature = "report")]
+    pub(crate) fn has_chain(&self) -> bool {
+        self.chain.len() > 1
     }
 
     /// Whether the two have the same [`FindingId`].
@@ -144,6 +180,24 @@ impl Finding {
             group: self.object.key().kind.group,
         }
     }
+}
+
+/// Splits a long message after its first clause, which ends at a colon or a semicolon outside backticks.
+pub(crate) fn split_headline(message: &str) -> (&str, Option<&str>) {
+    const MAX_HEADLINE: usize = 100;
+    const MIN_HEADLINE: usize = 20;
+    let mut is_code = false;
+    for (index, character) in message.char_indices().filter(|_| message.len() > MAX_HEADLINE) {
+        is_code ^= character == '`';
+        if !is_code
+            && index >= MIN_HEADLINE
+            && let Some((headline, rest)) = message.split_at_checked(index)
+            && let Some(rest) = rest.strip_prefix(": ").or(rest.strip_prefix("; "))
+        {
+            return (headline, Some(rest));
+        }
+    }
+    (message, None)
 }
 
 /// Patches that clear a finding. They were applied to a copy, one by one, and no step made anything worse.
@@ -184,7 +238,7 @@ impl PartialEq for Patch {
 }
 
 /// Another field that explains a finding.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Related {
     /// The object that has the field.
@@ -198,7 +252,8 @@ pub struct Related {
 }
 
 /// A line of a finding's timeline.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct TimelineStep {
     /// A time, or any other short label.
@@ -210,7 +265,7 @@ pub struct TimelineStep {
 }
 
 /// Rows of plain text.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Table {
     /// What the table shows.

@@ -1,4 +1,4 @@
-//! Log lines and audit entries. Policies may follow them, and they are never stored.
+//! Log lines and audit entries, which policies may follow, and the lines that they may collect.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -17,6 +17,27 @@ pub(crate) struct LogLine {
     pub time: Option<Timestamp>,
     #[serde(skip)]
     pub origin: Option<Arc<dyn Origin>>,
+}
+
+/// A line of a log or a paste that a policy collects.
+#[derive(Clone, Debug)]
+pub(crate) struct TextLine {
+    pub file: Arc<str>,
+    /// What stands before its header, apart from a time.
+    pub prefix: Arc<str>,
+    /// What follows its header, with the lines that continue it.
+    pub text: Arc<str>,
+    pub time: Option<Timestamp>,
+    pub origin: Arc<dyn Origin>,
+}
+
+/// The last of the repeats of a line.
+#[derive(Clone, Debug)]
+pub(crate) struct CollectedLine {
+    pub id: u64,
+    /// The time of the first repeat.
+    pub first: Option<Timestamp>,
+    pub line: TextLine,
 }
 
 /// The API audit log's entry for a finished request.

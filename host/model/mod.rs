@@ -3,6 +3,8 @@
 
 mod admission;
 mod change;
+mod checklist;
+mod cluster;
 mod digest;
 mod event;
 mod finding;
@@ -14,20 +16,28 @@ mod limits;
 mod log;
 mod lookup;
 mod object;
+mod permission;
 mod problem;
 mod report;
 mod source;
 mod summary;
+mod symptoms;
+mod undecided;
 mod verdict;
 
 pub use admission::Phase;
 pub(crate) use admission::{AdmissionInfo, Operation};
 pub use change::Change;
+pub use checklist::{Answer, Check, CheckState, Checklist};
+pub(crate) use cluster::Tally;
+pub use cluster::{ClusterResult, ClusterSummary};
 pub(crate) use digest::Digest;
 pub use event::Event;
 pub(crate) use event::{EventKind, Scope};
-pub(crate) use finding::FindingId;
+#[cfg(feature = "report")]
+pub(crate) use finding::split_headline;
 pub use finding::{Finding, Fix, Patch, Related, Severity, Table, TimelineStep};
+pub(crate) use finding::{FindingId, Trouble};
 #[cfg(any(feature = "report", feature = "service"))]
 pub(crate) use fingerprint::Fingerprints;
 pub(crate) use input_summary::InputSummary;
@@ -37,16 +47,18 @@ pub use kind::{ApiResource, Reference};
 pub(crate) use kind::{GroupKind, ObjectKey};
 pub(crate) use limits::Limit;
 pub use limits::{Limits, Size};
-pub(crate) use log::{AuditEntry, LogLine};
+pub(crate) use log::{AuditEntry, CollectedLine, LogLine, TextLine};
 pub(crate) use lookup::Query;
 pub use lookup::{Cause, ObjectReader, UncachedRead, Unknown};
 pub use object::{Object, ObjectError};
+pub(crate) use permission::MissingPermission;
 pub use problem::{Problem, ProblemKind};
 #[cfg(feature = "report")]
 pub(crate) use report::NormalForm;
-pub use report::{Report, Undecided, Waived};
+pub use report::{Report, Waived};
 pub use source::Source;
 pub(crate) use source::{Origin, Snippet};
 pub use summary::{KindCount, Summary};
 pub(crate) use summary::{KindCoverage, Presence};
+pub use undecided::Undecided;
 pub use verdict::{Threshold, Verdict};

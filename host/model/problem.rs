@@ -16,6 +16,8 @@ pub struct Problem {
     pub message: String,
     /// What to do about it.
     pub help: Option<String>,
+    /// The `source` of its cluster, in a report that is [attributed](crate::Report::attribute_to) to one.
+    pub cluster: Option<String>,
     #[serde(skip)]
     pub(crate) kind: ProblemKind,
 }
@@ -45,7 +47,7 @@ pub enum ProblemKind {
 impl Problem {
     /// A problem with no place and no help.
     pub fn new(kind: ProblemKind, message: impl Into<String>) -> Self {
-        Self { source: None, message: message.into(), help: None, kind }
+        Self { source: None, message: message.into(), help: None, cluster: None, kind }
     }
 
     /// Adds what to do about it.

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     common::text::escape_control,
     model::{Finding, Threshold},
-    report::{code_spans, text},
+    report::{code_spans, only_identity, text},
 };
 
 /// GitHub refuses a comment of more than 65,536 characters.
@@ -25,9 +25,12 @@ pub(crate) fn write(plan: &Plan, threshold: Threshold, out: &mut dyn Write) -> i
         comment += &format!("- **{}**: {}\n", inline(label), inline(sentence));
     }
     comment += &format!("- {}\n", headline.changes);
+    if let Some(identity) = only_identity(&plan.report) {
+        comment += &format!("- Cluster: {}\n", inline(&identity));
+    }
 
     let mut diagnostics = Vec::new();
-    text::diagnostics(&plan.report, &mut diagnostics)?;
+    text::diagnostics(&plan.report, None, &mut diagnostics)?;
     let diagnostics = anstream::adapter::strip_str(&String::from_utf8_lossy(&diagnostics)).to_string();
     let findings =
         (!diagnostics.is_empty()).then(|| details("Findings in full", "text", diagnostics.trim_end().lines()));

@@ -63,6 +63,12 @@ impl ObjectChange {
 }
 
 impl Plan {
+    /// See [`Report::attribute_to`].
+    pub fn attribute_to(&mut self, source: &str) {
+        self.report.attribute_to(source);
+        self.cleared.iter_mut().chain(&mut self.unchanged).for_each(|finding| finding.cluster = Some(source.into()));
+    }
+
     /// The changes that do something.
     pub fn real_changes(&self) -> impl Iterator<Item = &ObjectChange> {
         self.changes.iter().filter(|change| change.action != Action::None)

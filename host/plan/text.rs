@@ -11,10 +11,13 @@ use super::{
 use crate::{
     common::text::escape_control,
     model::{Severity, Threshold, Verdict},
-    report::text::{self, BOLD, DIM, GREEN, RED, YELLOW},
+    report::{
+        only_identity,
+        text::{self, BOLD, DIM, GREEN, RED, YELLOW},
+    },
 };
 
-pub(crate) fn write(plan: &Plan, threshold: Threshold, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(plan: &Plan, threshold: Threshold, width: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
     let headline = Headline::of(plan, threshold);
     let has_warnings = plan.report.findings.iter().any(|finding| finding.severity == Severity::Warning);
     let style = match headline.verdict {
@@ -26,12 +29,16 @@ pub(crate) fn write(plan: &Plan, threshold: Threshold, out: &mut dyn Write) -> i
     for (label, sentence) in &headline.reasons {
         writeln!(out, "  {BOLD}{}{BOLD:#}: {}", escape_control(label), escape_control(sentence))?;
     }
-    writeln!(out, "{}\n", headline.changes)?;
+    writeln!(out, "{}", headline.changes)?;
+    if let Some(identity) = only_identity(&plan.report) {
+        writeln!(out, "Cluster: {}", escape_control(&identity))?;
+    }
+    writeln!(out)?;
 
     for change in plan.real_changes() {
         write_change(change, out)?;
     }
-    text::diagnostics(&plan.report, out)?;
+    text::diagnostics(&plan.report, width, out)?;
     for finding in &plan.cleared {
         let sentence = format!("{}: {}", finding.object, finding.message);
         writeln!(out, "{GREEN}cleared[{}]{GREEN:#}: {}", escape_control(&finding.rule), escape_control(&sentence))?;

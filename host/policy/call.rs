@@ -11,7 +11,10 @@ use serde_json::Value;
 
 use crate::{
     common::json::Projection,
-    model::{AdmissionInfo, Finding, GroupKind, Object, ProblemKind, Query, Reference, Table, Unknown},
+    model::{
+        AdmissionInfo, Checklist, CollectedLine, Finding, GroupKind, Object, ProblemKind, Query, Reference, Table,
+        Unknown,
+    },
 };
 
 /// Why a policy is called. `wit/policy.wit` describes each case.
@@ -79,6 +82,9 @@ pub(crate) trait Lookups: Send {
     /// Whether the store holds every object of a kind, in every namespace.
     fn is_complete(&self, kind: &GroupKind) -> bool;
 
+    /// The lines that the policy collects, in the order in which each was last logged.
+    fn lines(&self) -> Vec<CollectedLine>;
+
     /// Whether another policy declares this rule, and judges the call's object.
     fn is_covered(&self, rule: &str) -> bool;
 }
@@ -129,6 +135,9 @@ pub(crate) struct Outcome {
     pub memory: Option<Arc<[u8]>>,
     pub recheck_after: Option<Duration>,
     pub normal_form: Option<(Value, Vec<Table>)>,
+    /// Facts about the cluster, by name.
+    pub identity: BTreeMap<String, String>,
+    pub checklist: Option<Checklist>,
 }
 
 /// A finding whose fixes have not been verified.
@@ -136,6 +145,14 @@ pub(crate) struct Outcome {
 pub(crate) struct UnverifiedFinding {
     pub finding: Finding,
     pub fixes: Vec<FixCandidate>,
+    /// The id and a label of each collected line that it shows as evidence.
+    pub quotes: Vec<(u64, String)>,
+}
+
+impl From<Finding> for UnverifiedFinding {
+    fn from(finding: Finding) -> Self {
+        Self { finding, fixes: Vec::new(), quotes: Vec::new() }
+    }
 }
 
 /// A fix as a policy proposes it.

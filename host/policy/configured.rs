@@ -63,7 +63,12 @@ impl ConfiguredPolicy {
 
     /// Whether it has anything to do.
     pub(super) fn is_enabled(&self) -> bool {
-        self.mode != Mode::Off && !self.manifest.rules.is_empty()
+        let has_work = match &self.manifest.only_with {
+            // Its checklist may rest on the rules of other policies.
+            Some(parameter) => self.parameters.contains_key(parameter),
+            None => !self.manifest.rules.is_empty() || self.manifest.identifies_cluster,
+        };
+        self.mode != Mode::Off && has_work
     }
 
     /// `None` if the policy does not declare the kind, or the configuration withholds it.

@@ -20,6 +20,15 @@ pub(crate) struct Manifest {
     pub parameters: Vec<Parameter>,
     pub kinds: Vec<Usage>,
     pub coalesce_milliseconds: Option<u32>,
+    /// The parameter without which the policy does not run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub only_with: Option<String>,
+    /// Its survey says which cluster the input is, and is called only for that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub identifies_cluster: bool,
+    /// The lines of logs and pastes that contain one of these are kept for its survey.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub collected_lines: Vec<String>,
 }
 
 impl Manifest {
@@ -33,6 +42,10 @@ impl Manifest {
 
     pub fn parameter_names(&self) -> impl Iterator<Item = &str> {
         self.parameters.iter().map(|parameter| parameter.name.as_str())
+    }
+
+    pub fn collects(&self, line: &str) -> bool {
+        self.collected_lines.iter().any(|text| line.contains(text))
     }
 
     pub fn usage(&self, kind: &GroupKind) -> Option<&Usage> {
@@ -50,6 +63,9 @@ pub(crate) struct Rule {
     pub documentation: String,
     pub off_by_default: bool,
     pub may_deny: bool,
+    /// The user's question that it helps to answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

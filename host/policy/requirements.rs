@@ -21,6 +21,8 @@ pub(crate) struct Requirements {
     pub kinds: BTreeMap<GroupKind, WatchSpec>,
     /// How the log messages that policies follow start.
     pub log_messages: Vec<String>,
+    /// The texts by which policies collect the lines of logs and pastes.
+    pub collected_lines: Vec<String>,
     /// The kinds whose audit entries policies follow, each with a verb.
     pub audited: Vec<(ApiResource, String)>,
     /// The resources of `kinds`, those of the greatest interest first.
@@ -62,6 +64,9 @@ impl Requirements {
         let mut requirements = Self::default();
         let mut interests = BTreeMap::new();
         let mut read_whole = Vec::new();
+        let manifests = Vec::from_iter(manifests);
+        requirements.collected_lines =
+            manifests.iter().flat_map(|manifest| &manifest.collected_lines).cloned().collect();
         for usage in manifests.into_iter().flat_map(|manifest| &manifest.kinds) {
             requirements.log_messages.extend(usage.logs.iter().map(|log| log.message.clone()));
             requirements.audited.extend(usage.audit_verbs.iter().map(|verb| (usage.api.clone(), verb.clone())));
@@ -110,6 +115,11 @@ impl Requirements {
     /// The kinds of at least this interest. Where a word could name two, the user most likely means the first.
     pub fn resources(&self, least: Interest) -> impl Iterator<Item = &ApiResource> {
         self.by_interest.iter().take_while(move |(interest, _)| *interest >= least).map(|(_, api)| api)
+    }
+
+    /// Whether a policy collects a line with this text.
+    pub fn collects(&self, text: &str) -> bool {
+        self.collected_lines.iter().any(|wanted| text.contains(wanted))
     }
 
     pub fn is_on_demand(&self, kind: &GroupKind) -> bool {

@@ -34,6 +34,12 @@ impl Manifest {
         if let Some(parameter) = self.parameters.iter().find(|parameter| !is_dns_label(&parameter.name)) {
             return Err(format!("its parameter `{}` is not a DNS label", parameter.name));
         }
+        if let Some(name) = self.only_with.as_ref().filter(|name| self.parameter_names().all(|known| known != *name)) {
+            return Err(format!("it runs only with the parameter `{name}`, which it does not declare"));
+        }
+        if self.collected_lines.iter().any(|text| text.trim().is_empty() || text.contains('\n')) {
+            return Err("a text by which it collects lines is blank, or longer than a line".into());
+        }
         let mut kinds = HashSet::new();
         for usage in &self.kinds {
             if !kinds.insert(&usage.api.kind) {

@@ -10,6 +10,8 @@ pub(super) struct ReportContext<'a> {
     pub report: &'a Report,
     pub threshold: Threshold,
     pub show_skipped: bool,
+    /// The number of columns to wrap text to.
+    pub width: Option<usize>,
     pub manifests: &'a [Manifest],
     pub normal_forms: &'a [NormalForm],
 }

@@ -21,6 +21,12 @@ pub(super) fn detail_lines(finding: &Finding) -> Vec<String> {
     for related in &finding.related {
         lines.push(format!("see: {} {} {}", related.object, related.path, related.label));
     }
+    if finding.has_chain() {
+        lines.extend(finding.chain.iter().map(|link| format!("chain: {link}")));
+    }
+    for symptom in &finding.symptoms {
+        lines.push(format!("symptom: {}: {}", symptom.rule, symptom.headline()));
+    }
     for note in &finding.notes {
         lines.push(format!("note: {note}"));
     }
@@ -41,6 +47,12 @@ pub(super) fn detail_lines(finding: &Finding) -> Vec<String> {
 pub(super) fn join_lines(lines: &[String]) -> String {
     let escaped: Vec<_> = lines.iter().map(|line| escape_control(line.trim_end())).collect();
     escaped.join("\n")
+}
+
+/// An undecided entry's object and reason, and then its commands.
+pub(super) fn undecided_lines(undecided: &Undecided) -> Vec<String> {
+    let object = undecided.object.as_ref().map(|object| format!("{object}: ")).unwrap_or_default();
+    [object + &undecided.reason].into_iter().chain(undecided.help.iter().cloned()).collect()
 }
 
 /// The rule that is undecided or, if all of its rules are, the policy.

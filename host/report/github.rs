@@ -3,21 +3,23 @@
 use std::io::{self, Write};
 
 use super::{
+    clusters,
     context::ReportContext,
-    details::{finding_lines, join_lines, undecided_name},
+    details::{finding_lines, join_lines, undecided_lines, undecided_name},
     summary::{Health, accounting_line, result_line},
 };
 use crate::{
     common::text::escape_control,
-    model::{Problem, Severity, Source},
+    model::{Checklist, Problem, Severity, Source},
 };
 
 pub(super) fn write(context: &ReportContext, out: &mut dyn Write) -> io::Result<()> {
     let report = context.report;
+    let title = |cluster, title: &str| clusters::prefix(report, cluster) + title;
     // GitHub shows only the first few annotations of each level, so the totals and the problems come first.
     write_summary(context, out)?;
     for error in &report.errors {
-        write_problem("error", "could not check", error, out)?;
+        write_problem("error", &title(&error.cluster, "could not check"), error, out)?;
     }
     for finding in &report.findings {
         let level = match finding.severity {
@@ -25,18 +27,20 @@ pub(super) fn write(context: &ReportContext, out: &mut dyn Write) -> io::Result<
             Severity::Warning => "warning",
             Severity::Note => "notice",
         };
-        annotate(level, &finding.rule, finding.source.as_ref(), &finding_lines(finding), out)?;
+        annotate(
+            level,
+            &title(&finding.cluster, &finding.rule),
+            finding.source.as_ref(),
+            &finding_lines(finding),
+            out,
+        )?;
     }
     for undecided in &report.undecided {
-        let title = format!("undecided: {}", undecided_name(undecided));
-        let message = match &undecided.object {
-            Some(object) => format!("{object}: {}", undecided.reason),
-            None => undecided.reason.clone(),
-        };
-        annotate("warning", &title, None, &[message], out)?;
+        let title = title(&undecided.cluster, &format!("undecided: {}", undecided_name(undecided)));
+        annotate("warning", &title, None, &undecided_lines(undecided), out)?;
     }
     for notice in &report.notices {
-        write_problem("notice", "plimsoll", notice, out)?;
+        write_problem("notice", &title(&notice.cluster, "plimsoll"), notice, out)?;
     }
     Ok(())
 }
@@ -47,9 +51,23 @@ fn write_summary(context: &ReportContext, out: &mut dyn Write) -> io::Result<()>
         Health::Degraded => "warning",
         Health::Passing => "notice",
     };
-    let mut lines = vec![result_line(context), accounting_line(context)];
+    let mut lines = vec![result_line(context)];
+    match context.report.clusters.as_slice() {
+        [only] => {
+            lines.extend(clusters::only_identity(context.report).map(|identity| format!("cluster: {identity}")));
+            lines.extend(only.checklist.iter().flat_map(checklist_lines));
+        }
+        several => lines.extend(several.iter().map(clusters::line)),
+    }
+    lines.push(accounting_line(context));
     lines.extend(context.listed_skipped_files().iter().map(|file| format!("skipped: {file}")));
     annotate(level, "plimsoll", None, &lines, out)
+}
+
+fn checklist_lines(checklist: &Checklist) -> Vec<String> {
+    let checks =
+        checklist.checks.iter().map(|it| format!("{}: {}: {}", clusters::state_word(it.state), it.title, it.detail));
+    [format!("{} {}", checklist.question, clusters::answer(checklist))].into_iter().chain(checks).collect()
 }
 
 fn write_problem(level: &str, title: &str, problem: &Problem, out: &mut dyn Write) -> io::Result<()> {

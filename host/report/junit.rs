@@ -11,22 +11,27 @@ use std::{
 use quick_junit::{NonSuccessKind, Property, TestCase, TestCaseStatus, TestSuite};
 
 use super::{
+    clusters,
     context::ReportContext,
     details::{detail_lines, join_lines, undecided_name},
     summary::{NOTHING_CHECKED, accounting_line, result_line, why_unchecked},
 };
 use crate::{
     common::text::escape_control,
-    model::{Finding, Report},
+    model::{CheckState, ClusterResult, Finding, Report},
 };
 
 const INPUT_SUITE: &str = "plimsoll";
+/// No policy can have these names, which are not DNS labels.
+const CLUSTERS_SUITE: &str = "Clusters";
+const CHECKLIST_SUITE: &str = "Checklist";
 
 pub(super) fn write(context: &ReportContext, out: &mut dyn Write) -> io::Result<()> {
     let mut suites = Suites::default();
     add_findings(context, &mut suites);
     add_undecided_and_errors(context, &mut suites);
     add_coverage(context.report, &mut suites);
+    add_clusters(context, &mut suites);
 
     let properties = summary_properties(context);
     let mut junit = quick_junit::Report::new("plimsoll");
@@ -47,11 +52,11 @@ fn add_findings(context: &ReportContext, suites: &mut Suites) {
         } else {
             TestCaseStatus::skipped()
         };
-        suites.add_finding(finding, status, &finding.severity.to_string(), &finding.message);
+        suites.add_finding(context.report, finding, status, &finding.severity.to_string(), &finding.message);
     }
     for waived in &context.report.waived {
         let message = format!("waived ({}): {}", waived.reason, waived.finding.message);
-        suites.add_finding(&waived.finding, TestCaseStatus::skipped(), "waived", &message);
+        suites.add_finding(context.report, &waived.finding, TestCaseStatus::skipped(), "waived", &message);
     }
 }
 
@@ -64,11 +69,13 @@ fn add_undecided_and_errors(context: &ReportContext, suites: &mut Suites) {
             Some(object) => format!("{}: {object}", undecided_name(undecided)),
             None => undecided_name(undecided).into(),
         };
-        suites.add(&undecided.policy, &name, describe(undecided_status.clone(), "undecided", &undecided.reason, &[]));
+        let status = describe(undecided_status.clone(), "undecided", &undecided.reason, &undecided.help);
+        suites.add(&undecided.policy, &(clusters::prefix(context.report, &undecided.cluster) + &name), status);
     }
     for problem in &context.report.errors {
         let name = problem.source.as_ref().map_or("run", |source| &source.file);
-        suites.add(INPUT_SUITE, name, describe(error_status.clone(), "problem", &problem.to_string(), &[]));
+        let name = clusters::prefix(context.report, &problem.cluster) + name;
+        suites.add(INPUT_SUITE, &name, describe(error_status.clone(), "problem", &problem.to_string(), &[]));
     }
     if context.must_say_nothing_checked() {
         suites.add(INPUT_SUITE, "coverage", describe(undecided_status, "undecided", NOTHING_CHECKED, &[]));
@@ -93,10 +100,32 @@ fn add_coverage(report: &Report, suites: &mut Suites) {
     }
 }
 
+/// Adds a case for each cluster of a fleet, and for each check. What counts against one is a case of its own already,
+/// so these only pass or are skipped.
+fn add_clusters(context: &ReportContext, suites: &mut Suites) {
+    let report = context.report;
+    let status = |has_passed, kind, message: &str| {
+        if has_passed { TestCaseStatus::success() } else { describe(TestCaseStatus::skipped(), kind, message, &[]) }
+    };
+    for cluster in &report.clusters {
+        if clusters::is_fleet(report) {
+            let status = status(cluster.result == ClusterResult::Clean, "", &clusters::line(cluster));
+            suites.add(CLUSTERS_SUITE, clusters::source(cluster), status);
+        }
+        for check in cluster.checklist.iter().flat_map(|checklist| &checklist.checks) {
+            let name = clusters::prefix(report, &cluster.source) + &check.title;
+            let status = status(check.state == CheckState::Passed, clusters::state_word(check.state), &check.detail);
+            suites.add(CHECKLIST_SUITE, &name, status);
+        }
+    }
+}
+
 /// JUnit has no properties for a whole run, so every suite carries the run's summary.
 fn summary_properties(context: &ReportContext) -> Vec<Property> {
     let property = |name: &str, value: &str| Property::new(name, escape_control(value));
     let mut properties = vec![property("result", &result_line(context)), property("input", &accounting_line(context))];
+    let named = context.report.clusters.iter().filter(|cluster| cluster.source.is_some());
+    properties.extend(named.map(|cluster| property("cluster", &clusters::line(cluster))));
     properties.extend(context.listed_skipped_files().iter().map(|file| property("skipped-file", file)));
     properties
 }
@@ -118,8 +147,9 @@ impl Suites {
         cases.push_mut(TestCase::new(escape_control(&unique_name), status)).set_classname(escape_control(suite))
     }
 
-    fn add_finding(&mut self, finding: &Finding, status: TestCaseStatus, kind: &str, message: &str) {
-        let name = format!("{}: {} {}", finding.rule, finding.object, finding.key);
+    fn add_finding(&mut self, report: &Report, finding: &Finding, status: TestCaseStatus, kind: &str, message: &str) {
+        let cluster = clusters::prefix(report, &finding.cluster);
+        let name = format!("{cluster}{}: {} {}", finding.rule, finding.object, finding.key);
         let mut details = detail_lines(finding);
         if let Some(source) = &finding.source {
             details.insert(0, format!("at {source}"));

@@ -3,6 +3,7 @@
 //! Two things hold in every format. Text from the input or a policy stays text, and never starts a new line. And
 //! whatever is undecided, unreadable or unchecked never looks like a pass.
 
+mod clusters;
 mod context;
 mod details;
 mod escape;
@@ -24,6 +25,7 @@ pub use format::Format;
 pub use writer::ReportWriter;
 #[cfg(feature = "cli")]
 pub(crate) use {
+    clusters::only_identity,
     markdown::spans as code_spans,
     oc::oc_patch,
     summary::{NOTHING_CHECKED, count},

@@ -1,10 +1,14 @@
 //! SARIF 2.1.0. What is undecided is an `open` result, and a problem makes the invocation unsuccessful.
+//!
+//! GitHub ignores `suppressions`, and would open an alert for a waived finding. So those are no results, and are listed
+//! in the run's properties. A fleet is one run, since GitHub takes no more than twenty.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
 use super::{
+    clusters,
     context::ReportContext,
     details::{finding_lines, join_lines, undecided_name},
     escape::escape_multiline,
@@ -12,7 +16,7 @@ use super::{
 };
 use crate::{
     common::text::escape_control,
-    model::{Finding, Fingerprints, Problem, Reference, Report, Source, Undecided},
+    model::{Digest, Finding, Fingerprints, Problem, Reference, Report, Source, Undecided},
 };
 
 const UNDECIDED_RULE: &str = "plimsoll/undecided";
@@ -38,7 +42,12 @@ pub(super) fn log(context: &ReportContext) -> Value {
             }],
             "columnKind": "unicodeCodePoints",
             "results": results(report, &undecided),
-            "properties": {"summary": report.summary, "result": result_line(context)},
+            "properties": {
+                "summary": report.summary,
+                "result": result_line(context),
+                "clusters": report.clusters,
+                "waived": report.waived,
+            },
         }],
     })
 }
@@ -74,72 +83,90 @@ fn rule(context: &ReportContext, name: &str) -> Value {
 
 fn results(report: &Report, undecided: &[Undecided]) -> Vec<Value> {
     let fingerprints = Fingerprints::new(all_findings(report));
-    let mut results: Vec<_> = report.findings.iter().map(|finding| finding_result(finding, &fingerprints)).collect();
-    for waived in &report.waived {
-        let mut result = finding_result(&waived.finding, &fingerprints);
-        insert(&mut result, "suppressions", json!([{"kind": "external", "justification": waived.reason}]));
-        results.push(result);
-    }
-    results.extend(undecided.iter().map(undecided_result));
-    results
+    let findings = report.findings.iter().map(|finding| finding_result(report, finding, &fingerprints));
+    findings.chain(undecided.iter().map(|entry| undecided_result(report, entry))).collect()
 }
 
-fn finding_result(finding: &Finding, fingerprints: &Fingerprints) -> Value {
+fn finding_result(report: &Report, finding: &Finding, fingerprints: &Fingerprints) -> Value {
+    let cluster = finding.cluster.as_deref();
     let mut related_locations = Vec::new();
     for (index, related) in finding.related.iter().enumerate() {
-        let mut location = location(related.source.as_ref(), Some(&related.object));
+        let mut location = location(related.source.as_ref(), cluster, Some(&related.object));
         insert(&mut location, "id", json!(index));
         insert(&mut location, "message", message(&related.label));
         related_locations.push(location);
     }
+    let prefix = escape_control(&clusters::prefix(report, &finding.cluster)).into_owned();
     json!({
         "ruleId": finding.rule,
         "level": finding.severity,
-        "message": multiline_message(&join_lines(&finding_lines(finding))),
-        "locations": [location(finding.source.as_ref(), Some(&finding.object))],
+        "message": multiline_message(&(prefix + &join_lines(&finding_lines(finding)))),
+        "locations": [location(finding.source.as_ref(), cluster, Some(&finding.object))],
         "relatedLocations": related_locations,
-        "partialFingerprints": {"plimsollFinding/v1": format!("{:.32}", fingerprints.of(finding))},
-        "properties": {"policy": finding.policy, "path": finding.path, "data": finding.data, "fix": finding.fix},
+        "partialFingerprints": partial_fingerprints(report, cluster, &fingerprints.of(finding)),
+        "properties": {
+            "policy": finding.policy, "path": finding.path, "data": finding.data, "fix": finding.fix, "cluster": cluster,
+        },
     })
 }
 
-fn undecided_result(undecided: &Undecided) -> Value {
+/// Most clusters have a pool called `worker`, so the same finding in two of them must differ here. A cluster that is
+/// checked alone keeps the fingerprint that stored alerts have, and adds one of its own.
+fn partial_fingerprints(report: &Report, cluster: Option<&str>, finding: &str) -> Value {
+    let short = |text: &str| format!("{:.32}", format!("{:x}", Digest::of(text.as_bytes())));
+    match report.clusters.as_slice() {
+        [_, _, ..] => json!({"plimsollFinding/v1": short(&format!("{finding} {}", cluster.unwrap_or_default()))}),
+        [only] if let Some(id) = &only.id => {
+            json!({"plimsollFinding/v1": format!("{finding:.32}"), "plimsollCluster/v1": short(id)})
+        }
+        _ => json!({"plimsollFinding/v1": format!("{finding:.32}")}),
+    }
+}
+
+fn undecided_result(report: &Report, undecided: &Undecided) -> Value {
     json!({
         "ruleId": UNDECIDED_RULE,
         "kind": "open",
         "level": "none",
-        "message": undecided_message(undecided),
-        "locations": [location(None, undecided.object.as_ref())],
-        "properties": {"policy": undecided.policy, "rule": undecided.rule},
+        "message": undecided_message(report, undecided),
+        "locations": [location(None, undecided.cluster.as_deref(), undecided.object.as_ref())],
+        "properties": {"policy": undecided.policy, "rule": undecided.rule, "cluster": undecided.cluster},
     })
 }
 
-fn undecided_message(undecided: &Undecided) -> Value {
+fn undecided_message(report: &Report, undecided: &Undecided) -> Value {
+    let cluster = clusters::prefix(report, &undecided.cluster);
     let object = undecided.object.as_ref().map(|object| format!(" for {object}")).unwrap_or_default();
-    message(&format!("{} is undecided{object}: {}", undecided_name(undecided), undecided.reason))
+    let reason = format!("{cluster}{} is undecided{object}: {}", undecided_name(undecided), undecided.reason);
+    multiline_message(&join_lines(&[&[reason], &undecided.help[..]].concat()))
 }
 
 fn notifications(report: &Report, undecided: &[Undecided]) -> Vec<Value> {
-    let mut notifications: Vec<_> = report.errors.iter().map(|error| notification("error", error)).collect();
+    let mut notifications: Vec<_> = report.errors.iter().map(|error| notification(report, "error", error)).collect();
     // Viewers hide results that have no level, so each undecided entry is a notification too.
     for entry in undecided {
-        notifications.push(json!({"level": "warning", "message": undecided_message(entry)}));
+        notifications.push(json!({"level": "warning", "message": undecided_message(report, entry)}));
     }
-    notifications.extend(report.notices.iter().map(|notice| notification("note", notice)));
+    notifications.extend(report.notices.iter().map(|notice| notification(report, "note", notice)));
     notifications
 }
 
-fn notification(level: &str, problem: &Problem) -> Value {
-    let locations: Vec<_> = problem.source.iter().map(|source| location(Some(source), None)).collect();
-    json!({"level": level, "message": message(&problem.to_string()), "locations": locations})
+fn notification(report: &Report, level: &str, problem: &Problem) -> Value {
+    let locations: Vec<_> = problem.source.iter().map(|source| location(Some(source), None, None)).collect();
+    let text = format!("{}{problem}", clusters::prefix(report, &problem.cluster));
+    json!({"level": level, "message": message(&text), "locations": locations})
 }
 
-fn location(source: Option<&Source>, object: Option<&Reference>) -> Value {
+fn location(source: Option<&Source>, cluster: Option<&str>, object: Option<&Reference>) -> Value {
     let name = object.map(qualified_name);
     let file = match source {
         Some(source) => source.file.clone(),
-        // GitHub refuses a result that has no file, so an object from a cluster gets a path made of its name.
-        None => format!("cluster/{}", name.as_deref().unwrap_or_default()),
+        // GitHub refuses a result that has no file, and tells alerts apart by theirs. So an object from a cluster gets
+        // a path made of the cluster's name and its own.
+        None => {
+            let cluster = cluster.map(|cluster| cluster.replace(['/', '\\'], "_") + "/").unwrap_or_default();
+            format!("cluster/{cluster}{}", name.as_deref().unwrap_or_default())
+        }
     };
     let mut physical = json!({"artifactLocation": {"uri": uri(&file)}});
     if let Some(Source { line: Some(line), column, .. }) = source {

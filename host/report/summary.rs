@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 
 use super::context::ReportContext;
-use crate::model::{KindCount, KindCoverage, Presence, Report, Severity, Summary, Threshold, Verdict};
+use crate::model::{
+    Answer, ClusterResult, KindCount, KindCoverage, Presence, Report, Severity, Summary, Tally, Threshold, Verdict,
+};
 
 pub(crate) const NOTHING_CHECKED: &str = "nothing was checked: the input holds no object that a loaded policy judges";
 
@@ -19,6 +21,26 @@ pub(super) enum Health {
     Degraded,
     /// There are notes at most.
     Passing,
+}
+
+impl From<ClusterResult> for Health {
+    fn from(result: ClusterResult) -> Self {
+        match result {
+            ClusterResult::Failed | ClusterResult::Error => Self::Failing,
+            ClusterResult::Undecided | ClusterResult::Warning => Self::Degraded,
+            ClusterResult::Clean => Self::Passing,
+        }
+    }
+}
+
+impl From<Answer> for Health {
+    fn from(answer: Answer) -> Self {
+        match answer {
+            Answer::No => Self::Failing,
+            Answer::Unknown => Self::Degraded,
+            Answer::Yes => Self::Passing,
+        }
+    }
 }
 
 impl Health {
@@ -41,18 +63,7 @@ pub(super) fn result_line(context: &ReportContext) -> String {
     if report.is_clean() {
         parts.push("clean".into());
     }
-    for severity in [Severity::Error, Severity::Warning, Severity::Note] {
-        let found = report.findings.iter().filter(|finding| finding.severity == severity).count();
-        if found > 0 {
-            parts.push(count(found, &severity.to_string()));
-        }
-    }
-    if !report.undecided.is_empty() {
-        parts.push(format!("{} undecided", report.undecided.len()));
-    }
-    if !report.errors.is_empty() {
-        parts.push(format!("incomplete after {}", count(report.errors.len(), "problem")));
-    }
+    parts.extend(tally_words(Tally { waived: 0, ..report.tally() }));
     if context.must_say_nothing_checked() {
         let words = if parts.is_empty() { NOTHING_CHECKED } else { "nothing was checked" };
         parts.push(words.into());
@@ -60,11 +71,27 @@ pub(super) fn result_line(context: &ReportContext) -> String {
     if !report.waived.is_empty() {
         parts.push(format!("{} waived", report.waived.len()));
     }
+    if parts.is_empty() {
+        parts.push("nothing found, but not every check could be told".into());
+    }
     let outcome = parts.join(", ");
     if report.summary.checked == 0 {
         return outcome;
     }
     format!("{outcome}; {} applied", count(report.summary.rules.len(), "rule"))
+}
+
+/// Such as `2 errors` and `1 undecided`, for each count that is not zero.
+pub(super) fn tally_words(Tally { errors, warnings, notes, undecided, problems, waived }: Tally) -> Vec<String> {
+    let words = [
+        (errors, count(errors, "error")),
+        (warnings, count(warnings, "warning")),
+        (notes, count(notes, "note")),
+        (undecided, format!("{undecided} undecided")),
+        (problems, format!("incomplete after {}", count(problems, "problem"))),
+        (waived, format!("{waived} waived")),
+    ];
+    words.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words).collect()
 }
 
 /// What became of everything that was read, on one line.

@@ -16,6 +16,7 @@ pub struct ReportWriter {
     format: Format,
     threshold: Threshold,
     show_skipped: bool,
+    width: Option<usize>,
     pub(super) manifests: Vec<Manifest>,
     pub(super) normal_forms: Vec<NormalForm>,
 }
@@ -24,7 +25,7 @@ impl ReportWriter {
     /// A writer with the default threshold and no details.
     pub fn new(format: Format) -> Self {
         let threshold = Threshold::default();
-        Self { format, threshold, show_skipped: false, manifests: Vec::new(), normal_forms: Vec::new() }
+        Self { format, threshold, show_skipped: false, width: None, manifests: Vec::new(), normal_forms: Vec::new() }
     }
 
     /// What counts as a failure, in the formats that tell failures from passes.
@@ -35,6 +36,11 @@ impl ReportWriter {
     /// Whether to name each skipped file. JSON and SARIF always do.
     pub fn show_skipped(self, show_skipped: bool) -> Self {
         Self { show_skipped, ..self }
+    }
+
+    /// The number of columns to which the text format wraps its sentences. By default it wraps none.
+    pub fn width(self, width: Option<usize>) -> Self {
+        Self { width, ..self }
     }
 
     /// Takes from a checker what explains its report: the rules' documentation and, for HTML, each object as its
@@ -55,6 +61,7 @@ impl ReportWriter {
             report,
             threshold: self.threshold,
             show_skipped: self.show_skipped,
+            width: self.width,
             manifests: &self.manifests,
             normal_forms: &self.normal_forms,
         };

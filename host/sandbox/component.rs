@@ -27,7 +27,7 @@ use crate::{
 
 const PACKAGE: &str = "plimsoll:policy/";
 /// The version in `wit/policy.wit`.
-const CONTRACT: [u32; 3] = [0, 1, 1];
+const CONTRACT: [u32; 3] = [0, 1, 2];
 /// A tight time limit is meant for evaluations, and a cached manifest would not have been held to it either.
 const MIN_DESCRIBE_TIME: Duration = Duration::from_secs(1);
 

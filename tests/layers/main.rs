@@ -16,6 +16,7 @@ mod cli {
     mod check;
     mod connection;
     mod exit;
+    mod fleet;
     mod input;
     mod limits;
     mod output;

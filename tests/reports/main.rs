@@ -63,7 +63,7 @@ fn sarif_is_valid() {
     let full = report(&dir, "sarif");
     let mut log: Value = serde_json::from_slice(&fs::read(&full).unwrap()).unwrap();
     for part in
-        ["suppressions", "\"open\"", "relatedLocations", "%3Cb%3E%20odd%20%231.yaml", "\"executionSuccessful\":false"]
+        ["\"waived\"", "\"open\"", "relatedLocations", "%3Cb%3E%20odd%20%231.yaml", "\"executionSuccessful\":false"]
     {
         assert_contains(&log.to_string(), part);
     }

@@ -18,7 +18,7 @@ use tombstones::Tombstones;
 
 use super::evaluation::EvalKey;
 use crate::{
-    model::{Change, Finding, FindingId, Problem, Undecided},
+    model::{Change, Checklist, Finding, FindingId, Problem, Undecided},
     policy::{call::Withdrawal, config::Waivers},
 };
 
@@ -31,6 +31,8 @@ const MAX_UNDECIDED_PER_KEY: usize = 256;
 #[derive(Default)]
 pub(super) struct ResultStore {
     results: HashMap<EvalKey, EvalResult>,
+    /// Those of the surveys that ask a question.
+    checklists: BTreeMap<EvalKey, Checklist>,
     failures: FailureLog,
     tombstones: Tombstones,
     /// `None` until changes are first asked for.
@@ -56,6 +58,7 @@ pub(super) struct Update {
     pub findings: Vec<Finding>,
     pub withdrawn: Vec<Withdrawal>,
     pub undecided: Vec<Undecided>,
+    pub checklist: Option<Checklist>,
     /// It adds to the earlier result and clears nothing, as a log entry does.
     pub is_additive: bool,
 }
@@ -74,6 +77,10 @@ impl ResultStore {
             result.follows_gap = false;
             result.is_failing = false;
             self.tombstones.revive(key);
+            match update.checklist {
+                Some(checklist) => self.checklists.insert(key.clone(), checklist),
+                None => self.checklists.remove(key),
+            };
         }
         for new in update.undecided {
             if !result.undecided.contains(&new) && result.undecided.len() < MAX_UNDECIDED_PER_KEY {
@@ -144,6 +151,7 @@ impl ResultStore {
     /// Drops a result whole, historical findings included.
     pub fn remove(&mut self, key: &EvalKey) {
         let Some(result) = self.results.remove(key) else { return };
+        self.checklists.remove(key);
         self.historical_count -= result.findings.iter().filter(|finding| finding.historical).count();
         self.tombstones.revive(key);
         self.announce_cleared(key, result.findings, result.undecided);
@@ -204,6 +212,11 @@ impl ResultStore {
     /// In no particular order.
     pub fn undecided(&self) -> impl Iterator<Item = &Undecided> {
         self.results.values().flat_map(|result| &result.undecided)
+    }
+
+    /// The first policy that asks a question, and its checks as it gave them.
+    pub fn checklist(&self) -> Option<(&str, &Checklist)> {
+        self.checklists.first_key_value().map(|(key, checklist)| (&*key.policy, checklist))
     }
 
     pub fn dropped_count(&self) -> usize {

@@ -1,8 +1,9 @@
-//! The objects and the policies' memory.
+//! The objects, the collected lines and the policies' memory.
 //!
 //! Admission reads them from other threads. No lock leaves this module, so none is held across a call to a policy.
 
 mod kind_cache;
+mod lines;
 
 use std::{
     collections::BTreeMap,
@@ -12,10 +13,11 @@ use std::{
 use foldhash::HashMap;
 use kind_cache::KindCache;
 pub(super) use kind_cache::{FinishedList, Inserted, Loss, Removed};
+use lines::LineLog;
 
 use super::evaluation::EvalKey;
 use crate::{
-    model::{GroupKind, Object, ObjectKey, Query, Scope, Unknown},
+    model::{CollectedLine, GroupKind, Object, ObjectKey, Query, Scope, TextLine, Unknown},
     policy::{Requirements, WatchSpec, call::ProposedChange},
 };
 
@@ -23,12 +25,13 @@ use crate::{
 pub(super) struct Store {
     kinds: BTreeMap<GroupKind, RwLock<KindCache>>,
     memory: Arc<RwLock<HashMap<EvalKey, Arc<[u8]>>>>,
+    lines: Arc<RwLock<LineLog>>,
 }
 
 impl Store {
     pub fn new(requirements: &Requirements) -> Self {
         let kinds = requirements.kinds.keys().map(|kind| (kind.clone(), RwLock::default())).collect();
-        Self { kinds, memory: Arc::default() }
+        Self { kinds, memory: Arc::default(), lines: Arc::default() }
     }
 
     /// A store for another set of policies, with the same objects and memory. Requests in flight keep this one.
@@ -41,7 +44,7 @@ impl Store {
             };
             kinds.insert(kind.clone(), cache.into());
         }
-        Self { kinds, memory: self.memory.clone() }
+        Self { kinds, memory: self.memory.clone(), lines: self.lines.clone() }
     }
 
     pub fn get(&self, key: &ObjectKey) -> Option<Arc<Object>> {
@@ -117,6 +120,20 @@ impl Store {
     /// `None` if nothing changed.
     pub fn mark_unavailable(&self, kind: &GroupKind, why: Unknown) -> Option<Loss> {
         self.write(kind, |cache| cache.mark_unavailable(why))?
+    }
+
+    pub fn add_line(&self, line: TextLine) {
+        self.lines.write().unwrap_or_else(PoisonError::into_inner).add(line);
+    }
+
+    pub fn line(&self, id: u64) -> Option<CollectedLine> {
+        self.lines.read().unwrap_or_else(PoisonError::into_inner).get(id).cloned()
+    }
+
+    /// The lines whose text passes a test, in the order in which each was last logged.
+    pub fn lines(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<CollectedLine> {
+        let log = self.lines.read().unwrap_or_else(PoisonError::into_inner);
+        log.iter().filter(|collected| is_wanted(&collected.line.text)).cloned().collect()
     }
 
     pub fn recall(&self, key: &EvalKey) -> Option<Arc<[u8]>> {

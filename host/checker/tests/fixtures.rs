@@ -80,7 +80,7 @@ pub struct FakeCall {
 impl FakeCall {
     pub fn report(&mut self, message: impl Into<String>) -> &mut UnverifiedFinding {
         let finding = Finding { object: self.call.subject.clone().unwrap(), ..finding(&message.into()) };
-        self.outcome.findings.push_mut(UnverifiedFinding { finding, fixes: Vec::new() })
+        self.outcome.findings.push_mut(finding.into())
     }
 
     pub fn spec(&self) -> Value {
@@ -133,6 +133,7 @@ pub fn policy(
 ) -> Policy {
     let rule = Rule {
         name: RULE.into(),
+        question: None,
         severity: Severity::Error,
         summary: String::new(),
         documentation: String::new(),

@@ -32,6 +32,24 @@ impl ConnectOptions {
         self.has_kubeconfig() || env::var_os("KUBERNETES_SERVICE_HOST").is_some()
     }
 
+    /// The names of all the contexts in the kubeconfig, in its order.
+    pub fn all_contexts(&self) -> Result<Vec<String>, Problem> {
+        Ok(self.read_kubeconfig()?.contexts.into_iter().map(|entry| entry.name).collect())
+    }
+
+    /// The name of the context that would be used. `None` if there is none, as in a pod.
+    pub fn context_name(&self) -> Option<String> {
+        self.context.clone().or_else(|| self.read_kubeconfig().ok()?.current_context)
+    }
+
+    fn read_kubeconfig(&self) -> Result<Kubeconfig, Problem> {
+        let kubeconfig = match &self.kubeconfig {
+            Some(path) => Kubeconfig::read_from(path),
+            None => Kubeconfig::read(),
+        };
+        kubeconfig.map_err(|error| unusable_kubeconfig(&error))
+    }
+
     fn has_kubeconfig(&self) -> bool {
         self.kubeconfig.is_some()
             || self.context.is_some()
@@ -47,12 +65,7 @@ impl ConnectOptions {
                     .with_help("log in with `oc login`, or name a kubeconfig with `--kubeconfig`")
             });
         }
-        let kubeconfig = match &self.kubeconfig {
-            Some(path) => Kubeconfig::read_from(path),
-            None => Kubeconfig::read(),
-        };
-        let kubeconfig = kubeconfig.map_err(|error| unusable_kubeconfig(&error))?;
-        select_context(kubeconfig, self.context.clone()).map_err(|error| unusable_kubeconfig(&*error))
+        select_context(self.read_kubeconfig()?, self.context.clone()).map_err(|error| unusable_kubeconfig(&*error))
     }
 }
 

@@ -10,6 +10,7 @@ use super::{
     locator::Locator,
     object::ObjectBuilder,
     outcome::Outcome,
+    prometheus,
     unjudged::Unjudged,
 };
 use crate::{
@@ -120,6 +121,10 @@ impl<'a> Reader<'a> {
             self.event(&json::text(change), object, &format!("{root}/object"));
         } else if matches!(&*kind, "" | "Event") && field("/auditID").is_some() {
             self.outcomes.extend(audit::read(json, self.locator.source.place(0), self.file));
+        } else if kind.is_empty()
+            && let Some(alerts) = prometheus::as_object(json, self.file.options.requirements)
+        {
+            self.value(&alerts, root, None);
         } else if let Some(object) = self.object(json, root, list, None) {
             self.push(Record::Bare(object));
         }

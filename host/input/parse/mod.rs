@@ -12,6 +12,7 @@ mod locator;
 mod misspelling;
 mod object;
 mod outcome;
+mod prometheus;
 mod records;
 mod unjudged;
 

@@ -73,7 +73,11 @@ impl Recorder {
                 ..Line::of(Type::Fresh)
             },
             // A watcher has none of these.
-            EventKind::Proposed(_) | EventKind::Log(_) | EventKind::Audit(_) | EventKind::EndOfInput => return Ok(()),
+            EventKind::Proposed(_)
+            | EventKind::Log(_)
+            | EventKind::Line(_)
+            | EventKind::Audit(_)
+            | EventKind::EndOfInput => return Ok(()),
         };
         let at = self.moved.take();
         self.write(&Line { at, ..line })

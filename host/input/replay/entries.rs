@@ -8,7 +8,10 @@ use std::{
 use jiff::{SignedDuration, Timestamp};
 
 use super::{queue::Queue, replayer::Replayer};
-use crate::{input::types::Record, model::EventKind};
+use crate::{
+    input::types::{LogEntry, Record},
+    model::EventKind,
+};
 
 /// Logs end when their archive is gathered. The year around this long before holds the eleven months up to then, and a
 /// month after for a log that was fetched later.
@@ -37,7 +40,7 @@ impl Replayer<'_> {
                 seen.clear();
             }
             match record {
-                Record::Log(entry) if seen.insert(entry.text()) => (self.sink)(EventKind::Log(entry.into_line(time))),
+                Record::Log(entry) if seen.insert(entry.text()) => entry.into_events(time).for_each(&mut *self.sink),
                 Record::Audit(entry) if seen.insert(entry.json.clone()) => (self.sink)(EventKind::Audit(entry)),
                 _ => {}
             }
@@ -54,7 +57,7 @@ impl Replayer<'_> {
             stream.history.drain(..).for_each(|record| self.event(record, &mut stream.kinds));
         }
         if self.reached.is_none()
-            && let Some(Record::Log(first)) = stream.entries.front()
+            && let Some(first) = stream.entries.iter().find_map(followed_line)
         {
             self.reached = first.time(None);
             self.summary.notices.extend(first.exact_time.is_none().then(|| first.unknown_year_notice()));
@@ -62,6 +65,14 @@ impl Replayer<'_> {
         let mut batch: Vec<_> = stream.entries.drain(..).map(|it| (time_of(&it, self.reached), it)).collect();
         batch.sort_by_key(|(time, _)| *time);
         batch.into()
+    }
+}
+
+/// Only these have their times shown. Those of collected lines serve to order them.
+fn followed_line(record: &Record) -> Option<&LogEntry> {
+    match record {
+        Record::Log(entry) if entry.is_followed => Some(entry),
+        _ => None,
     }
 }
 

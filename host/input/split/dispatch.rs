@@ -69,6 +69,9 @@ impl<R: Read> Splitter<'_, R> {
                     self.interruption();
                 }
                 self.prose(starts_output);
+                if self.quoted_line() {
+                    return;
+                }
             }
         }
         self.skip_text_line();

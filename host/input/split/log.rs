@@ -5,7 +5,7 @@ use std::io::Read;
 use super::splitter::{LINE_START, Splitter};
 use crate::{
     input::{
-        paste::line,
+        paste::line::{self, LineKind},
         types::{Chunk, Diagnostic, klog},
     },
     yaml::Syntax,
@@ -13,6 +13,7 @@ use crate::{
 
 /// How much of a log is searched at once.
 const STRIDE: usize = 128 << 10;
+const MAX_CONTINUATION_LINES: usize = 16;
 
 impl<R: Read> Splitter<'_, R> {
     /// Leaps to the next wanted line of a file that is known to be a log.
@@ -41,8 +42,45 @@ impl<R: Read> Splitter<'_, R> {
             in_block |= text.trim_ascii_end().ends_with(b"=<");
             len += text.len();
         }
-        let source = self.take(len, Syntax::Yaml);
-        self.ready.extend(source.map(Chunk::Log));
+        let Some(mut source) = self.take(len, Syntax::Yaml) else { return };
+        if self.file.options.requirements.collects(&source.text) {
+            source.text += &self.rest_of_message();
+        }
+        self.ready.push_back(Chunk::Log(source));
+    }
+
+    /// The lines ahead that have no header of their own, where an error of several lines has its cause. They are only
+    /// looked at, since in a paste they may as well be the start of an object.
+    fn rest_of_message(&mut self) -> String {
+        let mut len = 0;
+        for _ in 0..MAX_CONTINUATION_LINES {
+            let text = self.cursor.line_at(len, LINE_START);
+            let continues = match line::classify(klog::without_time(text)) {
+                LineKind::PlainText | LineKind::Label => true,
+                LineKind::Yaml => line::key(klog::without_time(text)).is_some_and(|(key, _)| key == b"error"),
+                _ => false,
+            };
+            if !continues || !text.ends_with(b"\n") {
+                break;
+            }
+            len += text.len();
+        }
+        String::from_utf8_lossy(self.cursor.peek(len)).into_owned()
+    }
+
+    /// Takes a line of prose if it quotes what a policy collects, and returns whether it did. In a folder, such a line is
+    /// more likely from a runbook than from a cluster.
+    pub(super) fn quoted_line(&mut self) -> bool {
+        let text = self.cursor.line_at(0, LINE_START);
+        let len = text.len();
+        let is_collected = self.file.is_explicit
+            && len < LINE_START
+            && self.file.options.requirements.collects(&String::from_utf8_lossy(text));
+        if is_collected {
+            let source = self.take(len, Syntax::Yaml);
+            self.ready.extend(source.map(Chunk::Log));
+        }
+        is_collected
     }
 
     pub(super) fn audit_line(&mut self) {

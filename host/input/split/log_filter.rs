@@ -1,43 +1,42 @@
-//! Searches raw log text for what policies follow.
+//! Searches raw log text for what policies follow or collect.
 
-use memchr::memmem::Finder;
+use std::cell::OnceCell;
+
+use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::policy::Requirements;
 
+/// Most files are not logs, so each searcher waits to be built.
 pub(super) struct LogFilter<'a> {
     requirements: &'a Requirements,
-    /// Most files are not logs, so these wait to be built.
-    finders: std::cell::OnceCell<[Vec<Finder<'a>>; 2]>,
+    messages: OnceCell<Option<AhoCorasick>>,
+    resources: OnceCell<Option<AhoCorasick>>,
 }
 
 impl<'a> LogFilter<'a> {
     pub fn new(requirements: &'a Requirements) -> Self {
-        Self { requirements, finders: Default::default() }
-    }
-
-    fn finders(&self) -> &[Vec<Finder<'a>>; 2] {
-        self.finders.get_or_init(|| {
-            // A quote or a backslash in a message is escaped in the log.
-            let literal = |message: &'a String| message.split(['"', '\\']).next().unwrap_or_default();
-            let mut resources: Vec<_> = self.requirements.audited.iter().map(|(api, _)| api.plural.as_str()).collect();
-            resources.dedup();
-            [
-                self.requirements.log_messages.iter().map(literal).map(Finder::new).collect(),
-                resources.into_iter().map(Finder::new).collect(),
-            ]
-        })
+        Self { requirements, messages: OnceCell::new(), resources: OnceCell::new() }
     }
 
     pub fn first_message(&self, text: &[u8]) -> Option<usize> {
-        let [messages, _] = self.finders();
-        messages.iter().fold(None, |first, finder| {
-            let end = first.map_or(text.len(), |at: usize| text.len().min(at + finder.needle().len()));
-            finder.find(text.get(..end).unwrap_or_default()).or(first)
-        })
+        let Requirements { log_messages, collected_lines, .. } = self.requirements;
+        // A quote or a backslash in a structured message is escaped in the log.
+        let followed = log_messages.iter().map(|message| message.split(['"', '\\']).next().unwrap_or_default());
+        first(self.messages.get_or_init(|| searcher(followed.chain(collected_lines.iter().map(String::as_str)))), text)
     }
 
     pub fn is_audited(&self, text: &[u8]) -> bool {
-        let [_, resources] = self.finders();
-        resources.iter().any(|finder| finder.find(text).is_some())
+        let resources = self.requirements.audited.iter().map(|(api, _)| api.plural.as_str());
+        first(self.resources.get_or_init(|| searcher(resources)), text).is_some()
     }
+}
+
+/// `None` if the patterns are too many for one automaton.
+fn searcher<'p>(patterns: impl Iterator<Item = &'p str>) -> Option<AhoCorasick> {
+    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(patterns).ok()
+}
+
+/// Without a searcher every line is a candidate, which is only slower.
+fn first(searcher: &Option<AhoCorasick>, text: &[u8]) -> Option<usize> {
+    searcher.as_ref().map_or(Some(0), |searcher| Some(searcher.find(text)?.start()))
 }

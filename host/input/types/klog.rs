@@ -30,6 +30,12 @@ pub(crate) fn is_continuation(line: &[u8]) -> bool {
     text.starts_with(b"\t") || text.starts_with(b" >")
 }
 
+/// A line without the time that the container runtime puts before it, if it has one.
+pub(crate) fn without_time(line: &[u8]) -> &[u8] {
+    let has_time = matches!(line, [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _, b'T', ..]);
+    line.get(if has_time { time_prefix_len(line) } else { 0 }..).unwrap_or_default()
+}
+
 /// The length of the time, and the space after it, that the container runtime puts before each line.
 fn time_prefix_len(line: &[u8]) -> usize {
     if !line.first().is_some_and(u8::is_ascii_digit) {

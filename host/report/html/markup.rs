@@ -81,7 +81,25 @@ fn source_lines(text: &str) -> Markup {
     }
 }
 
-pub(super) fn headings(columns: &[impl AsRef<str>]) -> Markup {
+/// Nothing, if it would be empty.
+pub(super) fn section(title: &str, content: Markup) -> Markup {
+    html! {
+        @if !content.0.is_empty() {
+            section { h2 { (title) } (content) }
+        }
+    }
+}
+
+/// Nothing, if it has no rows.
+pub(super) fn table(columns: &[&str], rows: Markup) -> Markup {
+    html! {
+        @if !rows.0.is_empty() {
+            table { (headings(columns)) tbody { (rows) } }
+        }
+    }
+}
+
+fn headings(columns: &[impl AsRef<str>]) -> Markup {
     html! { thead { tr { @for column in columns { th { (column.as_ref()) } } } } }
 }
 

@@ -3,6 +3,7 @@
 //! maud escapes the markup in every value, and `page` spells out the control characters of the whole body. So no
 //! template has to remember either, and one that wants a line break must write `br`.
 
+mod clusters;
 mod finding;
 mod markup;
 mod page;

@@ -5,16 +5,14 @@ use std::io::{self, Write};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::{
-    markup::{health_class, prose},
-    sections,
-};
+use super::{clusters, markup::health_class, sections};
 use crate::{
     common::text::escape_control,
-    model::Digest,
+    model::{ClusterSummary, Digest},
     report::{
+        clusters::{groups, only_identity},
         context::ReportContext,
-        summary::{Health, accounting_line, result_line},
+        summary::{Health, count, result_line},
     },
 };
 
@@ -47,19 +45,27 @@ fn body(context: &ReportContext) -> Markup {
     let report = context.report;
     let policies: Vec<_> =
         context.manifests.iter().map(|manifest| format!("{} {}", manifest.name, manifest.version)).collect();
+    let groups = groups(report);
+    let subject = match report.clusters.as_slice() {
+        [_, _, ..] => Some(count(report.clusters.len(), "cluster")),
+        _ => only_identity(report),
+    };
     html! {
         header class=(health_class(Health::of(report))) {
-            p { "Plimsoll report" }
+            p { "Plimsoll report" @if let Some(subject) = subject { " on " b { (subject) } } }
             h1 { (result_line(context)) }
-            p { (prose(&accounting_line(context))) }
+            @if let [ClusterSummary { checklist: Some(checklist), .. }] = report.clusters.as_slice() {
+                p.answer { (clusters::verdict(checklist)) }
+            }
         }
         main {
-            (sections::problems("Could not be checked", "error", &report.errors))
-            (sections::overview(&report.findings))
-            (sections::undecided(&report.undecided))
+            (sections::problems("Could not be checked", "error", &report.errors, report))
+            (sections::overview(&groups, report))
+            (clusters::overview(report))
+            (sections::findings(&groups, report))
+            (sections::undecided(report))
             (sections::coverage(context))
-            (sections::findings(report))
-            (sections::problems("Notices", "note", &report.notices))
+            (sections::problems("Notices", "note", &report.notices, report))
             (sections::normal_forms(context.normal_forms))
             (sections::rules(context))
         }

@@ -1,45 +1,30 @@
 //! The sections of the page. Each is left out when it would be empty.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use maud::{Markup, html};
 
 use super::{
     finding,
-    markup::{badge, figure, headings, health_class, labelled, prose, tables},
+    markup::{badge, figure, health_class, labelled, prose, section, table, tables},
 };
 use crate::{
-    model::{Finding, NormalForm, Problem, Report, Undecided},
+    model::{NormalForm, Problem, Report, Undecided},
     report::{
+        clusters::{self, Group},
         context::ReportContext,
         details::undecided_name,
         escape::escape_multiline,
         markdown::{self, MarkdownLine},
-        summary::{count, unjudged_kinds, why_unchecked},
+        summary::{accounting_line, count, unjudged_kinds, why_unchecked},
     },
 };
 
-fn section(title: &str, content: Markup) -> Markup {
-    html! {
-        @if !content.0.is_empty() {
-            section { h2 { (title) } (content) }
-        }
-    }
-}
-
-fn table(columns: &[&str], rows: Markup) -> Markup {
-    html! {
-        @if !rows.0.is_empty() {
-            table { (headings(columns)) tbody { (rows) } }
-        }
-    }
-}
-
-pub(super) fn problems(title: &str, class: &str, problems: &[Problem]) -> Markup {
+pub(super) fn problems(title: &str, class: &str, problems: &[Problem], report: &Report) -> Markup {
     let articles = html! {
         @for problem in problems {
             article class=(class) {
-                h3 { (prose(&problem.message)) }
+                h3 { (clusters::prefix(report, &problem.cluster)) (prose(&problem.message)) }
                 @if let Some(source) = &problem.source { (figure(None, "", "", Some(source))) }
                 @if let Some(help) = &problem.help { (labelled("Help", help)) }
             }
@@ -48,32 +33,56 @@ pub(super) fn problems(title: &str, class: &str, problems: &[Problem]) -> Markup
     section(title, articles)
 }
 
-pub(super) fn overview(findings: &[Finding]) -> Markup {
+pub(super) fn overview(groups: &[Group], report: &Report) -> Markup {
     let rows = html! {
-        @for (index, finding) in findings.iter().enumerate() {
+        @for (index, Group { finding, clusters }) in groups.iter().enumerate() {
             tr {
                 td { (badge(&finding.severity.to_string())) }
+                td {
+                    (prose(finding.headline()))
+                    @if !finding.symptoms.is_empty() { small { "and " (count(finding.symptoms.len(), "symptom")) } }
+                }
+                td { @if clusters.is_empty() { (finding.object) } @else { (cluster_list(clusters)) } }
                 td { a href={ "#finding-" (index) } { (finding.rule) } }
-                td { (finding.object) }
-                td { (prose(&finding.message)) }
             }
         }
     };
-    section("Summary", table(&["Severity", "Rule", "Object", "Finding"], rows))
+    let place = if clusters::is_fleet(report) { "Clusters" } else { "Object" };
+    section("Root causes", table(&["Severity", "Finding", place, "Rule"], rows))
 }
 
-pub(super) fn undecided(entries: &[Undecided]) -> Markup {
+fn cluster_list(clusters: &[&str]) -> Markup {
+    html! {
+        @if let [only] = clusters {
+            (only)
+        } @else {
+            details { summary { (count(clusters.len(), "cluster")) } (clusters.join(", ")) }
+        }
+    }
+}
+
+/// An entry that several clusters have is one row.
+pub(super) fn undecided(report: &Report) -> Markup {
+    let mut groups: BTreeMap<_, (&Undecided, Vec<&str>)> = BTreeMap::new();
+    for entry in &report.undecided {
+        let key = (undecided_name(entry), &entry.object, &entry.reason);
+        let cluster = entry.cluster.as_deref().filter(|_| clusters::is_fleet(report));
+        groups.entry(key).or_insert((entry, Vec::new())).1.extend(cluster);
+    }
     let rows = html! {
-        @for entry in entries {
+        @for (entry, clusters) in groups.values() {
             tr {
                 td { (badge("undecided")) }
-                td { (undecided_name(entry)) }
-                td { @if let Some(object) = &entry.object { (object) } }
-                td { (prose(&entry.reason)) }
+                td.name { (undecided_name(entry)) }
+                td {
+                    @if let Some(object) = &entry.object { (object) " " }
+                    @if !clusters.is_empty() { (cluster_list(clusters)) }
+                }
+                td { (prose(&entry.reason)) @for line in &entry.help { pre.command { (line) } } }
             }
         }
     };
-    section("Undecided", table(&["Verdict", "Rule or policy", "Object", "What is missing"], rows))
+    section("Undecided", table(&["Verdict", "Rule or policy", "About", "What is missing"], rows))
 }
 
 pub(super) fn coverage(context: &ReportContext) -> Markup {
@@ -97,6 +106,7 @@ pub(super) fn coverage(context: &ReportContext) -> Markup {
     let unjudged_objects = unjudged.iter().map(|kind| kind.count).sum();
     let skipped_files = context.listed_skipped_files();
     let content = html! {
+        p { (prose(&accounting_line(context))) }
         (table(&["Kind", "Objects checked", "By"], checked_rows))
         @if !unjudged.is_empty() {
             details {
@@ -114,12 +124,12 @@ pub(super) fn coverage(context: &ReportContext) -> Markup {
     section("Coverage", content)
 }
 
-pub(super) fn findings(report: &Report) -> Markup {
+pub(super) fn findings(groups: &[Group], report: &Report) -> Markup {
     let findings = html! {
-        @for (index, reported) in report.findings.iter().enumerate() { (finding::article(index, reported)) }
+        @for (index, group) in groups.iter().enumerate() { (finding::article(index, group)) }
     };
     let waived = html! {
-        @for waived in &report.waived { (finding::waived_article(waived)) }
+        @for waived in &report.waived { (finding::waived_article(waived, report)) }
     };
     html! { (section("Findings", findings)) (section("Waived", waived)) }
 }

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use crate::{
     model::{
-        Finding, Fix, KindCoverage, NormalForm, Patch, Presence, Problem, Reference, Related, Report, Severity,
-        Snippet, Source, Table, TimelineStep, Undecided, Waived,
+        Check, Checklist, ClusterSummary, Finding, Fix, KindCoverage, NormalForm, Patch, Presence, Problem, Reference,
+        Related, Report, Severity, Snippet, Source, Table, TimelineStep, Undecided, Waived,
     },
     policy::manifest::{Manifest, Rule},
     report::{Format, ReportWriter},
@@ -21,6 +21,7 @@ pub(super) fn styled(format: Format, report: &Report) -> String {
 
 pub(super) fn write_with(mut writer: ReportWriter, report: &Report) -> String {
     let rules = report.findings.iter().take(1).map(|finding| Rule {
+        question: None,
         name: finding.rule.clone(),
         severity: finding.severity,
         summary: finding.message.clone(),
@@ -131,9 +132,30 @@ pub(super) fn filled_with(text: &str) -> Report {
         timeline: vec![TimelineStep { when: owned(), what: owned(), at_fault: true }],
         ..Finding::new(text, text, Severity::Error, owned(), object.clone())
     };
+    let finding = Finding { chain: vec![owned()], symptoms: vec![finding.clone()], cluster: Some(owned()), ..finding };
     let problem = Problem::input(source, text).with_help(text);
     let mut report = with_findings(vec![finding.clone(); 12]);
-    report.undecided = vec![Undecided { policy: owned(), rule: Some(owned()), object: Some(object), reason: owned() }];
+    report.undecided = vec![Undecided {
+        policy: owned(),
+        rule: Some(owned()),
+        object: Some(object),
+        reason: owned(),
+        help: vec![owned()],
+        cluster: Some(owned()),
+    }];
+    let mut checklist = Checklist::new(owned());
+    checklist.checks.push(Check::new(owned(), owned(), vec![owned()], Severity::Error, Err(owned())));
+    let [source, name, id, version, platform, time] = [(); 6].map(|()| Some(owned()));
+    report.clusters = vec![ClusterSummary {
+        source,
+        name,
+        id,
+        version,
+        platform,
+        time,
+        checklist: Some(checklist),
+        ..<_>::default()
+    }];
     report.errors = vec![problem.clone()];
     report.notices = vec![problem];
     report.summary.add_unjudged(text, 1);

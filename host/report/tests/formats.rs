@@ -51,8 +51,12 @@ fn parsed(format: Format, report: &Report) -> Value {
 #[test]
 fn no_format_lets_a_hidden_character_through() {
     for text in odd_texts() {
-        for format in &FORMATS {
-            let output = styled(*format, &filled_with(&text));
+        let mut fleet = filled_with(&text);
+        fleet.merge(&text, filled_with(&text));
+        for (format, report) in
+            FORMATS.iter().flat_map(|format| [(format, filled_with(&text)), (format, fleet.clone())])
+        {
+            let output = styled(*format, &report);
             assert!(!output.contains("\x1b[5m"), "{format:?} {text:?}");
             let own = |c| c == '\n' || c == '\x1b' && *format == Format::Text;
             assert_eq!(output.chars().find(|c| is_hidden(*c) && !own(*c)), None, "{format:?} {text:?}");
@@ -88,6 +92,7 @@ fn a_line_break_in_a_name_never_starts_a_line() {
     // A file's own lines are shown as lines, behind their numbers.
     for finding in report.findings.iter_mut().chain(report.waived.iter_mut().map(|waived| &mut waived.finding)) {
         finding.source.as_mut().unwrap().snippet = None;
+        finding.symptoms[0].source = None;
         finding.related[0].source.as_mut().unwrap().snippet = None;
     }
     for format in [Format::Text, Format::Junit, Format::Html] {
@@ -120,7 +125,7 @@ fn only_a_clean_report_looks_like_a_pass() {
         ]
     };
     let mut undecided = clean();
-    undecided.undecided.push(Undecided { policy: "apps".into(), rule: None, object: None, reason: "no Nodes".into() });
+    undecided.undecided.push(Undecided::by_policy("apps", "no Nodes"));
     let mut unreadable = clean();
     unreadable.errors.push(Problem::input(Source::file("web.yaml"), "it is cut short"));
     let mut only_waived = Report::default();

@@ -85,7 +85,7 @@ fn a_long_timeline_keeps_its_fault() {
 fn one_reason_for_many_objects_is_given_once() {
     let undecided = |n| {
         let object = Some(object(&format!("web-{n}")));
-        Undecided { policy: "apps".into(), rule: None, object, reason: "no Nodes".into() }
+        Undecided { object, ..Undecided::by_policy("apps", "no Nodes") }
     };
     let mut report = clean();
     report.undecided = (0..40).map(undecided).collect();

@@ -5,11 +5,15 @@ use std::{
     io::{self, Write},
 };
 
-use super::style::{BOLD, GREEN, RED, YELLOW};
+use super::{
+    style::{BOLD, of_health},
+    wrap::wrap,
+};
 use crate::{
     common::text::escape_control,
     model::{Finding, Reference, Summary, Waived},
     report::{
+        clusters::only_identity,
         context::ReportContext,
         summary::{Health, count, result_line, skipped_line, unjudged_line, why_unchecked},
     },
@@ -19,29 +23,39 @@ const LABEL_WIDTH: usize = "Not checked".len();
 
 pub(super) fn write(context: &ReportContext, out: &mut dyn Write) -> io::Result<()> {
     let report = context.report;
-    write_waivers(&report.waived, out)?;
-    write_coverage(&report.summary, out)?;
+    let mut rows = Rows { width: context.width, out };
+    if let Some(identity) = only_identity(report) {
+        rows.write("Cluster", &identity)?;
+    }
+    write_waivers(&report.waived, &mut rows)?;
+    write_coverage(&report.summary, &mut rows)?;
     if let Some(skipped) = skipped_line(context) {
-        write_row("Skipped", &skipped, out)?;
+        rows.write("Skipped", &skipped)?;
     }
     for file in context.listed_skipped_files() {
-        write_row("", file, out)?;
+        rows.write("", file)?;
     }
-    write_next_steps(&report.findings, out)?;
+    write_next_steps(&report.findings, &mut rows)?;
 
-    let style = match Health::of(report) {
-        Health::Failing => RED,
-        Health::Degraded => YELLOW,
-        Health::Passing => GREEN,
-    };
+    let style = of_health(Health::of(report));
     writeln!(out, "{style}{:>LABEL_WIDTH$}  {}{style:#}", "Result", result_line(context))
 }
 
-fn write_row(label: &str, text: &str, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{BOLD}{label:>LABEL_WIDTH$}{BOLD:#}  {}", escape_control(text))
+/// Lines that each start with a label.
+struct Rows<'a> {
+    width: Option<usize>,
+    out: &'a mut dyn Write,
 }
 
-fn write_waivers(waived: &[Waived], out: &mut dyn Write) -> io::Result<()> {
+impl Rows<'_> {
+    fn write(&mut self, label: &str, text: &str) -> io::Result<()> {
+        let indent = LABEL_WIDTH + "  ".len();
+        let text = wrap(&escape_control(text), self.width, indent).join(&format!("\n{:indent$}", ""));
+        writeln!(self.out, "{BOLD}{label:>LABEL_WIDTH$}{BOLD:#}  {text}")
+    }
+}
+
+fn write_waivers(waived: &[Waived], rows: &mut Rows) -> io::Result<()> {
     let mut objects_by_waiver: BTreeMap<_, Vec<&Reference>> = BTreeMap::new();
     for Waived { finding, reason, expires } in waived {
         objects_by_waiver.entry((&finding.rule, reason, expires)).or_default().push(&finding.object);
@@ -52,12 +66,12 @@ fn write_waivers(waived: &[Waived], out: &mut dyn Write) -> io::Result<()> {
             several => count(several.len(), "object"),
         };
         let until = expires.as_ref().map(|day| format!(" until {day}")).unwrap_or_default();
-        write_row("Waived", &format!("{rule} on {objects}{until}: {reason}"), out)?;
+        rows.write("Waived", &format!("{rule} on {objects}{until}: {reason}"))?;
     }
     Ok(())
 }
 
-fn write_coverage(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+fn write_coverage(summary: &Summary, rows: &mut Rows) -> io::Result<()> {
     let mut checked = Vec::new();
     let mut unchecked_by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for coverage in &summary.kinds {
@@ -72,27 +86,27 @@ fn write_coverage(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         checked.push(count(summary.checked, "object"));
     }
     let looked_up = if summary.looked_up > 0 { format!(", {} looked up", summary.looked_up) } else { String::new() };
-    write_row("Checked", &format!("{} ({} read{looked_up})", checked.join(", "), summary.read), out)?;
+    rows.write("Checked", &format!("{} ({} read{looked_up})", checked.join(", "), summary.read))?;
     if let Some(unjudged) = unjudged_line(summary) {
-        write_row("Not judged", &format!("{unjudged} (read, but used by no rule)"), out)?;
+        rows.write("Not judged", &format!("{unjudged} (read, but used by no rule)"))?;
     }
     for (why, kinds) in unchecked_by_reason {
-        write_row("Not checked", &format!("{} ({why})", kinds.join(", ")), out)?;
+        rows.write("Not checked", &format!("{} ({why})", kinds.join(", ")))?;
     }
     Ok(())
 }
 
-fn write_next_steps(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
+fn write_next_steps(findings: &[Finding], rows: &mut Rows) -> io::Result<()> {
     let rules: BTreeSet<&str> = findings.iter().map(|finding| finding.rule.as_str()).collect();
     match Vec::from_iter(rules).as_slice() {
         [] => {}
-        [rule] => write_row("Explain", &format!("`plimsoll explain {rule}`"), out)?,
-        rules => write_row("Explain", &format!("`plimsoll explain RULE`, for {}", rules.join(", ")), out)?,
+        [rule] => rows.write("Explain", &format!("`plimsoll explain {rule}`"))?,
+        rules => rows.write("Explain", &format!("`plimsoll explain RULE`, for {}", rules.join(", ")))?,
     }
     let fixable = findings.iter().filter(|finding| finding.fix.is_some()).count();
     if fixable > 0 {
         let advice = format!("`plimsoll fix` on the same input shows how to clear {}", count(fixable, "finding"));
-        write_row("Fix", &advice, out)?;
+        rows.write("Fix", &advice)?;
     }
     Ok(())
 }

@@ -152,7 +152,7 @@ fn marked_rows(table: &Table) -> HashSet<usize> {
 }
 
 /// A line for each row, with control characters escaped and the cells padded into columns.
-fn align<'a>(rows: impl IntoIterator<Item = &'a Vec<String>>) -> Vec<String> {
+pub(super) fn align<'a>(rows: impl IntoIterator<Item = &'a Vec<String>>) -> Vec<String> {
     let rows: Vec<Vec<_>> = rows.into_iter().map(|row| row.iter().map(|cell| escape_control(cell)).collect()).collect();
     let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
     for row in &rows {

@@ -1,5 +1,6 @@
 //! The report for a terminal, in the manner of rustc.
 
+mod clusters;
 mod diagnostic;
 #[cfg(feature = "cli")]
 mod documentation;
@@ -8,6 +9,7 @@ mod grid;
 mod location;
 mod report;
 mod style;
+mod wrap;
 
 pub(crate) use diagnostic::problem;
 pub(super) use report::write;

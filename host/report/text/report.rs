@@ -5,10 +5,13 @@ use std::{
     io::{self, Write},
 };
 
-use super::{diagnostic, footer};
+use super::{clusters as cluster_lines, diagnostic::Diagnostics, footer};
 use crate::{
-    model::{Finding, Report, Undecided},
-    report::context::ReportContext,
+    model::{Report, Undecided},
+    report::{
+        clusters::{self, Group},
+        context::ReportContext,
+    },
 };
 
 /// Further findings of a rule take one line each, since their notes and help repeat.
@@ -17,38 +20,47 @@ const MAX_FULL_FINDINGS_PER_RULE: usize = 10;
 const MAX_REASONS_PER_POLICY: usize = 20;
 
 pub(in crate::report) fn write(context: &ReportContext, out: &mut dyn Write) -> io::Result<()> {
-    diagnostics(context.report, out)?;
+    diagnostics(context.report, context.width, out)?;
+    cluster_lines::write(context.report, context.width, out)?;
     footer::write(context, out)
 }
 
-/// All of a report but its footer.
-pub(crate) fn diagnostics(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    write_findings(&report.findings, out)?;
-    write_undecided(&report.undecided, out)?;
+/// All of a report but its clusters and its footer.
+pub(crate) fn diagnostics(report: &Report, width: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
+    let diagnostics = Diagnostics { width, is_fleet: clusters::is_fleet(report) };
+    write_findings(diagnostics, &clusters::groups(report), out)?;
+    write_undecided(diagnostics, report.undecided.iter().filter(|entry| !is_on_checklist(entry, report)), out)?;
     for notice in &report.notices {
-        diagnostic::notice(notice, out)?;
+        diagnostics.notice(notice, out)?;
     }
     for error in &report.errors {
-        diagnostic::problem(error, out)?;
+        diagnostics.problem(error, out)?;
     }
     Ok(())
 }
 
-fn write_findings(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
+/// Whether the checklist that follows says all that the entry does.
+fn is_on_checklist(entry: &Undecided, report: &Report) -> bool {
+    let [cluster] = report.clusters.as_slice() else { return false };
+    let mut unknown = cluster.checklist.iter().flat_map(|checklist| checklist.unknown());
+    entry.object.is_none() && entry.help.is_empty() && unknown.any(|check| check.detail == entry.reason)
+}
+
+fn write_findings(diagnostics: Diagnostics, groups: &[Group], out: &mut dyn Write) -> io::Result<()> {
     let mut counts: HashMap<&str, usize> = HashMap::new();
     // A full finding ends with an empty line, and a run of brief ones needs one after it.
     let mut needs_empty_line = false;
-    for finding in findings {
+    for Group { finding, clusters } in groups {
         let count = counts.entry(&finding.rule).or_default();
         *count += 1;
         let is_brief = *count > MAX_FULL_FINDINGS_PER_RULE;
         if is_brief {
-            diagnostic::brief_finding(finding, out)?;
+            diagnostics.brief_finding(finding, clusters, out)?;
         } else {
             if needs_empty_line {
                 writeln!(out)?;
             }
-            diagnostic::full_finding(finding, None, out)?;
+            diagnostics.full_finding(finding, clusters, None, out)?;
         }
         needs_empty_line = is_brief;
     }
@@ -58,7 +70,11 @@ fn write_findings(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-fn write_undecided(entries: &[Undecided], out: &mut dyn Write) -> io::Result<()> {
+fn write_undecided<'a>(
+    diagnostics: Diagnostics,
+    entries: impl Iterator<Item = &'a Undecided>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let mut groups: BTreeMap<_, Vec<&Undecided>> = BTreeMap::new();
     for entry in entries {
         groups.entry((&entry.policy, &entry.rule, &entry.reason)).or_default().push(entry);
@@ -66,7 +82,7 @@ fn write_undecided(entries: &[Undecided], out: &mut dyn Write) -> io::Result<()>
     for of_policy in Vec::from_iter(groups).chunk_by(|((one, ..), _), ((other, ..), _)| one == other) {
         let (shown, rest) = of_policy.split_at(of_policy.len().min(MAX_REASONS_PER_POLICY));
         for (_, group) in shown {
-            diagnostic::undecided_group(group, out)?;
+            diagnostics.undecided_group(group, out)?;
         }
         if let Some(((policy, ..), _)) = rest.first() {
             let count: usize = rest.iter().map(|(_, group)| group.len()).sum();

@@ -1,5 +1,6 @@
 //! The `cluster` interface: lookups.
 
+use jiff::Timestamp;
 use wasmtime::{Result, component::Resource};
 
 use super::{
@@ -8,7 +9,7 @@ use super::{
 };
 use crate::{
     common::lookup::MAX_CONDITIONS,
-    model::{Cause, GroupKind, Query, Unknown},
+    model::{Cause, CollectedLine, GroupKind, Query, Unknown},
     policy::call::{Freshness, Lookup, ProjectedObject, ProposedChange},
     sandbox::budget::ensure,
 };
@@ -115,6 +116,18 @@ impl wit::Host for HostState {
         let kind = GroupKind::from(kind);
         self.record_kind_lookup(kind.clone(), Vec::new())?;
         Ok(self.evaluation()?.call.lookups.is_complete(&kind))
+    }
+
+    fn lines(&mut self) -> Result<Vec<wit::Line>> {
+        let convert = |CollectedLine { id, first, line }| wit::Line {
+            id,
+            file: line.file.to_string(),
+            prefix: line.prefix.to_string(),
+            text: line.text.to_string(),
+            first: first.map(Timestamp::as_microsecond),
+            last: line.time.map(Timestamp::as_microsecond),
+        };
+        Ok(self.evaluation()?.call.lookups.lines().into_iter().map(convert).collect())
     }
 }
 

@@ -65,7 +65,8 @@ impl wit::HostManifest for HostState {
     ) -> Result<Resource<wit::Rule>> {
         self.budget.charge_output([&name, &summary, &documentation])?;
         let severity = severity.into();
-        let rule = Rule { name, severity, summary, documentation, off_by_default: false, may_deny: false };
+        let rule =
+            Rule { name, severity, summary, documentation, off_by_default: false, may_deny: false, question: None };
         push(&mut self.declared.rules, rule)
     }
 
@@ -98,6 +99,23 @@ impl wit::HostManifest for HostState {
         Ok(())
     }
 
+    fn only_with(&mut self, _: Resource<wit::Manifest>, parameter: String) -> Result<()> {
+        self.budget.charge_output([&parameter])?;
+        self.declared.only_with = Some(parameter);
+        Ok(())
+    }
+
+    fn identifies_cluster(&mut self, _: Resource<wit::Manifest>) -> Result<()> {
+        self.declared.identifies_cluster = true;
+        Ok(())
+    }
+
+    fn collect_lines(&mut self, _: Resource<wit::Manifest>, containing: String) -> Result<()> {
+        self.budget.charge_output([&containing])?;
+        self.declared.collected_lines.push(containing);
+        Ok(())
+    }
+
     fn drop(&mut self, _: Resource<wit::Manifest>) -> Result<()> {
         Ok(())
     }
@@ -111,6 +129,12 @@ impl wit::HostRule for HostState {
 
     fn may_deny(&mut self, rule: Resource<wit::Rule>) -> Result<()> {
         item(&mut self.declared.rules, index(&rule))?.may_deny = true;
+        Ok(())
+    }
+
+    fn answers(&mut self, rule: Resource<wit::Rule>, question: String) -> Result<()> {
+        self.budget.charge_output([&question])?;
+        item(&mut self.declared.rules, index(&rule))?.question = Some(question);
         Ok(())
     }
 

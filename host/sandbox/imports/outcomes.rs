@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     common::json,
-    model::{Finding, Reference, Related, Table, TimelineStep},
+    model::{Check, Checklist, Finding, Reference, Related, Table, TimelineStep, Trouble},
     policy::{
         call::{CallError, FixCandidate, Outcome, UndecidedRule, UnverifiedFinding, Withdrawal},
         manifest::Rule,
@@ -53,6 +53,11 @@ impl HostState {
         Ok(reference.into())
     }
 
+    fn take_trouble(&mut self, object: types::Reference, aspect: String) -> Result<Trouble> {
+        self.budget.charge_output([&aspect])?;
+        Ok(Trouble { object: self.take_reference(object)?.key(), aspect })
+    }
+
     fn take_table(&mut self, types::Table { title, columns, rows, mut marked }: types::Table) -> Result<Table> {
         self.budget.charge_output(columns.iter().chain([&title]))?;
         for row in &rows {
@@ -82,7 +87,7 @@ impl wit::HostOutcome for HostState {
             || Reference { api_version: String::new(), kind: String::new(), namespace: None, name: String::new() };
         let object = evaluation.call.subject.clone().unwrap_or_else(unnamed);
         let finding = Finding { key, ..Finding::new(&evaluation.manifest.name, &rule, severity, message, object) };
-        push(&mut evaluation.outcome.findings, UnverifiedFinding { finding, fixes: Vec::new() })
+        push(&mut evaluation.outcome.findings, finding.into())
     }
 
     fn withdraw(&mut self, _: OutcomeHandle, rule: String, key: String) -> Result<()> {
@@ -118,6 +123,35 @@ impl wit::HostOutcome for HostState {
 
     fn log(&mut self, _: OutcomeHandle, line: String) -> Result<()> {
         self.log_line(line)
+    }
+
+    fn identify(&mut self, _: OutcomeHandle, fact: String, value: String) -> Result<()> {
+        self.outcome([&fact, &value])?.identity.insert(fact, value);
+        Ok(())
+    }
+
+    fn ask(&mut self, _: OutcomeHandle, question: String) -> Result<()> {
+        let outcome = self.outcome([&question])?;
+        outcome.checklist = Some(Checklist::new(question));
+        Ok(())
+    }
+
+    fn check(
+        &mut self,
+        _: OutcomeHandle,
+        name: String,
+        title: String,
+        rules: Vec<String>,
+        severity: types::Severity,
+        otherwise: Result<String, String>,
+    ) -> Result<()> {
+        self.budget.charge_memory(size_of::<Check>())?;
+        let (Ok(detail) | Err(detail)) = &otherwise;
+        let checklist = self.outcome(rules.iter().chain([&name, &title, detail]))?.checklist.as_mut();
+        let checklist =
+            checklist.ok_or_else(|| CallError::Failed("it added a check before it asked a question".into()))?;
+        checklist.checks.push(Check::new(name, title, rules, severity.into(), otherwise));
+        Ok(())
     }
 
     fn drop(&mut self, _: OutcomeHandle) -> Result<()> {
@@ -202,6 +236,34 @@ impl wit::HostFinding for HostState {
         let position = (index(&finding), fixes.len());
         fixes.push(FixCandidate { description, patches: Vec::new() });
         push(&mut self.evaluation()?.fixes, position)
+    }
+
+    fn explains(&mut self, finding: FindingHandle, object: types::Reference, aspect: String) -> Result<()> {
+        let trouble = self.take_trouble(object, aspect)?;
+        self.finding(&finding, [])?.explains.push(trouble);
+        Ok(())
+    }
+
+    fn symptom_of(&mut self, finding: FindingHandle, object: types::Reference, aspect: String) -> Result<()> {
+        let trouble = self.take_trouble(object, aspect)?;
+        self.finding(&finding, [])?.symptom_of.push(trouble);
+        Ok(())
+    }
+
+    fn link(&mut self, finding: FindingHandle, text: String) -> Result<()> {
+        self.finding(&finding, [&text])?.chain.push(text);
+        Ok(())
+    }
+
+    fn fails(&mut self, finding: FindingHandle, check: String) -> Result<()> {
+        let finding = self.finding(&finding, [&check])?;
+        finding.check = Some(check);
+        Ok(())
+    }
+
+    fn quotes(&mut self, finding: FindingHandle, line: u64, label: String) -> Result<()> {
+        item(&mut self.outcome([&label])?.findings, index(&finding))?.quotes.push((line, label));
+        Ok(())
     }
 
     fn drop(&mut self, _: FindingHandle) -> Result<()> {
