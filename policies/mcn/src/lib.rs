@@ -26,6 +26,7 @@ pub fn policy() -> Policy {
         Requests::to(&[Operation::Update]).subresource("status").only(Filter::new().changed(field.status_path()))
     };
     Policy::new("mcn", env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_DESCRIPTION"))
+        .answers(openshift::question::FAULT)
         .rule(status_ahead_of_spec::RULE)
         .rule(spec_behind_node::RULE)
         .rule(status_before_validation::RULE)

@@ -10,7 +10,7 @@ mod rules;
 mod tests;
 mod upgradeable_history;
 
-use openshift::{csv::Csv, operator_condition::OperatorCondition};
+use openshift::{csv::Csv, operator_condition::OperatorCondition, question};
 use plimsoll_sdk::Policy;
 
 use rules::{gate_bypassed, gate_closed};
@@ -20,8 +20,8 @@ plimsoll_sdk::export!(policy);
 /// The `olm` policy.
 pub fn policy() -> Policy {
     Policy::new("olm", env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_DESCRIPTION"))
-        .rule(gate_bypassed::RULE)
-        .rule(gate_closed::RULE)
+        .rule(gate_bypassed::RULE.answers(question::FAULT))
+        .rule(gate_closed::RULE.answers(question::STUCK))
         .parameter(gate_bypassed::SKEW)
         .reads_fresh::<Csv>()
         .reads_fresh::<OperatorCondition>()

@@ -1,7 +1,9 @@
 //! The ClusterServiceVersion: one version of an operator, as OLM installs it.
 
-use plimsoll_sdk::{Api, Object, Resource, Time, meta::Metadata};
+use plimsoll_sdk::{Api, Finding, Object, Resource, Table, Time, meta::Metadata};
 use serde::Deserialize;
+
+use crate::words::{because, short_list};
 
 /// The API group of OLM's kinds.
 pub const GROUP: &str = "operators.coreos.com";
@@ -94,11 +96,57 @@ impl Status {
         Self::WAITING.contains(&self.phase.as_str())
     }
 
+    /// It has failed, and has not succeeded since. OLM tries again every few minutes, so the phase may be any.
+    pub fn is_failing(&self) -> bool {
+        let is_retrying = matches!(&*self.phase, "Pending" | "InstallReady" | "Installing");
+        self.phase == "Failed" || is_retrying && self.since_success().iter().any(|entry| entry.phase == "Failed")
+    }
+
+    /// When it first failed, since it last worked. Its latest transition is only the latest attempt.
+    pub fn failing_since(&self) -> Option<Time> {
+        let first_failure = self.since_success().iter().find(|entry| entry.phase == "Failed");
+        first_failure.and_then(|entry| entry.last_transition_time).or(self.last_transition_time)
+    }
+
+    fn since_success(&self) -> &[PhaseTransition] {
+        self.conditions.rsplit(|entry| entry.phase == "Succeeded").next().unwrap_or_default()
+    }
+
+    /// The requirements that are not met, each with its index.
+    pub fn unmet_requirements(&self) -> impl Iterator<Item = (usize, &Requirement)> {
+        self.requirement_status.iter().enumerate().filter(|(_, requirement)| requirement.status != "Present")
+    }
+
     /// The phase is one of [`Self::INSTALLING`].
     pub fn is_installing(&self) -> bool {
         Self::INSTALLING.contains(&self.phase.as_str())
     }
 }
+
+/// Points a finding at the requirements that a CSV lacks, and lists them.
+pub fn with_unmet_requirements(finding: Finding, status: &Status) -> Finding {
+    let Some((first, _)) = status.unmet_requirements().next() else { return finding };
+    let mut table = Table::new("Unmet requirements", &["Kind", "Name", "Status", "Message"]);
+    for (_, unmet) in status.unmet_requirements() {
+        table.push([&unmet.kind, &unmet.name, &unmet.status, &unmet.message].map(String::clone), false);
+    }
+    finding.at(format!("/status/requirementStatus/{first}/status"), "not met").table(table)
+}
+
+/// Completes a sentence about a Pending CSV: "waits on `Role/reader`".
+pub fn unmet_requirements_predicate(status: &Status) -> String {
+    let names: Vec<_> =
+        status.unmet_requirements().map(|(_, unmet)| format!("{}/{}", unmet.kind, unmet.name)).collect();
+    if names.is_empty() {
+        because("has unmet requirements", &status.message)
+    } else {
+        format!("waits on {}", short_list(&names))
+    }
+}
+
+/// What to do about them.
+pub const REQUIREMENTS_ADVICE: &str =
+    "provide what is missing; an InstallPlan that failed halfway is the usual cause: oc get installplans -A";
 
 /// Whether the CSV is a copy, which only advertises an operator that runs in another namespace.
 pub fn is_copy(csv: &Object<Csv>) -> bool {

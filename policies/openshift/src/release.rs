@@ -40,6 +40,11 @@ impl Release {
         self.canonical() > other.canonical()
     }
 
+    /// The minor version of the Kubernetes that it runs: the 32 of 1.32.
+    pub fn kubernetes(self) -> u32 {
+        self.minor.saturating_add(if self.major < 5 { 13 } else { 36 })
+    }
+
     /// 4.23 and 5.0 are two names of one release.
     fn canonical(self) -> Self {
         if self == Self::new(4, 23) { Self::new(5, 0) } else { self }

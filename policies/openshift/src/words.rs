@@ -1,8 +1,8 @@
 //! Formats lists, values, paths and commands for the messages of findings.
 
 use plimsoll_sdk::{
-    Reference,
-    meta::{quote, segments},
+    Finding, Reference,
+    meta::{Condition, quote, segments},
 };
 use serde_json::Value;
 
@@ -33,10 +33,38 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// A controller's message on one line, truncated to a length that a terminal can show.
+/// A controller's message on one line. A long one loses its middle: Go wraps an error by putting words before it, so
+/// the start says what failed and the end says why.
 pub fn one_line(text: &str) -> String {
-    const MAX_CHARS: usize = 400;
-    truncate(text.split_whitespace().collect::<Vec<_>>().join(" "), MAX_CHARS)
+    const HEAD_LEN: usize = 160;
+    const TAIL_LEN: usize = 340;
+    let mut line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if line.len() > HEAD_LEN + TAIL_LEN {
+        line.replace_range(line.floor_char_boundary(HEAD_LEN)..line.ceil_char_boundary(line.len() - TAIL_LEN), " ... ");
+    }
+    line
+}
+
+/// The word after a phrase, without the quotes and punctuation around it.
+pub fn word_after<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
+    let word = text.split_once(phrase)?.1.split_whitespace().next()?;
+    Some(word.trim_matches(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty())
+}
+
+/// The JSON Pointer of the status of one of an object's conditions.
+pub fn condition_path(index: usize) -> String {
+    format!("/status/conditions/{index}/status")
+}
+
+/// Points a finding at a condition, and says since when that has held.
+pub fn at_condition(finding: Finding, index: usize, condition: &Condition) -> Finding {
+    let since = condition.last_transition_time.map(|time| format!(" since {time}")).unwrap_or_default();
+    finding.at(condition_path(index), format!("{}={}{since}", condition.r#type, condition.status))
+}
+
+/// A condition's message or, if it has none, its reason.
+pub fn explanation(condition: &Condition) -> &str {
+    if condition.message.is_empty() { &condition.reason } else { &condition.message }
 }
 
 /// A statement, followed by its explanation if there is one.
@@ -148,7 +176,8 @@ mod tests {
     fn a_message_becomes_one_short_line() {
         assert_eq!(because("held", " a\n\t* b "), "held: a * b");
         assert_eq!(because("held", ""), "held");
-        assert_eq!(one_line(&"é".repeat(500)).chars().count(), 403);
+        let long = one_line(&format!("failed to pull: {}: no such host", "é".repeat(500)));
+        assert!(long.starts_with("failed to pull: é") && long.ends_with("é: no such host") && long.len() < 510);
     }
 
     #[test]

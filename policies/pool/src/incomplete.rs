@@ -2,12 +2,14 @@
 
 use openshift::{
     mco::{self, Name},
+    node::Node,
+    pool::Pool,
     undecided::missing,
 };
 use plimsoll_sdk::{Context, Filter, Object, Result};
 
 use crate::{
-    kinds::{Mcn, Node, Pool},
+    mcn::Mcn,
     rules::{paused, stuck},
 };
 
@@ -28,7 +30,7 @@ pub fn check_pool(pool: &Object<Pool>, cx: &mut Context) -> Result {
         missing(&stuck::RULE, pool, "`status.conditions`", cx);
     } else if pool.is_excerpt() && !shows_health {
         missing(&stuck::RULE, pool, "the Degraded condition", cx);
-    } else if conditions.is_true("Degraded") && !stuck::reports_failure(pool) {
+    } else if conditions.is_true("Degraded") && !stuck::pool::reports_failure(pool) {
         missing(&stuck::RULE, pool, "the condition that says why it is Degraded", cx);
     }
     if pool.spec.paused && pool.status.machine_count.is_none() && pool.current_config().is_none() {

@@ -1,26 +1,31 @@
-//! What holds a MachineConfigPool back.
+//! What holds a MachineConfigPool or a Node back.
 //!
-//! [`nodes`] joins whichever pools, Nodes and MachineConfigNodes the input has, [`diagnose`] says what is wrong with
-//! one node, and the [`rules`] report by pool.
+//! [`nodes`] joins whichever pools, Nodes, MachineConfigNodes and [`logs`] the input has, and the [`rules`] judge that.
 
-mod advice;
-mod blocker;
-mod diagnose;
+mod errors;
 mod incomplete;
-mod kinds;
+mod logs;
+mod mcn;
 mod nodes;
 mod rules;
-mod stuck_finding;
 #[cfg(test)]
 mod tests;
 
 use std::{collections::BTreeSet, time::Duration};
 
-use openshift::undecided::lookup_reason;
-use plimsoll_sdk::{Cause, Context, Object, Policy, Result, Unknown};
+use openshift::{
+    cluster_operator::MACHINE_CONFIG, cluster_version::ClusterVersion, node::Node, pool::Pool, question,
+    undecided::lookup_reason, update::UPDATE_TO,
+};
+use plimsoll_sdk::{Cause, Context, Filter, Object, Policy, Result, Unknown};
 
-use kinds::{Mcn, Node, Pdb, Pool};
-use rules::{paused, stuck};
+use mcn::Mcn;
+use rules::{
+    paused,
+    pending_csr::{self, Csr},
+    stuck::{self, diagnose},
+    unhealthy,
+};
 
 /// How many MachineConfigNodes a survey looks up one by one. They only add detail to what their Nodes say.
 const MAX_MCN_LOOKUPS: usize = 500;
@@ -29,20 +34,28 @@ plimsoll_sdk::export!(policy);
 
 /// The `pool` policy.
 pub fn policy() -> Policy {
-    Policy::new("pool", env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_DESCRIPTION"))
+    let policy = Policy::new("pool", env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_DESCRIPTION"))
+        .answers(question::UPDATE)
         .rule(stuck::RULE)
         .rule(paused::RULE)
+        .rule(unhealthy::RULE)
+        .rule(pending_csr::RULE)
+        .parameter(UPDATE_TO)
         .parameter(diagnose::STUCK_AFTER)
         .parameter(diagnose::REBOOT_TIMEOUT)
         .over::<Pool>()
         .over::<Node>()
         .over::<Mcn>()
-        .reads::<Pdb>()
+        .over::<Csr>()
+        .reads::<ClusterVersion>()
+        .collect_lines(logs::PHRASES)
         .coalesce(Duration::from_secs(5))
         .survey(survey)
         .judge(incomplete::check_pool)
         .judge_if([incomplete::without_conditions(), incomplete::without_daemon_state()], incomplete::check_node)
         .judge_if([incomplete::without_conditions()], incomplete::check_mcn)
+        .judge_if([Filter::new().is("/metadata/name", &[MACHINE_CONFIG])], stuck::check_operator);
+    eviction::declare_lookups(policy)
 }
 
 fn survey(cx: &mut Context) -> Result {
@@ -51,9 +64,13 @@ fn survey(cx: &mut Context) -> Result {
     let nodes = or_empty::<Node>(cx.select(None, ""), "nodes", pools.is_empty(), cx);
     let mcns = busy_mcns(&nodes, cx);
     for pool in &pools {
-        paused::check(pool, cx);
+        paused::check(pool, cx)?;
     }
-    stuck::check(&pools, &nodes::join(&pools, &nodes, &mcns), cx)
+    unhealthy::check(&nodes, cx)?;
+    // The host says so itself if it may not list a surveyed kind.
+    pending_csr::check(&cx.select(None, "").unwrap_or_default(), cx);
+    let lines = cx.lines();
+    stuck::check(&pools, &nodes::join(&pools, &nodes, &mcns, logs::read(&lines), cx.time().is_some()), cx)
 }
 
 /// The rules work with whichever kinds the input holds, so an unknown kind counts as empty. But a read that failed

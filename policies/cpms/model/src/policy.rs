@@ -44,6 +44,7 @@ pub fn declare(mut policy: Policy, rules: &[Rule]) -> Policy {
         policy = policy.rule(*rule);
     }
     policy
+        .answers(openshift::question::CHANGE)
         .parameter(OPENSHIFT_VERSION)
         .parameter(rules::KEEP_MACHINES)
         .parameter(rules::STUCK_AFTER)

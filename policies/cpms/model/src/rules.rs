@@ -1,5 +1,6 @@
 //! The rules and parameters that `cpms` and every provider declare. `cpms` holds their documentation.
 
+use openshift::question;
 use plimsoll_sdk::{
     Parameter, Rule,
     Severity::{Error, Note, Warning},
@@ -21,10 +22,12 @@ pub const REGENERATED: Rule =
 /// The generator replaces the set for ever.
 pub const RECREATE_LOOP: Rule =
     Rule::new("cpms/recreate-loop", Error, "The generator deletes and recreates the Inactive set without end")
+        .answers(question::FAULT)
         .may_deny();
 
 /// An Active set makes no progress.
-pub const STUCK: Rule = Rule::new("cpms/stuck", Error, "A control-plane rollout waits on something that will not pass");
+pub const STUCK: Rule = Rule::new("cpms/stuck", Error, "A control-plane rollout waits on something that will not pass")
+    .answers(question::STUCK);
 
 /// The template has a key that the operator drops.
 pub const UNKNOWN_KEY: Rule =

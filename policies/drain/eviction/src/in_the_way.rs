@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use openshift::words::{count, short_list};
-use plimsoll_sdk::{Context, Finding, Object, Occasion, Reference, Result, Severity};
+use plimsoll_sdk::{Context, Finding, Object, Occasion, Reference, Result, Severity, Unknown};
 use serde_json::json;
 
 use crate::{
@@ -29,7 +29,6 @@ pub fn report_in_the_way(cx: &mut Context, pool: &Reference, nodes: &[impl AsRef
     if nodes.is_empty() || Topology::look_up(cx) == Topology::SingleReplica {
         return Ok(());
     }
-    let nodes: BTreeSet<&str> = nodes.iter().map(AsRef::as_ref).collect();
     let budgets = match cx.select::<Budget>(None, "") {
         Ok(budgets) => budgets,
         Err(unknown) => {
@@ -41,28 +40,8 @@ pub fn report_in_the_way(cx: &mut Context, pool: &Reference, nodes: &[impl AsRef
         undecided(pool, "PodDisruptionBudgets were not collected in every namespace", cx);
     }
 
-    let mut reader = Reader::default();
-    let mut refusals = Vec::new();
-    let mut severity = Severity::Note;
-    let mut unread = Vec::new();
-    let suspects = suspects(&budgets);
-    for (index, &(budget, namespace)) in suspects.iter().enumerate() {
-        // A proposal has no status without its workloads, so nothing is kept from it for the later budgets.
-        reader.reserve(if budget.is_proposal() { 0 } else { suspects.len() - index - 1 });
-        let (mut found, doubt) = match assess(budget, &neighbours(budget, namespace), &mut reader, cx) {
-            Ok(assessment) => (assessment.refusals, assessment.doubt),
-            Err(unknown) => (Vec::new(), Some(unknown)),
-        };
-        unread.extend(doubt.map(|unknown| (budget, unknown)));
-        found.retain(|refusal| nodes.contains(refusal.node.as_str()));
-        for obstacle in BTreeSet::from_iter(found.iter().map(|refusal| &refusal.obstacle)) {
-            if obstacle.severity(budget, cx)? == Severity::Warning {
-                severity = Severity::Warning;
-            }
-        }
-        refusals.append(&mut found);
-    }
-
+    let InTheWay { refusals, severity, unread } =
+        InTheWay::find(&budgets, &nodes.iter().map(AsRef::as_ref).collect(), cx)?;
     if let Some((_, first)) = unread.first() {
         let name = |budget: &Object<Budget>| format!("{}/{}", budget.namespace().unwrap_or_default(), budget.name());
         let names: Vec<_> = unread.iter().map(|(budget, _)| name(budget)).collect();
@@ -72,12 +51,50 @@ pub fn report_in_the_way(cx: &mut Context, pool: &Reference, nodes: &[impl AsRef
             cx,
         );
     }
-    refusals.sort();
-    refusals.dedup_by(|one, other| one.namespace == other.namespace && one.pod == other.pod);
     if !refusals.is_empty() {
         cx.report(finding(pool, &refusals, severity));
     }
     Ok(())
+}
+
+/// What would hold up the drains of some Nodes.
+pub struct InTheWay<'a> {
+    /// One for each Pod on them that would be refused.
+    pub refusals: Vec<Refusal>,
+    /// That of the worst of their obstacles.
+    pub severity: Severity,
+    /// The budgets that could refuse a Pod, and why it is not known whether they would.
+    pub unread: Vec<(&'a Object<Budget>, Unknown)>,
+}
+
+impl<'a> InTheWay<'a> {
+    /// `budgets` are in the order in which a lookup gives them.
+    pub fn find(budgets: &'a [Object<Budget>], nodes: &BTreeSet<&str>, cx: &mut Context) -> Result<Self> {
+        let mut reader = Reader::default();
+        let mut refusals = Vec::new();
+        let mut severity = Severity::Note;
+        let mut unread = Vec::new();
+        let suspects = suspects(budgets);
+        for (index, &(budget, namespace)) in suspects.iter().enumerate() {
+            // A proposal has no status without its workloads, so nothing is kept from it for the later budgets.
+            reader.reserve(if budget.is_proposal() { 0 } else { suspects.len() - index - 1 });
+            let (mut found, doubt) = match assess(budget, &neighbours(budget, namespace), &mut reader, cx) {
+                Ok(assessment) => (assessment.refusals, assessment.doubt),
+                Err(unknown) => (Vec::new(), Some(unknown)),
+            };
+            unread.extend(doubt.map(|unknown| (budget, unknown)));
+            found.retain(|refusal| nodes.contains(refusal.node.as_str()));
+            for obstacle in BTreeSet::from_iter(found.iter().map(|refusal| &refusal.obstacle)) {
+                if obstacle.severity(budget, cx)? == Severity::Warning {
+                    severity = Severity::Warning;
+                }
+            }
+            refusals.append(&mut found);
+        }
+        refusals.sort();
+        refusals.dedup_by(|one, other| one.namespace == other.namespace && one.pod == other.pod);
+        Ok(Self { refusals, severity, unread })
+    }
 }
 
 /// The budgets whose Pods must be read, each with those of its namespace. The likeliest to refuse come first, in case

@@ -15,11 +15,12 @@ mod refusal;
 mod selector;
 mod topology;
 
+use openshift::question;
 use plimsoll_sdk::{Parameter, Policy, Rule, Severity};
 
 pub use assess::{Assessment, assess, could_refuse, neighbours};
 pub use controller::Tally;
-pub use in_the_way::report_in_the_way;
+pub use in_the_way::{InTheWay, report_in_the_way};
 pub use kinds::{Budget, DaemonSet, Deployment, Pod, ReplicaSet, ReplicationController, StatefulSet};
 pub use obstacle::Obstacle;
 pub use owners::declared_replicas;
@@ -29,7 +30,8 @@ pub use selector::Selector;
 pub use topology::Topology;
 
 /// `drain/blocked`, without its page, which the `drain` component adds.
-pub const RULE: Rule = Rule::new("drain/blocked", Severity::Warning, "A disruption budget would hang a drain");
+pub const RULE: Rule =
+    Rule::new("drain/blocked", Severity::Warning, "A disruption budget would hang a drain").answers(question::UPDATE);
 
 /// The default is the time after which the machine config operator calls a drain failed.
 const BLOCKED_AFTER: Parameter =
@@ -43,11 +45,9 @@ pub fn declare(policy: Policy) -> Policy {
 
 /// Declares the kinds and the parameter, for a policy that declares the rule itself.
 pub fn declare_lookups(policy: Policy) -> Policy {
-    policy
+    Topology::declare(policy)
         .parameter(BLOCKED_AFTER)
         .reads::<Budget>()
-        .reads::<topology::Infrastructure>()
-        .reads::<topology::Node>()
         .reads_fresh::<Pod>()
         .reads_fresh::<ReplicaSet>()
         .reads_fresh::<Deployment>()

@@ -1,6 +1,6 @@
 //! Whether there is a cluster, and whether it drains its Nodes.
 
-use plimsoll_sdk::{Api, Context, Resource};
+use plimsoll_sdk::{Api, Context, Policy, Resource};
 use serde::Deserialize;
 
 /// What the input says of the control plane.
@@ -15,6 +15,11 @@ pub enum Topology {
 }
 
 impl Topology {
+    /// Declares what [`Self::look_up`] reads.
+    pub fn declare(policy: Policy) -> Policy {
+        policy.reads::<Infrastructure>().reads::<Node>()
+    }
+
     /// Asks the Infrastructure or, failing that, the control plane's Nodes, which repeat it.
     pub fn look_up(cx: &Context) -> Self {
         let of = |name: &str| if name == "SingleReplica" { Self::SingleReplica } else { Self::Drains };
@@ -30,7 +35,7 @@ impl Topology {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Infrastructure {
+struct Infrastructure {
     status: InfrastructureStatus,
 }
 
@@ -47,7 +52,7 @@ struct InfrastructureStatus {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Node {
+struct Node {
     metadata: NodeMetadata,
 }
 

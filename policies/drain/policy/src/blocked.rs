@@ -41,7 +41,7 @@ pub fn check(budget: &Object<Budget>, cx: &mut Context) -> Result {
             if budget.is_proposal() && !assessment.guards_pods {
                 // Helm creates a budget before its workload, so at admission the lack of one proves nothing.
                 let sees_all_workloads = has_cluster && cx.occasion() != Occasion::Admission;
-                without_pods::check_workloads(budget, sees_all_workloads, &mut reader, cx);
+                without_pods::check_workloads(budget, sees_all_workloads, &mut reader, cx)?;
             }
             report(budget, assessment, cx)
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use eviction::{Budget, Obstacle, RULE, Refusal, collect_command, name_pods, with_refusals};
+use openshift::{trouble, update};
 use plimsoll_sdk::{Context, Finding, Object, Resource, Result, Severity};
 use serde_json::json;
 
@@ -22,15 +23,31 @@ pub fn report_refusals(budget: &Object<Budget>, refusals: &[Refusal], cx: &mut C
     if obstacle.can_heal() && severity == Severity::Warning {
         finding = finding.note("this can heal, but has lasted for longer than `drain-blocked-after`");
     }
-    cx.report(with_refusals(finding, refusals));
+    report(budget, with_refusals(finding, refusals), cx)
+}
+
+/// An update drains every Node, so for a user who asks about one each finding is a grade worse.
+pub fn report(budget: &Object<Budget>, finding: Finding, cx: &mut Context) -> Result {
+    let severity = match (update::target(cx)?, finding.severity) {
+        (None, severity) => severity,
+        (Some(_), Severity::Note) => Severity::Warning,
+        (Some(_), _) => Severity::Error,
+    };
+    let budget = budget.reference();
+    cx.report(finding.severity(severity).symptom_of(budget, trouble::DRAIN).explains(budget, trouble::HEALTH));
     Ok(())
 }
 
 /// A finding about a budget whose Pods cannot be named.
-pub fn without_pods(budget: &Object<Budget>, obstacle: &Obstacle) -> Finding {
+pub fn without_pods(budget: &Object<Budget>, obstacle: &Obstacle, severity: Severity) -> Finding {
     let command = collect_command(budget.namespace());
-    start(budget, obstacle, "would hang a drain")
-        .note(format!("its Pods were not read; to name them, add the output of `{command}`"))
+    start(
+        budget,
+        obstacle,
+        if severity == Severity::Warning { "would hang a drain" } else { "would make a drain wait" },
+    )
+    .severity(severity)
+    .note(format!("its Pods were not read; to name them, add the output of `{command}`"))
 }
 
 /// A finding about a budget whose Pods have yet to start.

@@ -21,6 +21,7 @@ pub fn policy() -> Policy {
         [Requests::to(&[Operation::Create]), Requests::to(&[Operation::Update]).only(Filter::new().changed("/spec"))];
     let policy = Policy::new("drain", env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_DESCRIPTION"))
         .rule(eviction::RULE.documented(include_str!("blocked.md")))
+        .parameter(openshift::update::UPDATE_TO)
         .coalesce(Duration::from_secs(5))
         .judge(blocked::check)
         .admit::<Budget>(writes, |request, cx| blocked::check(&request.object, cx));

@@ -1,11 +1,13 @@
 //! What a budget shows when its Pods cannot be read, or do not run yet.
 
 use eviction::{Budget, Obstacle, Reader, Tally, declared_replicas};
+use openshift::update;
 use plimsoll_sdk::{Context, Object, Result, Severity};
 
 use crate::finding;
 
-/// Reports what the status, or else the spec, makes certain. What may be a drain in progress is left out.
+/// Reports what the status, or else the spec, makes certain. What may be a drain in progress is left out, unless the
+/// user asks about an update.
 pub fn check(
     budget: &Object<Budget>,
     status: Option<&Tally>,
@@ -16,7 +18,7 @@ pub fn check(
     let others: Vec<_> =
         neighbours.iter().filter(|other| share_pods(budget, other)).map(|other| other.name().into()).collect();
     if !others.is_empty() {
-        cx.report(finding::without_pods(budget, &Obstacle::Overlap(others)));
+        finding::report(budget, finding::without_pods(budget, &Obstacle::Overlap(others), Severity::Warning), cx)?;
     }
     let obstacle = match status.filter(|tally| !tally.is_outdated()) {
         Some(tally) if holds_pods(budget, tally) => Obstacle::of(budget, tally, tally.expected),
@@ -24,21 +26,27 @@ pub fn check(
         None if budget.selector().is_some() => Obstacle::of_spec(budget, replicas(budget, reader, cx)),
         None => None,
     };
-    if let Some(obstacle) = obstacle
-        && obstacle.severity(budget, cx)? == Severity::Warning
-    {
-        cx.report(finding::without_pods(budget, &obstacle));
+    let Some(obstacle) = obstacle else { return Ok(()) };
+    let severity = obstacle.severity(budget, cx)?;
+    if severity == Severity::Warning || update::target(cx)?.is_some() {
+        finding::report(budget, finding::without_pods(budget, &obstacle, severity), cx)?;
     }
     Ok(())
 }
 
 /// Reports a proposed budget that has no Pods yet, and would never spare one of those that its workloads ask for.
-pub fn check_workloads(budget: &Object<Budget>, sees_all_workloads: bool, reader: &mut Reader, cx: &mut Context) {
+pub fn check_workloads(
+    budget: &Object<Budget>,
+    sees_all_workloads: bool,
+    reader: &mut Reader,
+    cx: &mut Context,
+) -> Result {
     let replicas = replicas(budget, reader, cx);
     let is_unused = budget.selector().is_none() || (sees_all_workloads && replicas.is_none());
     if !is_unused && let Some(obstacle) = Obstacle::of_spec(budget, replicas) {
-        cx.report(finding::before_pods(budget, &obstacle));
+        finding::report(budget, finding::before_pods(budget, &obstacle), cx)?;
     }
+    Ok(())
 }
 
 fn replicas(budget: &Object<Budget>, reader: &mut Reader, cx: &Context) -> Option<i64> {

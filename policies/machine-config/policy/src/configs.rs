@@ -194,6 +194,10 @@ impl Configs {
 
     fn read_rendered(&self, name: &str, cx: &Context) -> Result<Rendered, String> {
         let read = |config: &Config| {
+            // The controller always writes one, so two configs without it are not equal: both were stripped.
+            if config.spec().is_null() {
+                return Err(format!("`{name}` lacks its spec; {COLLECT}"));
+            }
             Rendered::stored(name, config.spec(), self.release).map_err(|refusal| {
                 format!("`{name}` cannot be read ({refusal}); if it was redacted or cut off, {COLLECT}")
             })

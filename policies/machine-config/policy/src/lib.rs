@@ -43,6 +43,7 @@ plimsoll_sdk::export!(policy);
 /// The `machine-config` policy.
 pub fn policy() -> Policy {
     let policy = Policy::new("machine-config", env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_DESCRIPTION"))
+        .answers(openshift::question::CHANGE)
         .parameter(OPENSHIFT_VERSION)
         .parameter(operator::FILE_SIZE)
         .parameter(rules::refused::DENY)

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::fixtures::{OLD, condition, cordoned, findings, idle, node, pool, with};
 
 fn help(objects: impl IntoIterator<Item = Value>) -> String {
-    findings(90, objects).remove(0).help.remove(0)
+    findings(90, objects).into_iter().find(|finding| finding.rule == "pool/stuck").unwrap().help.remove(0)
 }
 
 fn not_ready(node: Value) -> Value {

@@ -49,3 +49,20 @@ fn an_outage_matters_only_when_nothing_else_can_move() {
     let last = [roomy, idle("a", NEW), cordoned(idle("b", OLD)), cordoned(idle("c", OLD))];
     assert_eq!(causes(60, last), json!([["unavailable", ["b", "c"]]]));
 }
+
+#[test]
+fn a_pool_that_updates_no_node_is_stuck_only_if_it_never_began() {
+    let nodes = |first| [idle("a", first), idle("b", OLD), idle("c", OLD), pool()];
+    assert_eq!((causes(59, nodes(OLD)), causes(60, nodes(OLD))), (json!([]), json!([["not-started", []]])));
+    for objects in [&nodes(NEW)[..], &nodes(OLD)[1..], &[pool()]] {
+        let outcome = cluster(60, objects.to_vec()).survey();
+        assert_eq!((outcome.findings.len(), outcome.undecided.len()), (0, 1));
+    }
+}
+
+#[test]
+fn a_node_that_is_away_for_an_unknown_time_is_not_clean() {
+    let away = with(node("a", &[]), "/status/conditions", json!([condition("Ready", "Unknown", "", 10)]));
+    let outcome = plimsoll_sdk::testing::Scenario::new(crate::policy()).given(away).survey();
+    assert!(outcome.findings.is_empty() && outcome.undecided[0].1.contains("for how long"));
+}

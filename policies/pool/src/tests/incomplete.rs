@@ -1,8 +1,9 @@
+use openshift::{node::Node, pool::Pool};
 use plimsoll_sdk::Cause::{Failed, Forbidden};
 use serde_json::{Value, json};
 
 use super::fixtures::{OLD, cluster, condition, cordoned, idle, mcn, node, pool, with};
-use crate::kinds::{Mcn, Node, Pool};
+use crate::mcn::Mcn;
 
 #[test]
 fn a_kind_that_cannot_be_read_matters_only_if_it_was_needed() {

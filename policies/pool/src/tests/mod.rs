@@ -3,4 +3,6 @@ mod delays;
 mod failures;
 mod fixtures;
 mod incomplete;
+mod logs;
+mod nodes;
 mod paused;

@@ -1,8 +1,8 @@
-//! One rule to a file, with its `explain` page beside it. [`max_version`] is a part of [`blocked`], and
-//! [`plan_waiting`] of [`operator_stuck`].
+//! One rule to a file, with its `explain` page beside it. A rule that judges several kinds has a folder.
 
 pub mod blocked;
-pub mod max_version;
+pub mod no_updates;
 pub mod operator_stuck;
 pub mod override_left;
-pub mod plan_waiting;
+pub mod stuck;
+pub mod under_way;

@@ -2,14 +2,14 @@ use serde_json::{Value, json};
 
 use super::fixtures::{at, condition, each, findings, olm, scenario};
 
-fn version(release: &str, conditions: &[Value]) -> Value {
+pub fn version(release: &str, conditions: &[Value]) -> Value {
     json!({
         "apiVersion": "config.openshift.io/v1", "kind": "ClusterVersion", "metadata": {"name": "version"},
         "status": {"desired": {"version": release}, "conditions": conditions},
     })
 }
 
-fn operator(name: &str, condition: Value) -> Value {
+pub fn operator(name: &str, condition: Value) -> Value {
     json!({
         "apiVersion": "config.openshift.io/v1", "kind": "ClusterOperator", "metadata": {"name": name},
         "status": {"conditions": [condition]},
@@ -71,7 +71,9 @@ fn a_degraded_operator_gets_time_where_there_is_a_clock_or_an_update() {
     let degraded = [operator("ingress", condition("Degraded", "True", "no routers"))];
     assert_eq!(each("blocksPatchUpdates", &mut scenario(), &degraded), json!([true]));
     assert_eq!((findings(&mut at(14), &degraded).len(), findings(&mut at(15), &degraded).len()), (0, 1));
-    assert_eq!(findings(scenario().given(version("4.18.3", &[condition("Progressing", "True", "")])), &degraded), []);
+    let updating = version("4.18.3", &[condition("Progressing", "True", "")]);
+    assert_eq!(findings(at(5).given(updating.clone()), &degraded).len(), 1);
+    assert_eq!(scenario().given(updating).judge(degraded[0].clone()).undecided.len(), 1);
 }
 
 #[test]

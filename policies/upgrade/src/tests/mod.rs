@@ -2,3 +2,4 @@ mod cluster;
 mod fixtures;
 mod incomplete;
 mod operators;
+mod stuck;

@@ -51,6 +51,9 @@ fn each_wait_has_its_cause_once_it_has_lasted() {
         ("unapproved-plan", vec![subscription("v1", json!([])), plan("latest"), plan("superseded")]),
         ("unapproved-plan", vec![subscription("v1", awaiting)]),
         ("unapproved-plan", vec![plan("latest")]),
+        ("unapproved-plan", vec![subscription("", json!([])), plan("latest")]),
+        ("unpack", vec![subscription("", json!([condition("BundleUnpackFailed", "True", "")]))]),
+        ("missing-plan", vec![subscription("v1", json!([condition("InstallPlanMissing", "True", "")]))]),
         ("failed-plan", vec![subscription("v1", json!([condition("InstallPlanFailed", "True", "")]))]),
         ("resolution", vec![subscription("v1", json!([condition("ResolutionFailed", "True", "")]))]),
     ];
@@ -74,10 +77,9 @@ fn a_removed_condition_is_stuck_at_once() {
 }
 
 #[test]
-fn a_closed_gate_a_first_install_and_a_later_failure_are_not_stuck_updates() {
+fn a_closed_gate_and_a_later_failure_are_not_stuck_updates() {
     let held = [old("Replacing"), new("Pending", "RequirementsUnknown"), gate(None, Some("False"), 3)];
     assert_eq!(findings(&mut at(50), &held), []);
-    assert_eq!(findings(&mut at(50), &[subscription("", json!([])), plan("latest"), old("Pending")]), []);
     assert_eq!(findings(&mut at(50), &[new("Failed", "ComponentUnhealthy")]), []);
 }
 
@@ -125,4 +127,16 @@ fn the_command_that_removes_an_override_first_tests_that_it_is_the_same() {
     let patch: Value = serde_json::from_str(help.split('\'').nth(1).unwrap()).unwrap();
     assert_eq!(patch[0], json!({"op": "test", "path": "/spec/overrides/0/type", "value": "Upgradeable"}));
     assert_eq!(patch[2], json!({"op": "remove", "path": "/spec/overrides/0"}));
+}
+
+#[test]
+fn a_failed_resolution_is_reported_once_for_its_namespace() {
+    let message =
+        "constraints not satisfiable: no operators found in package b in the catalog referenced by subscription b";
+    let named = |name: &str| {
+        let mut subscription = subscription("v1", json!([condition("ResolutionFailed", "True", message)]));
+        subscription["metadata"]["name"] = name.into();
+        subscription
+    };
+    assert_eq!(each("subscriptions", &mut at(20), &["a", "b", "c"].map(named)), json!([["a", "b", "c"]]));
 }

@@ -18,7 +18,8 @@ pub fn check(pool: &Object<Pool>, cx: &mut Context) {
     // A manifest with no selector may be a patch, and an excerpt may have lost part of one.
     let is_whole = !pool.spec.machine_config_selector.is_empty() && !pool.is_excerpt();
     let has_base = pool.name() == ARBITER || pool.selects_role(WORKER) || pool.selects_role(MASTER);
-    if !is_custom(pool) || !is_whole || has_base {
+    let was_given_base = !pool.is_proposal() && pool.target_sources().any(|name| name == "00-worker");
+    if !is_custom(pool) || !is_whole || has_base || was_given_base {
         return;
     }
     let name = pool.name();

@@ -22,6 +22,12 @@ fn sources_that_do_not_merge_to_the_rendered_config() {
 }
 
 #[test]
+fn a_rendered_config_that_was_stripped_of_its_spec() {
+    let stripped = stored(set(rendered("rendered-worker-1", base()), "/spec", serde_json::Value::Null));
+    assert_only_a_proposal_is_undecided(&mut cluster([stripped]), "lacks its spec");
+}
+
+#[test]
 fn kinds_that_are_missing_or_forbidden() {
     assert_only_a_proposal_is_undecided(&mut cluster_without("MachineConfigPool"), "no MachineConfigPools");
     assert_only_a_proposal_is_undecided(

@@ -1,0 +1,15 @@
+apiVersion: config.openshift.io/v1
+kind: ClusterVersion
+metadata: {name: version, resourceVersion: "7001"}
+spec:
+  clusterID: 3f6c1f0e-5a52-4c1b-9d55-0b7a2e8c4d19
+  channel: stable-4.18
+status:
+  observedGeneration: 1
+  versionHash: example
+  desired: {version: 4.18.9, image: registry.example.com/release:4.18.9}
+  availableUpdates: []
+  history:
+    - {state: Completed, version: 4.18.9, image: registry.example.com/release:4.18.9, startedTime: "2026-01-12T09:00:00Z", completionTime: null, verified: true}
+  conditions:
+    - {type: RetrievedUpdates, status: "True", lastTransitionTime: "2026-03-02T08:00:00Z"}
