@@ -373,6 +373,13 @@ needs:
     - get
     - list
   - apiGroups:
+    - certificates.k8s.io
+    resources:
+    - certificatesigningrequests
+    verbs:
+    - list
+    - watch
+  - apiGroups:
     - config.openshift.io
     resources:
     - apiservers
@@ -403,6 +410,14 @@ needs:
     - list
     - watch
   - apiGroups:
+    - olm.operatorframework.io
+    resources:
+    - clustercatalogs
+    - clusterextensions
+    verbs:
+    - list
+    - watch
+  - apiGroups:
     - operator.openshift.io
     resources:
     - imagecontentsourcepolicies
@@ -413,18 +428,20 @@ needs:
   - apiGroups:
     - operators.coreos.com
     resources:
-    - clusterserviceversions
-    - operatorconditions
+    - catalogsources
+    - installplans
+    - operatorgroups
+    - subscriptions
     verbs:
-    - get
     - list
     - watch
   - apiGroups:
     - operators.coreos.com
     resources:
-    - installplans
-    - subscriptions
+    - clusterserviceversions
+    - operatorconditions
     verbs:
+    - get
     - list
     - watch
   - apiGroups:

@@ -19,12 +19,14 @@ pub enum Crds {
 }
 
 /// Group, kind, scope, and versions with the storage version first.
-const KINDS: [(&str, &str, &str, &[&str]); 13] = [
+const KINDS: [(&str, &str, &str, &[&str]); 15] = [
+    ("apiserver.openshift.io", "APIRequestCount", "Cluster", &["v1"]),
     ("config.openshift.io", "ClusterOperator", "Cluster", &["v1"]),
     ("config.openshift.io", "ClusterVersion", "Cluster", &["v1"]),
     ("config.openshift.io", "Infrastructure", "Cluster", &["v1"]),
     ("machine.openshift.io", "ControlPlaneMachineSet", "Namespaced", &["v1"]),
     ("machine.openshift.io", "Machine", "Namespaced", &["v1beta1"]),
+    ("machine.openshift.io", "MachineHealthCheck", "Namespaced", &["v1beta1"]),
     ("machine.openshift.io", "MachineSet", "Namespaced", &["v1beta1"]),
     ("machineconfiguration.openshift.io", "MachineConfig", "Cluster", &["v1"]),
     ("machineconfiguration.openshift.io", "MachineConfigNode", "Cluster", &["v1"]),

@@ -20,6 +20,8 @@ fn each_scenario_gets_its_answer() {
         assert!(words("mentions").all(|word| checked.says("findings", &word)), "{context}");
         assert!(words("reports").all(|word| checked.report.to_string().contains(&word)), "{context}");
         assert!(words("absent").all(|rule| !checked.rules().contains(&rule.as_str())), "{context}");
+        assert!(words("not_mentions").all(|word| !checked.says("findings", &word)), "{context}");
+        assert!(expected["findings"].as_u64().is_none_or(|count| count == checked.rules().len() as u64), "{context}");
         count += 1;
     }
     assert!(count > 0);

@@ -8,6 +8,7 @@ mod cases;
 mod chart;
 mod describe;
 mod faults;
+mod fleet;
 mod gate;
 mod kubeconfig;
 mod plan;

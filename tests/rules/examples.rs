@@ -1,24 +1,40 @@
 //! The examples, the `explain` pages and the fix.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
-use crate::support::{check, in_repository, plimsoll};
+use crate::{
+    support::{check, in_repository, plimsoll},
+    update::READINESS,
+};
 
-const EXAMPLES: [(&str, &[&str], i32); 7] = [
+/// Each example's rules, a cause before its symptoms, and its exit code.
+const EXAMPLES: [(&str, &[&str], i32); 17] = [
     ("mcn-order", &["mcn/status-ahead-of-spec"], 1),
+    ("node-pending-csr", &["node/pending-csr", "node/unhealthy"], 0),
+    ("node-unhealthy", &["node/unhealthy"], 0),
     ("olm-upgrade-race", &["olm/gate-bypassed", "olm/gate-closed"], 1),
+    ("operator-catalog-unhealthy", &["operator/catalog-unhealthy", "operator/catalog-unhealthy"], 0),
+    ("operator-deprecated", &["operator/deprecated"], 0),
+    ("operator-extension-stuck", &["operator/extension-stuck"], 0),
+    ("operator-failed", &["operator/failed"], 0),
+    ("operator-group", &["operator/group", "operator/failed"], 0),
     ("pool-stuck", &["pool/stuck", "drain/blocked"], 1),
     ("pool-paused", &["pool/paused"], 0),
     ("upgrade-blocked", &["upgrade/blocked", "upgrade/blocked"], 0),
+    ("upgrade-no-updates", &["upgrade/no-updates"], 0),
     ("upgrade-operator-stuck", &["upgrade/operator-stuck"], 0),
     ("upgrade-override-left", &["upgrade/override-left"], 0),
+    ("upgrade-stuck", &["pool/stuck", "upgrade/stuck", "drain/blocked", "upgrade/blocked"], 1),
+    ("upgrade-under-way", &["upgrade/under-way"], 0),
 ];
 
 #[test]
 fn each_faulty_example_shows_its_fault_and_each_sound_one_nothing() {
     for (name, rules, code) in EXAMPLES {
         let faulty = check([in_repository(&format!("examples/{name}/faulty"))]);
-        assert_eq!((faulty.rules(), faulty.code), (rules.to_vec(), code), "{name}");
+        assert_eq!((faulty.rules_with_symptoms(), faulty.code), (rules.to_vec(), code), "{name}");
         assert!(faulty.findings("").iter().all(|finding| finding["source"]["line"].is_number()), "{name}");
 
         let sound = check([in_repository(&format!("examples/{name}/sound"))]);
@@ -28,8 +44,10 @@ fn each_faulty_example_shows_its_fault_and_each_sound_one_nothing() {
 
 #[test]
 fn each_rule_explains_itself() {
-    let others = ["mcn/spec-behind-node", "mcn/status-before-validation"];
-    for rule in EXAMPLES.iter().flat_map(|(_, rules, _)| *rules).chain(&others) {
+    let others = ["mcn/spec-behind-node", "mcn/status-before-validation", "readiness/path"];
+    let rules: BTreeSet<_> =
+        EXAMPLES.iter().flat_map(|(_, rules, _)| *rules).chain(&others).chain(&READINESS).collect();
+    for rule in rules {
         let page = String::from_utf8(plimsoll().args(["explain", rule]).output().unwrap().stdout).unwrap();
         for heading in ["What it checks", "Why it matters", "Affected releases", "What to do"] {
             assert!(page.contains(heading), "{rule}: {heading}");

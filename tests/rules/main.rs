@@ -7,3 +7,4 @@ mod plan;
 mod real;
 mod recorded;
 mod support;
+mod update;

@@ -25,6 +25,15 @@ impl Checked {
         self.findings("").iter().map(|finding| finding["rule"].as_str().unwrap()).collect()
     }
 
+    /// As [`Self::rules`], each followed by those of its symptoms.
+    pub fn rules_with_symptoms(&self) -> Vec<&str> {
+        let all = self
+            .findings("")
+            .into_iter()
+            .flat_map(|root| [root].into_iter().chain(root["symptoms"].as_array().unwrap()));
+        all.map(|finding| finding["rule"].as_str().unwrap()).collect()
+    }
+
     pub fn is_undecided(&self, policy: &str) -> bool {
         self.report["undecided"].as_array().unwrap().iter().any(|entry| entry["policy"] == policy)
     }
