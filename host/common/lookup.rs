@@ -1,6 +1,6 @@
 //! The rules of lookups: which namespace one means, what a policy may see, and what matches.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use super::{json, text::quote_for_shell};
 
@@ -10,7 +10,8 @@ pub(crate) const MAX_CONDITIONS: usize = 64;
 /// The namespaces in which a policy sees one kind.
 #[derive(Clone, Copy)]
 pub(crate) struct NamespaceScope<'a> {
-    pub is_namespaced: bool,
+    /// `None` where that is not known, as for a wildcard.
+    pub is_namespaced: Option<bool>,
     /// The only namespace that the policy sees, if it declares one.
     pub declared: Option<&'a Arc<str>>,
 }
@@ -18,10 +19,11 @@ pub(crate) struct NamespaceScope<'a> {
 impl NamespaceScope<'_> {
     /// The namespace that an object would be stored in, given the one that its file names.
     pub fn of_object(self, written: Option<Arc<str>>) -> Option<Arc<str>> {
-        if !self.is_namespaced {
-            return None;
+        match self.is_namespaced {
+            Some(true) => Some(written.or_else(|| self.declared.cloned()).unwrap_or_else(|| "default".into())),
+            Some(false) => None,
+            None => written,
         }
-        Some(written.or_else(|| self.declared.cloned()).unwrap_or_else(|| "default".into()))
     }
 
     /// The namespace that a lookup searches. `None` means all, which only a list can.
@@ -42,6 +44,18 @@ pub(crate) fn has_condition(object: &str, any: &[(String, String)]) -> bool {
         let own_type = field("/type");
         any.iter().any(|(r#type, status)| *r#type == own_type && *status == field("/status"))
     })
+}
+
+/// The text of each value at a JSON Pointer, in which a `*` step stands for every item or key. Nulls are left out.
+pub(crate) fn field_values<'a>(object: &'a str, path: &str) -> Vec<Cow<'a, str>> {
+    let mut found = vec![object];
+    for step in path.split('/').skip(1) {
+        found = match step {
+            "*" => found.into_iter().flat_map(json::members).map(|(_, value)| value).collect(),
+            key => found.into_iter().filter_map(|parent| json::pointer(parent, &format!("/{key}"))).collect(),
+        };
+    }
+    found.into_iter().filter(|value| *value != "null").map(json::text).collect()
 }
 
 /// Says that the input lacks a kind, and how to collect it. `resource` is the kind as `oc get` takes it.

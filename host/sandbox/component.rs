@@ -20,7 +20,7 @@ use crate::{
     model::{Digest, Problem, ProblemKind, Source},
     policy::{
         Evaluator,
-        call::{Call, CallError, CallResult},
+        call::{Call, CallError, CallResult, Parameters},
         manifest::Manifest,
     },
 };
@@ -42,6 +42,10 @@ pub(super) struct PolicyComponent {
 impl Evaluator for PolicyComponent {
     fn compile(&self) -> Result<(), Problem> {
         self.linked().map(drop).map_err(|cause| self.load_error(&cause))
+    }
+
+    fn describe(&self, parameters: &Arc<Parameters>) -> Result<Manifest, String> {
+        self.call_describe(Some(parameters.clone()))
     }
 
     fn call(&self, manifest: &Arc<Manifest>, call: Call) -> CallResult {
@@ -78,7 +82,7 @@ impl PolicyComponent {
         if let Some(manifest) = self.runtime.cache.manifest(self.digest) {
             return Ok(manifest);
         }
-        let manifest = self.describe().map_err(|cause| self.load_error(&cause))?;
+        let manifest = self.call_describe(None).map_err(|cause| self.load_error(&cause))?;
         self.runtime.cache.store_manifest(self.digest, &manifest);
         Ok(manifest)
     }
@@ -87,11 +91,11 @@ impl PolicyComponent {
         Problem::new(ProblemKind::Load, format!("cannot load this policy: {cause}")).at(Source::file(&self.origin))
     }
 
-    fn describe(&self) -> Result<Manifest, String> {
+    fn call_describe(&self, settings: Option<Arc<Parameters>>) -> Result<Manifest, String> {
         let linked = self.linked()?;
         let mut limits = self.runtime.limits;
         limits.evaluation_time = limits.evaluation_time.max(MIN_DESCRIBE_TIME);
-        let mut store = self.store(HostState::for_describe(limits));
+        let mut store = self.store(HostState::for_describe(limits, settings));
         linked
             .instantiate(&mut store)
             .and_then(|instance| instance.call_describe(&mut store, Resource::new_borrow(0)))

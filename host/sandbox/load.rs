@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::{component::PolicyComponent, runtime::Runtime};
 use crate::{
     model::{Digest, Limit, Limits, Problem, ProblemKind, Source},
-    policy::{Policy, manifest::Manifest},
+    policy::{BUNDLED_ORIGIN, Policy, manifest::Manifest},
 };
 
 static BUNDLED: &[(Digest, &[u8])] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
@@ -73,7 +73,7 @@ impl Sandbox {
         let mut manifests: HashMap<&str, Manifest> = serde_json::from_str(BUNDLED_MANIFESTS).unwrap_or_default();
         let components: Vec<_> =
             BUNDLED.iter().map(|&(digest, bytes)| (digest, bytes, manifests.remove(&*digest.to_string()))).collect();
-        let load = |(digest, bytes, manifest)| self.policy("bundled", digest, Cow::Borrowed(bytes), manifest);
+        let load = |(digest, bytes, manifest)| self.policy(BUNDLED_ORIGIN, digest, Cow::Borrowed(bytes), manifest);
         // Only a component with no stored manifest is compiled here, and only that is worth starting threads for.
         if components.iter().all(|(_, _, manifest)| manifest.is_some()) {
             components.into_iter().map(load).collect()

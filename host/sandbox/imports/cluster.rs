@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     common::lookup::MAX_CONDITIONS,
-    model::{Cause, CollectedLine, GroupKind, Query, Unknown},
+    model::{Cause, CollectedLine, FieldValue, GroupKind, Query, Unknown},
     policy::call::{Freshness, Lookup, ProjectedObject, ProposedChange},
     sandbox::budget::ensure,
 };
@@ -21,7 +21,7 @@ impl HostState {
         // The checker keeps an evaluation's lookups, so they count as output.
         self.budget.charge_output([&query.namespace, &query.name].into_iter().flatten().map(|text| text.as_bytes()))?;
         let evaluation = self.evaluation()?;
-        let usage = evaluation.manifest.usage(&query.kind);
+        let usage = evaluation.manifest.usage(&query.kind).filter(|_| !query.kind.is_any());
         let (is_declared, verb) = match freshness {
             Freshness::Cached => (usage.is_some_and(|usage| usage.is_listed()), "read"),
             Freshness::Uncached => {
@@ -99,6 +99,23 @@ impl wit::Host for HostState {
         ensure(conditions.len() <= MAX_CONDITIONS, || format!("it selected by more than {MAX_CONDITIONS} conditions"))?;
         self.budget.charge_output(conditions.iter().flat_map(|(name, status)| [name, status]))?;
         self.look_up(Query { conditions: Some(conditions.into()), ..list(kind, namespace) }, Freshness::Cached)
+    }
+
+    fn select_by_field(
+        &mut self,
+        kind: types::Kind,
+        namespace: Option<String>,
+        path: String,
+        value: String,
+    ) -> Result<Objects> {
+        self.budget.charge_output([&path, &value])?;
+        let field = FieldValue { path: path.into(), value: value.into() };
+        let query = list(kind, namespace);
+        let usage = self.evaluation()?.manifest.usage(&query.kind);
+        ensure(usage.is_some_and(|usage| usage.indexes.contains(&field.path)), || {
+            format!("it selected {} objects by `{}`, which its manifest does not index", query.kind, field.path)
+        })?;
+        self.look_up(Query { field: Some(field), ..query }, Freshness::Cached)
     }
 
     fn changes(&mut self, kind: types::Kind) -> Result<Vec<wit::Change>> {

@@ -91,7 +91,10 @@ impl wit::HostManifest for HostState {
         versions: Vec<String>,
     ) -> Result<Resource<wit::Usage>> {
         self.budget.charge_output(versions.iter().chain([&kind.group, &kind.name, &plural]))?;
-        push(&mut self.declared.kinds, Usage::new(ApiResource { kind: kind.into(), plural, namespaced, versions }))
+        push(
+            &mut self.declared.kinds,
+            Usage::new(ApiResource { versions, ..ApiResource::new(kind.into(), plural, namespaced) }),
+        )
     }
 
     fn coalesce(&mut self, _: Resource<wit::Manifest>, milliseconds: u32) -> Result<()> {
@@ -113,6 +116,32 @@ impl wit::HostManifest for HostState {
     fn collect_lines(&mut self, _: Resource<wit::Manifest>, containing: String) -> Result<()> {
         self.budget.charge_output([&containing])?;
         self.declared.collected_lines.push(containing);
+        Ok(())
+    }
+
+    fn validates(&mut self, _: Resource<wit::Manifest>, parameter: String) -> Result<()> {
+        self.budget.charge_output([&parameter])?;
+        self.declared.validated.push(parameter);
+        Ok(())
+    }
+
+    fn setting(&mut self, _: Resource<wit::Manifest>, parameter: String) -> Result<Option<String>> {
+        Ok(self.settings.as_ref().and_then(|settings| settings.get(&parameter).cloned()))
+    }
+
+    fn refuse(&mut self, _: Resource<wit::Manifest>, reason: String) -> Result<()> {
+        self.budget.charge_output([&reason])?;
+        Err(CallError::Failed(reason).into())
+    }
+
+    fn operator(&mut self, _: Resource<wit::Manifest>, user: String) -> Result<()> {
+        self.budget.charge_output([&user])?;
+        self.declared.operators.push(user);
+        Ok(())
+    }
+
+    fn spare_system_namespaces(&mut self, _: Resource<wit::Manifest>) -> Result<()> {
+        self.declared.spares_system_namespaces = true;
         Ok(())
     }
 
@@ -183,6 +212,18 @@ impl wit::HostUsage for HostState {
     fn survey_proposals(&mut self, usage: Resource<wit::Usage>) -> Result<()> {
         let usage = self.usage(&usage, [])?;
         usage.survey_proposals = true;
+        usage.read = true;
+        Ok(())
+    }
+
+    fn if_allowed(&mut self, usage: Resource<wit::Usage>) -> Result<()> {
+        self.usage(&usage, [])?.if_allowed = true;
+        Ok(())
+    }
+
+    fn index(&mut self, usage: Resource<wit::Usage>, path: String) -> Result<()> {
+        let usage = self.usage(&usage, [&path])?;
+        usage.indexes.push(path.into());
         usage.read = true;
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::bindings::wit;
 use crate::{
     model::Limits,
     policy::{
-        call::{Call, CallError, CallResult, Lookup, Outcome, ProjectedObject},
+        call::{Call, CallError, CallResult, Lookup, Outcome, Parameters, ProjectedObject},
         manifest::Manifest,
     },
     sandbox::budget::Budget,
@@ -20,6 +20,8 @@ pub(in crate::sandbox) struct HostState {
     pub budget: Budget,
     /// What `describe` has written.
     pub declared: Manifest,
+    /// The values that `describe` is to validate.
+    pub(super) settings: Option<Arc<Parameters>>,
     pub(super) filters: Vec<FilterIndex>,
     /// `None` during `describe`.
     evaluation: Option<EvaluationState>,
@@ -46,10 +48,11 @@ pub(super) struct EvaluationState {
 }
 
 impl HostState {
-    pub fn for_describe(limits: Limits) -> Self {
+    pub fn for_describe(limits: Limits, settings: Option<Arc<Parameters>>) -> Self {
         Self {
             budget: Budget::new(limits, None),
             declared: Manifest::default(),
+            settings,
             filters: Vec::new(),
             evaluation: None,
             log: Vec::new(),
@@ -67,7 +70,7 @@ impl HostState {
             outcome: Outcome::default(),
             fixes: Vec::new(),
         };
-        Self { budget, evaluation: Some(evaluation), ..Self::for_describe(limits) }
+        Self { budget, evaluation: Some(evaluation), ..Self::for_describe(limits, None) }
     }
 
     pub fn into_result(self, result: Result<(), CallError>, elapsed: Duration) -> CallResult {

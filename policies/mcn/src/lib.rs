@@ -27,6 +27,7 @@ pub fn policy() -> Policy {
     };
     Policy::new("mcn", env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_DESCRIPTION"))
         .answers(openshift::question::FAULT)
+        .operator(openshift::mco::SERVICE_ACCOUNTS)
         .rule(status_ahead_of_spec::RULE)
         .rule(spec_behind_node::RULE)
         .rule(status_before_validation::RULE)

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Deserializer};
 
+/// How the user names of the operator, its controller and its daemons start.
+pub const SERVICE_ACCOUNTS: &str = "system:serviceaccount:openshift-machine-config-operator:";
+
 /// The API group of pools and MachineConfigNodes.
 pub const GROUP: &str = "machineconfiguration.openshift.io";
 

@@ -7,7 +7,8 @@ pub use plimsoll_sdk::meta::Version;
 
 /// What `--openshift-version` sets.
 pub const OPENSHIFT_VERSION: Parameter =
-    Parameter::new("openshift-version", "The release to judge by, in place of the ClusterVersion's");
+    Parameter::new("openshift-version", "The release to judge by, in place of the ClusterVersion's")
+        .parsed::<Version>();
 
 /// A minor release, such as 4.19.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

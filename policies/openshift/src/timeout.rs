@@ -7,7 +7,8 @@ use plimsoll_sdk::{Context, Occasion, Parameter, Result, Rule, Time};
 /// How long an operator that OLM manages may wait, and how long one of the platform's may be unhealthy.
 pub const OPERATOR_STUCK_AFTER: Parameter =
     Parameter::new("operator-stuck-after", "How long an operator may wait, or be unhealthy, before it counts")
-        .or("15m");
+        .or("15m")
+        .duration();
 
 /// How long a state has lasted, beside how long it may.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

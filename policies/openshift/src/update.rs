@@ -8,7 +8,8 @@ use crate::release::Release;
 pub const UPDATE_TO: Parameter = Parameter::new(
     "update-to",
     "What `check --target` sets: the release of which to ask whether the cluster can update to it",
-);
+)
+.parsed::<Release>();
 
 /// The release that `--target` names, if it was given.
 pub fn target(cx: &Context) -> Result<Option<Release>> {

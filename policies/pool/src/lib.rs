@@ -46,7 +46,7 @@ pub fn policy() -> Policy {
         .over::<Pool>()
         .over::<Node>()
         .over::<Mcn>()
-        .over::<Csr>()
+        .over_if_allowed::<Csr>()
         .reads::<ClusterVersion>()
         .collect_lines(logs::PHRASES)
         .coalesce(Duration::from_secs(5))
@@ -67,8 +67,14 @@ fn survey(cx: &mut Context) -> Result {
         paused::check(pool, cx)?;
     }
     unhealthy::check(&nodes, cx)?;
-    // The host says so itself if it may not list a surveyed kind.
-    pending_csr::check(&cx.select(None, "").unwrap_or_default(), cx);
+    match cx.select(None, "") {
+        Ok(csrs) => pending_csr::check(&csrs, cx),
+        // An earlier release's RBAC does not allow the list, which only the question of an update cannot do without.
+        Err(unknown) if unknown.cause == Cause::Forbidden && cx.parameter::<String>(&UPDATE_TO)?.is_some() => {
+            cx.undecided(&pending_csr::RULE, unknown);
+        }
+        Err(_) => {}
+    }
     let lines = cx.lines();
     stuck::check(&pools, &nodes::join(&pools, &nodes, &mcns, logs::read(&lines), cx.time().is_some()), cx)
 }

@@ -9,12 +9,14 @@ use crate::{
     finding::{Finding, Table},
     host::Host,
     line::Line,
+    meta::Namespace,
     object::{Change, Object, RawChange, RawObject, Reference},
     outcome::Outcome,
+    parameter::{self, Parameter},
     resource::Resource,
-    rule::{Parameter, Rule},
+    rule::Rule,
     stop::{Cause, Result, Stop, Unknown},
-    time::{Time, parse_duration},
+    time::Time,
 };
 
 /// One evaluation: its event, the policy's lookups and memory, and its outcome.
@@ -78,19 +80,22 @@ impl<'host> Context<'host> {
 
     /// A parameter's value or default. One that does not parse fails the evaluation.
     pub fn parameter<T: FromStr<Err: Display>>(&self, parameter: &Parameter) -> Result<Option<T>> {
-        let parse = |text: String| {
-            text.parse().map_err(|cause| Stop::Failed(format!("`{}` cannot be `{text}`: {cause}", parameter.name)))
-        };
-        self.host.parameter(parameter.name).map(parse).transpose()
+        self.host.parameter(parameter.name).map(|text| read(parameter, &text, parameter::parsed)).transpose()
     }
 
     /// A parameter such as `90s` or `1h30m`. Give it a default.
     pub fn duration(&self, parameter: &Parameter) -> Result<Duration> {
-        let text = self.host.parameter(parameter.name).unwrap_or_default();
-        parse_duration(&text).ok_or_else(|| {
-            Stop::Failed(format!("`{}` cannot be `{text}`: expected a duration such as `90s`", parameter.name))
-        })
+        read(parameter, &self.host.parameter(parameter.name).unwrap_or_default(), parameter::duration)
     }
+
+    /// A parameter that is a list or a map. Give it a default in JSON, or run [only with](crate::Policy::only_with) it.
+    pub fn structured<T: DeserializeOwned>(&self, parameter: &Parameter) -> Result<T> {
+        read(parameter, self.host.parameter(parameter.name).as_deref().unwrap_or("null"), parameter::structured)
+    }
+}
+
+fn read<T>(parameter: &Parameter, text: &str, parse: fn(&str) -> Result<T, String>) -> Result<T> {
+    parse(text).map_err(|cause| Stop::Failed(parameter.refusal(text, &cause)))
 }
 
 /// Lookups. The policy is called again when an answer changes. A namespace of `None` means the one in the kind's
@@ -119,6 +124,29 @@ impl Context<'_> {
         any: &[(&str, &str)],
     ) -> Result<Vec<Object<T>>, Unknown> {
         self.host.select_by_condition(&T::API, namespace.or(T::API.namespace), any)?.into_iter().map(typed).collect()
+    }
+
+    /// The objects in which an [indexed](crate::Policy::index) field has a value. It costs the same however many other
+    /// objects there are, and only a change to one of these brings another call.
+    pub fn select_by_field<T: Resource>(
+        &self,
+        namespace: Option<&str>,
+        path: &str,
+        value: &str,
+    ) -> Result<Vec<Object<T>>, Unknown> {
+        self.host
+            .select_by_field(&T::API, namespace.or(T::API.namespace), path, value)?
+            .into_iter()
+            .map(typed)
+            .collect()
+    }
+
+    /// The Namespace of the subject or the request, or `None` for a cluster-scoped one. The policy must
+    /// [read](crate::Policy::reads) [`Namespace`]s.
+    pub fn namespace(&self) -> Result<Option<Object<Namespace>>, Unknown> {
+        let Some(name) = self.subject().and_then(|subject| subject.namespace.as_deref()) else { return Ok(None) };
+        let message = || format!("the Namespace `{name}` is not known");
+        self.get(None, name)?.map(Some).ok_or_else(|| Unknown { cause: Cause::NotCollected, message: message() })
     }
 
     /// As [`select`](Self::select), but from the API server, uncached, when there is one.

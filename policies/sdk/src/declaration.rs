@@ -2,7 +2,10 @@
 
 use std::mem::discriminant;
 
-use crate::{resource::Api, usage::Usage};
+use crate::{
+    resource::Api,
+    usage::{Role, Usage},
+};
 
 /// All the usages of one kind. A policy has one view of each kind, wide enough for all of them.
 pub(crate) struct Declaration<'a> {
@@ -46,6 +49,9 @@ impl<'a> Declaration<'a> {
                 return Vec::new();
             }
             let mut paths = usage.api.fields.to_vec();
+            if let Role::Index(path) = usage.role {
+                paths.push(path);
+            }
             // The host does not say whose filter passed. So where several handlers have one role, the SDK tests their
             // filters again, and needs those fields too.
             let same_role = self.usages.iter().filter(|other| discriminant(&other.role) == discriminant(&usage.role));

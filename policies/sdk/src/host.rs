@@ -15,6 +15,13 @@ pub(crate) trait Host {
         namespace: Option<&str>,
         any: &[(&str, &str)],
     ) -> Result<Vec<RawObject>, Unknown>;
+    fn select_by_field(
+        &self,
+        api: &Api,
+        namespace: Option<&str>,
+        path: &str,
+        value: &str,
+    ) -> Result<Vec<RawObject>, Unknown>;
     fn changes(&self, api: &Api) -> Vec<RawChange>;
     fn is_complete(&self, api: &Api) -> bool;
     fn lines(&self) -> Vec<Line>;

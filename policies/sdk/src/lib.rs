@@ -54,15 +54,18 @@ mod line;
 pub mod meta;
 mod object;
 mod outcome;
+mod parameter;
 mod parse;
 mod policy;
 mod resource;
 mod rule;
 mod severity;
 mod stop;
+pub mod subresource;
 pub mod testing;
 mod time;
 mod usage;
+mod workload;
 
 pub use checklist::Check;
 pub use context::Context;
@@ -72,12 +75,14 @@ pub use finding::{Finding, Fix, Related, Step, Table};
 pub use line::Line;
 pub use object::{Change, Object, Reference};
 pub use outcome::Outcome;
+pub use parameter::Parameter;
 pub use policy::Policy;
 pub use resource::{Api, Resource};
-pub use rule::{Parameter, Rule};
+pub use rule::Rule;
 pub use severity::Severity;
 pub use stop::{Cause, Result, Stop, Unknown};
 pub use time::{Time, spoken};
+pub use workload::PodTemplate;
 
 #[doc(hidden)]
 pub mod __private {

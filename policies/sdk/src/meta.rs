@@ -1,6 +1,6 @@
 //! The parts that most Kubernetes objects share.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{borrow::Cow, collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,6 +12,7 @@ use crate::{
         selector::{Requirement, Selector},
         text::quote_for_shell,
     },
+    resource::{Api, Resource},
     time::Time,
 };
 
@@ -38,6 +39,53 @@ impl Metadata {
     /// An annotation's value.
     pub fn annotation(&self, key: &str) -> Option<&str> {
         self.annotations.get(key).map(String::as_str)
+    }
+}
+
+/// A Namespace, with its labels and annotations. See [`Context::namespace`](crate::Context::namespace).
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Namespace {
+    /// Its labels and annotations.
+    pub metadata: Metadata,
+}
+
+impl Resource for Namespace {
+    const API: Api = Api::cluster("", "Namespace", "namespaces").fields(&["/metadata/labels", "/metadata/annotations"]);
+}
+
+/// A label selector, read from `matchLabels` and `matchExpressions` or from text as `kubectl -l` takes it. It displays
+/// as that text, for [`Context::select`](crate::Context::select). An empty one selects everything.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct LabelSelector(Selector);
+
+impl LabelSelector {
+    /// Whether it selects an object with these labels.
+    pub fn matches(&self, labels: &BTreeMap<String, String>) -> bool {
+        self.0.matches(|key| labels.get(key).map(String::as_str))
+    }
+}
+
+impl TryFrom<Value> for LabelSelector {
+    type Error = String;
+
+    /// A misspelt key would select everything, so it is refused.
+    fn try_from(value: Value) -> Result<Self, String> {
+        match &value {
+            Value::String(text) => text.parse().map(Self),
+            Value::Object(parts) if parts.keys().all(|key| key == "matchLabels" || key == "matchExpressions") => {
+                parse_selector(&value).map(Self).ok_or_else(|| "a label selector has an unknown operator".into())
+            }
+            _ => Err("expected a label selector: text, or `matchLabels` and `matchExpressions`".into()),
+        }
+    }
+}
+
+impl fmt::Display for LabelSelector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 
@@ -143,6 +191,15 @@ mod tests {
     fn a_quoted_word_cannot_end_its_quotes() {
         assert_eq!(quote("master-0"), "master-0");
         assert_eq!(quote("a'; rm $x"), r"'a'\''; rm $x'");
+    }
+
+    #[test]
+    fn a_label_selector_is_read_from_either_form_and_a_misspelt_one_is_not() {
+        let read = |value| LabelSelector::deserialize(value);
+        let selector = read(json!({"matchLabels": {"tier": "web"}})).unwrap();
+        assert_eq!(read(json!(selector.to_string())).unwrap(), selector);
+        assert!(selector.matches(&[("tier".into(), "web".into())].into()) && !selector.matches(&BTreeMap::new()));
+        assert!(read(json!({"tier": "web"})).is_err());
     }
 
     #[test]

@@ -1,17 +1,22 @@
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
+
 use crate::{
     context::Context,
-    event::{AuditEntry, Event, LogLine, Request},
+    event::{AuditEntry, Event, LogLine, Operation, Request},
     filter::{Filter, Requests},
     host::Host,
     object::{Object, RawObject},
     outcome::Outcome,
+    parameter::Parameter,
     parse::parse,
     resource::{Api, Resource},
-    rule::{Parameter, Rule},
+    rule::Rule,
     stop::{Result, Stop},
+    subresource::Subresource,
     usage::{Handler, Role, Usage},
+    workload::{PodTemplate, WORKLOADS},
 };
 
 /// A policy: its rules, the kinds that it needs, and a function for each thing that can happen.
@@ -30,6 +35,8 @@ pub struct Policy {
     pub(crate) only_with: Option<&'static str>,
     pub(crate) identifies_cluster: bool,
     pub(crate) collected_lines: &'static [&'static str],
+    pub(crate) operators: Vec<&'static str>,
+    pub(crate) spares_system_namespaces: bool,
     survey: Option<fn(&mut Context) -> Result>,
 }
 
@@ -48,6 +55,8 @@ impl Policy {
             only_with: None,
             identifies_cluster: false,
             collected_lines: &[],
+            operators: Vec::new(),
+            spares_system_namespaces: false,
             survey: None,
         }
     }
@@ -89,6 +98,11 @@ impl Policy {
     /// Allows lookups of a kind. Judging or surveying it allows them too.
     pub fn reads<T: Resource>(self) -> Self {
         self.uses(T::API, Role::Read, None)
+    }
+
+    /// Allows [`Context::select_by_field`] on a field, given as a JSON Pointer in which `*` stands for every item.
+    pub fn index<T: Resource>(self, path: &'static str) -> Self {
+        self.uses(T::API, Role::Index(path), None)
     }
 
     /// Allows uncached lookups of a kind.
@@ -144,6 +158,12 @@ impl Policy {
         self.uses(T::API, Role::SurveyProposals, None)
     }
 
+    /// As [`over`](Self::over), but a user who may not list the kind gets no undecided verdict unless the survey gives
+    /// one. So a policy can take on a new kind without failing those who have its earlier RBAC.
+    pub fn over_if_allowed<T: Resource>(self) -> Self {
+        self.over::<T>().uses(T::API, Role::IfAllowed, None)
+    }
+
     /// Lets the host gather changes to looked-up objects for this long, and call once.
     pub fn coalesce(self, window: Duration) -> Self {
         Self { coalesce: Some(window), ..self }
@@ -156,19 +176,58 @@ impl Policy {
         requests: impl Into<Vec<Requests>>,
         admit: fn(&Request<T>, &mut Context) -> Result,
     ) -> Self {
-        let handler = move |cx: &mut Context| {
-            let admission = cx.event.admission.clone().ok_or_else(|| missing("request"))?;
-            let request = Request {
-                operation: admission.operation,
-                object: object(cx.event.object.clone())?,
-                old: cx.old()?,
-                user: admission.user,
-                groups: admission.groups,
-                dry_run: admission.dry_run,
+        self.with_request(T::API, requests.into(), admit)
+    }
+
+    /// Reviews the requests to a subresource of a `T`, as in `.admit_subresource::<Deployment, Scale>(check)`. The
+    /// request's object is what it carries, under the name of the `T`.
+    pub fn admit_subresource<T: Resource, S: Subresource>(
+        self,
+        admit: fn(&Request<S>, &mut Context) -> Result,
+    ) -> Self {
+        self.with_request(T::API, vec![Requests::to(S::OPERATIONS).subresource(S::NAME)], admit)
+    }
+
+    /// One function for files, the audit and admission: it judges each object, and reviews its creation and updates.
+    ///
+    /// An object that is being deleted is not reviewed, so that its finalizers can go. Nor is one in `kube-system` or
+    /// the gate's own namespace, unless the user asks for that.
+    pub fn validate<T: Resource>(self, check: fn(&Object<T>, &mut Context) -> Result) -> Self {
+        let is_staying = Filter::new().is("/metadata/deletionTimestamp", &[""]);
+        let writes = vec![Requests::to(&[Operation::Create]), Requests::to(&[Operation::Update]).only(is_staying)];
+        Self { spares_system_namespaces: true, ..self.judge(check).with_object(Role::Admit(writes), check) }
+    }
+
+    /// As [`validate`](Self::validate), for each Pod and the Pod template of every kind of workload.
+    ///
+    /// An update is reviewed only if it changes the template. A ReplicaSet, ReplicationController or Job that one of
+    /// those workloads controls is left to that owner and to its own Pods, since refusing it would hang a rollout.
+    pub fn validate_pods(mut self, check: fn(&PodTemplate, &mut Context) -> Result) -> Self {
+        self.spares_system_namespaces = true;
+        for workload in &WORKLOADS {
+            let update = Requests::to(&[Operation::Update]).only(Filter::new().changed(workload.changed_part));
+            let mut writes = vec![Requests::to(&[Operation::Create]), update];
+            if workload.template.is_empty() {
+                writes.push(Requests::to(&[Operation::Update]).subresource("ephemeralcontainers"));
+            }
+            let handler = move |cx: &mut Context| {
+                let is_update =
+                    cx.event.admission.as_ref().is_some_and(|request| request.operation == Operation::Update);
+                let template = PodTemplate::of(object(cx.event.object.clone())?, workload, is_update)?;
+                template.map_or(Ok(()), |template| check(&template, cx))
             };
-            admit(&request, cx)
-        };
-        self.uses(T::API, Role::Admit(requests.into()), Some(Box::new(handler)))
+            for role in [Role::Judge(vec![Filter::new()]), Role::Admit(writes)] {
+                self = self.uses(workload.api, role, Some(Box::new(handler)));
+            }
+        }
+        self
+    }
+
+    /// Names the operator that owns the policy's objects, by the start of its user name. Its writes are never mutated,
+    /// since it would write its own version back for ever.
+    pub fn operator(mut self, user: &'static str) -> Self {
+        self.operators.push(user);
+        self
     }
 
     /// Receives the structured log lines that start with one of these messages, with the memory of the `T` that
@@ -198,6 +257,27 @@ impl Policy {
         self.uses(T::API, role, Some(Box::new(handler)))
     }
 
+    fn with_request<T: DeserializeOwned + 'static>(
+        self,
+        api: Api,
+        requests: Vec<Requests>,
+        admit: fn(&Request<T>, &mut Context) -> Result,
+    ) -> Self {
+        let handler = move |cx: &mut Context| {
+            let admission = cx.event.admission.clone().ok_or_else(|| missing("request"))?;
+            let request = Request {
+                operation: admission.operation,
+                object: object(cx.event.object.clone())?,
+                old: cx.event.old.clone().map(Object::parse).transpose().map_err(Stop::Failed)?,
+                user: admission.user,
+                groups: admission.groups,
+                dry_run: admission.dry_run,
+            };
+            admit(&request, cx)
+        };
+        self.uses(api, Role::Admit(requests), Some(Box::new(handler)))
+    }
+
     fn uses(mut self, api: Api, role: Role, handler: Option<Box<Handler>>) -> Self {
         self.usages.push(Usage { api, role, handler });
         self
@@ -225,11 +305,11 @@ impl Policy {
     }
 }
 
-fn object<T: Resource>(raw: Option<RawObject>) -> Result<Object<T>> {
+fn object<T: DeserializeOwned>(raw: Option<RawObject>) -> Result<Object<T>> {
     Object::parse(raw.ok_or_else(|| missing("object"))?).map_err(Stop::Failed)
 }
 
-fn entry<T: serde::de::DeserializeOwned>(cx: &Context) -> Result<T> {
+fn entry<T: DeserializeOwned>(cx: &Context) -> Result<T> {
     parse(cx.event.entry.as_deref().ok_or_else(|| missing("entry"))?).map_err(Stop::Failed)
 }
 

@@ -2,6 +2,9 @@ use serde::de::DeserializeOwned;
 
 use crate::object::Reference;
 
+/// The group, kind and plural of a wildcard.
+const ANY: &str = "*";
+
 /// A Rust type that stands for a kind. It needs only the fields that the policy reads.
 pub trait Resource: DeserializeOwned + 'static {
     /// The kind, and how much of it to ask the host for.
@@ -32,6 +35,11 @@ impl Api {
     /// A kind whose objects live in namespaces.
     pub const fn namespaced(group: &'static str, kind: &'static str, plural: &'static str) -> Self {
         Self { namespaced: true, ..Self::cluster(group, kind, plural) }
+    }
+
+    /// Every kind that the user's match leaves, and never Secrets. It can be judged and reviewed, and not looked up.
+    pub const fn any() -> Self {
+        Self::namespaced(ANY, ANY, ANY)
     }
 
     /// The versions that the type can read, best first. The default is the one that the cluster prefers.
@@ -73,6 +81,13 @@ impl Api {
     }
 
     pub(crate) fn is_kind_of(&self, object: &Reference) -> bool {
+        if self.is_any() {
+            return object.kind != "Secret" || !object.group().is_empty();
+        }
         object.kind == self.kind && object.group() == self.group
+    }
+
+    pub(crate) fn is_any(&self) -> bool {
+        self.kind == ANY
     }
 }

@@ -48,23 +48,3 @@ impl Rule {
         Finding::new(self.name, self.severity, message.into())
     }
 }
-
-/// Something that users may set with `--set` or in the configuration.
-#[derive(Clone, Copy, Debug)]
-pub struct Parameter {
-    pub(crate) name: &'static str,
-    pub(crate) summary: &'static str,
-    pub(crate) default: Option<&'static str>,
-}
-
-impl Parameter {
-    /// A parameter with no default.
-    pub const fn new(name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, default: None }
-    }
-
-    /// Sets the default value, as in `Parameter::new("timeout", "...").or("30s")`.
-    pub const fn or(self, default: &'static str) -> Self {
-        Self { default: Some(default), ..self }
-    }
-}

@@ -24,6 +24,8 @@ pub(crate) enum Role {
     ReadFreshNamed(&'static str),
     Survey,
     SurveyProposals,
+    IfAllowed,
+    Index(&'static str),
     Judge(Vec<Filter>),
     Deleted,
     Normalize,

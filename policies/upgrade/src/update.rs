@@ -7,7 +7,8 @@ use openshift::{
 };
 use plimsoll_sdk::{Context, Parameter, Result, Severity};
 
-pub const TARGET: Parameter = Parameter::new("target", "The release to update to, such as 4.19; by default the next");
+pub const TARGET: Parameter =
+    Parameter::new("target", "The release to update to, such as 4.19; by default the next").parsed::<Release>();
 
 pub struct Update {
     /// The cluster's release, if the input or the user gives it.

@@ -45,6 +45,7 @@ pub fn declare(mut policy: Policy, rules: &[Rule]) -> Policy {
     }
     policy
         .answers(openshift::question::CHANGE)
+        .operator(admission::OPERATOR_USER)
         .parameter(OPENSHIFT_VERSION)
         .parameter(rules::KEEP_MACHINES)
         .parameter(rules::STUCK_AFTER)

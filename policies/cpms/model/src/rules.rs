@@ -72,13 +72,17 @@ pub(crate) const ALL: [Rule; 11] = [
 ];
 
 pub(crate) const KEEP_MACHINES: Parameter =
-    Parameter::new("keep-machines", "Let fixes undo real changes too, so that no Machine is replaced").or("false");
+    Parameter::new("keep-machines", "Let fixes undo real changes too, so that no Machine is replaced")
+        .or("false")
+        .parsed::<bool>();
 
 pub(crate) const STUCK_AFTER: Parameter =
     Parameter::new("cpms-stuck-after", "How long a control-plane Machine may take to get a Node, or to be deleted")
-        .or("1h");
+        .or("1h")
+        .duration();
 
 /// How far apart two recreations of the set may be, and still belong to one loop.
 pub const LOOP_WINDOW: Parameter =
     Parameter::new("cpms-loop-window", "The longest gap between two recreations of the set that belong to one loop")
-        .or("1m");
+        .or("1m")
+        .duration();

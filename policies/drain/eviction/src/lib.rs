@@ -36,7 +36,8 @@ pub const RULE: Rule =
 /// The default is the time after which the machine config operator calls a drain failed.
 const BLOCKED_AFTER: Parameter =
     Parameter::new("drain-blocked-after", "How long a budget may be short of healthy Pods before that is a warning")
-        .or("1h");
+        .or("1h")
+        .duration();
 
 /// Declares the rule and all else that [`report_in_the_way`] needs.
 pub fn declare(policy: Policy) -> Policy {

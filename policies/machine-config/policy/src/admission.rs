@@ -9,9 +9,6 @@ use crate::{
     rules, survey,
 };
 
-/// The operator's writes follow from one that was reviewed, and a denial would only make it retry.
-const OPERATOR: &str = "system:serviceaccount:openshift-machine-config-operator:";
-
 pub fn declare(policy: Policy) -> Policy {
     let labels = "/metadata/labels";
     // The controller writes `spec.configuration` at every render.
@@ -44,7 +41,8 @@ fn update_of(field: &'static str) -> Requests {
 }
 
 fn review<T>(request: &Request<T>, cx: &mut Context) -> Result {
-    if request.user.starts_with(OPERATOR) { Ok(()) } else { survey::check(cx) }
+    // The operator's writes follow from one that was reviewed, and a denial would only make it retry.
+    if request.user.starts_with(openshift::mco::SERVICE_ACCOUNTS) { Ok(()) } else { survey::check(cx) }
 }
 
 fn review_pool(request: &Request<Pool>, cx: &mut Context) -> Result {

@@ -16,7 +16,7 @@ use crate::{
 
 pub const FILE_SIZE_NAME: &str = "machine-config-file-size";
 pub const FILE_SIZE: Parameter =
-    Parameter::new(FILE_SIZE_NAME, "The largest file in a MachineConfig that is decoded").or("64MiB");
+    Parameter::new(FILE_SIZE_NAME, "The largest file in a MachineConfig that is decoded").or("64MiB").parsed::<Size>();
 
 const SINGLE_NODE: &str = "SingleReplica";
 

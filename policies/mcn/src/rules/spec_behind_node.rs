@@ -18,7 +18,9 @@ pub const RULE: Rule =
         .documented(include_str!("spec_behind_node.md"));
 
 pub const GRACE: Parameter =
-    Parameter::new("mcn-grace", "How long a MachineConfigNode's spec may differ from its settled Node").or("30s");
+    Parameter::new("mcn-grace", "How long a MachineConfigNode's spec may differ from its settled Node")
+        .or("30s")
+        .duration();
 
 /// The shortest wait before a failed uncached read is tried again.
 const MIN_RETRY_DELAY: Duration = Duration::from_secs(10);

@@ -24,7 +24,9 @@ pub const RULE: Rule =
         .may_deny();
 
 pub const SKEW: Parameter =
-    Parameter::new("clock-skew", "How far an operator's clock may be from OLM's when timestamps are compared").or("0s");
+    Parameter::new("clock-skew", "How far an operator's clock may be from OLM's when timestamps are compared")
+        .or("0s")
+        .duration();
 
 /// How long to wait for a late event of the OperatorCondition.
 const LATE_EVENT_TIMEOUT: Duration = Duration::from_secs(5);

@@ -18,11 +18,12 @@ pub const RULE: Rule =
 pub fn check_source(catalog: &Object<CatalogSource>, cx: &mut Context) -> Result {
     let status = &catalog.status;
     let state = status.connection_state.last_observed_state.as_str();
-    if state.is_empty() && status.reason.is_empty() {
+    let is_unknown = state.is_empty() && status.reason.is_empty();
+    if is_unknown {
         undecided::missing(&RULE, catalog, "`status.connectionState`", cx);
     }
     // An idle connection is one that nobody has needed for a while.
-    let is_down = !matches!(state, "READY" | "IDLE") && !(state.is_empty() && status.reason.is_empty());
+    let is_down = !matches!(state, "READY" | "IDLE") && !is_unknown;
     // A connection that fails is tried again and again, and its time is that of the last attempt.
     let connecting_since = status.connection_state.last_connect.filter(|_| state == "CONNECTING");
     let since = first_seen(is_down, cx)?.into_iter().chain(connecting_since).min();

@@ -24,6 +24,19 @@ pub fn describe(policy: &Policy, manifest: &wit::Manifest) {
     }
     for parameter in &policy.parameters {
         manifest.parameter(parameter.name, parameter.summary, parameter.default);
+        let Some(validate) = parameter.validator else { continue };
+        manifest.validates(parameter.name);
+        if let Some(value) = manifest.setting(parameter.name)
+            && let Err(cause) = validate(&value)
+        {
+            manifest.refuse(&parameter.refusal(&value, &cause));
+        }
+    }
+    for user in &policy.operators {
+        manifest.operator(user);
+    }
+    if policy.spares_system_namespaces {
+        manifest.spare_system_namespaces();
     }
     if let Some(window) = policy.coalesce {
         manifest.coalesce(milliseconds(window));
@@ -61,6 +74,8 @@ fn declare_kind(declaration: &Declaration, manifest: &wit::Manifest) {
             Role::ReadFreshNamed(name) => declared.read_fresh_named(name),
             Role::Survey => declared.survey(),
             Role::SurveyProposals => declared.survey_proposals(),
+            Role::IfAllowed => declared.if_allowed(),
+            Role::Index(path) => declared.index(path),
             Role::Judge(filters) => {
                 for filter in filters {
                     declare_filter(filter, &declared.judge());

@@ -60,6 +60,16 @@ impl Host for Imports<'_> {
         Ok(cluster::select_by_condition(&api.into(), namespace, &any)?.into_iter().map(raw).collect())
     }
 
+    fn select_by_field(
+        &self,
+        api: &Api,
+        namespace: Option<&str>,
+        path: &str,
+        value: &str,
+    ) -> Result<Vec<RawObject>, Unknown> {
+        Ok(cluster::select_by_field(&api.into(), namespace, path, value)?.into_iter().map(raw).collect())
+    }
+
     fn changes(&self, api: &Api) -> Vec<RawChange> {
         let convert =
             |cluster::Change { stored, proposed }| RawChange { stored: stored.map(raw), proposed: proposed.map(raw) };

@@ -13,7 +13,7 @@ use crate::{
     declaration::Declaration,
     host::Host,
     line::Line,
-    object::{RawChange, RawObject},
+    object::{RawChange, RawObject, Reference},
     policy::Policy,
     resource::Api,
     stop::{Cause, Unknown},
@@ -60,7 +60,12 @@ impl Cluster {
     }
 
     pub fn view(&self, object: &StoredObject) -> Option<&View> {
-        self.views.get(&object.key().kind)
+        self.view_of(&object.reference)
+    }
+
+    fn view_of(&self, object: &Reference) -> Option<&View> {
+        let wildcard = || self.views.values().find(|view| view.api.is_kind_of(object));
+        self.views.get(&ObjectKey::from(object).kind).or_else(wildcard)
     }
 
     /// Reads an object, and puts it in the namespace where it would be stored.
@@ -124,7 +129,7 @@ impl Cluster {
 
     /// Leaves only the fields that the policy declares.
     pub fn project(&self, object: RawObject) -> RawObject {
-        match self.views.get(&ObjectKey::from(&object.reference).kind) {
+        match self.view_of(&object.reference) {
             Some(view) => RawObject { json: view.fields.project(&object.json), ..object },
             None => object,
         }
@@ -190,6 +195,19 @@ impl Host for Cluster {
         // The host stores only declared fields, so undeclared conditions match nothing.
         let has_condition = |object: &StoredObject| lookup::has_condition(&self.project(self.whole(object)).json, &any);
         self.look_up(Lookup { api, namespace, name: None, fresh: false }, has_condition)
+    }
+
+    fn select_by_field(
+        &self,
+        api: &Api,
+        namespace: Option<&str>,
+        path: &str,
+        value: &str,
+    ) -> Result<Vec<RawObject>, Unknown> {
+        let is_indexed = self.views.get(&api.into()).is_some_and(|view| view.indexes.contains(&path));
+        assert!(is_indexed, "the policy did not declare an index on {path} of {}", api.kind);
+        let has_value = |object: &StoredObject| lookup::field_values(&object.json, path).iter().any(|own| own == value);
+        self.look_up(Lookup { api, namespace, name: None, fresh: false }, has_value)
     }
 
     fn changes(&self, api: &Api) -> Vec<RawChange> {

@@ -10,11 +10,12 @@ use crate::{
     common::json,
     event::{AdmissionInfo, Event, Occasion, Operation},
     line::Line,
-    object::Reference,
+    object::{RawObject, Reference},
     outcome::Outcome,
     policy::Policy,
     resource::Resource,
     stop::Cause,
+    subresource::Subresource,
     time::Time,
 };
 
@@ -208,6 +209,29 @@ impl Scenario {
         let outcome = self.call_if_accepted(event);
         self.cluster.request = None;
         outcome
+    }
+
+    /// Reviews a request by `user` to a subresource of an object. It carries `carried`, such as a Scale.
+    pub fn admit_subresource<S: Subresource>(&mut self, parent: Reference, user: &str, carried: Value) -> Outcome {
+        let admission = S::OPERATIONS.first().map(|&operation| AdmissionInfo {
+            operation,
+            subresource: S::NAME.into(),
+            user: user.into(),
+            groups: Vec::new(),
+            dry_run: false,
+        });
+        let object =
+            RawObject { reference: parent.clone(), json: carried.to_string(), proposal: true, ..RawObject::default() };
+        let event = Event {
+            occasion: Occasion::Admission,
+            subject: Some(parent),
+            object: Some(object),
+            admission,
+            time: self.time,
+            time_reached: self.time,
+            ..Event::default()
+        };
+        self.policy.evaluate(&self.cluster, event)
     }
 
     /// Hands over a log line about an object.

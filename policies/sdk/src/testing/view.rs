@@ -21,6 +21,7 @@ pub(super) struct View {
     allows_cached_reads: bool,
     allows_fresh_reads: bool,
     fresh_names: Vec<&'static str>,
+    pub indexes: Vec<&'static str>,
 }
 
 impl View {
@@ -36,12 +37,17 @@ impl View {
             allows_cached_reads: false,
             allows_fresh_reads: false,
             fresh_names: Vec::new(),
+            indexes: Vec::new(),
         };
         for usage in &declaration.usages {
             match &usage.role {
                 Role::ReadFresh => view.allows_fresh_reads = true,
                 Role::ReadFreshNamed(name) => view.fresh_names.push(name),
                 Role::Read | Role::Survey | Role::SurveyProposals => view.allows_cached_reads = true,
+                Role::Index(path) => {
+                    view.allows_cached_reads = true;
+                    view.indexes.push(path);
+                }
                 Role::Judge(filters) => {
                     view.allows_cached_reads = true;
                     view.judged.extend_from_slice(filters);
@@ -62,7 +68,10 @@ impl View {
     }
 
     pub fn scope(&self) -> NamespaceScope<'_> {
-        NamespaceScope { is_namespaced: self.api.namespaced, declared: self.namespace.as_ref() }
+        NamespaceScope {
+            is_namespaced: (!self.api.is_any()).then_some(self.api.namespaced),
+            declared: self.namespace.as_ref(),
+        }
     }
 
     /// Whether the object has the declared namespace and labels.

@@ -16,7 +16,8 @@ pub const RULE: Rule = Rule::new("pool/refused", Severity::Error, "The machine c
 
 pub const DENY: Parameter =
     Parameter::new("deny-refused", "At admission, deny a write that the machine config operator would refuse")
-        .or("false");
+        .or("false")
+        .parsed::<bool>();
 
 pub fn denies(cx: &Context) -> Result<bool> {
     Ok(cx.parameter(&DENY)? == Some(true))

@@ -13,10 +13,12 @@ use super::{
 use crate::nodes::PoolNode;
 
 pub const STUCK_AFTER: Parameter =
-    Parameter::new("pool-stuck-after", "How long one node's update, or a pool's wait for a node, may take").or("1h");
+    Parameter::new("pool-stuck-after", "How long one node's update, or a pool's wait for a node, may take")
+        .or("1h")
+        .duration();
 
 pub const REBOOT_TIMEOUT: Parameter =
-    Parameter::new("pool-reboot-timeout", "How long an updating node may stay not ready").or("30m");
+    Parameter::new("pool-reboot-timeout", "How long an updating node may stay not ready").or("30m").duration();
 
 /// The error of an [`outage`] in which the Node is healthy, but cordoned.
 pub const CORDONED: &str = "cordoned";
