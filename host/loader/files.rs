@@ -7,11 +7,8 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use super::source::{Fetched, PolicySource, Polled};
-use crate::{
-    model::{Problem, ProblemKind, Source},
-    sandbox::Sandbox,
-};
+use super::source::{Fetched, LoadContext, PolicySource, Polled};
+use crate::model::{Problem, ProblemKind, Source};
 
 /// A file that changed more recently could change again within the resolution of its timestamp.
 const MIN_STABLE_AGE: Duration = Duration::from_secs(3);
@@ -29,7 +26,7 @@ impl FileSource {
 }
 
 impl PolicySource for FileSource {
-    fn poll(&mut self, sandbox: &Sandbox) -> Polled {
+    fn poll(&mut self, context: &LoadContext) -> Polled {
         let mut polled = Polled::default();
         let files = if self.path.is_dir() {
             components_in(&self.path).unwrap_or_else(|error| {
@@ -47,7 +44,7 @@ impl PolicySource for FileSource {
             let fetched = if fingerprint.is_some() && fingerprint == earlier.remove(&file).flatten() {
                 Fetched::Unchanged
             } else {
-                match sandbox.read(&file) {
+                match context.sandbox.read(&file) {
                     Ok(bytes) => Fetched::Bytes(bytes),
                     Err(problem) => {
                         fingerprint = None;

@@ -4,7 +4,7 @@ use std::{collections::HashMap, fmt, mem, path::PathBuf};
 
 use super::{
     files::FileSource,
-    source::{Fetched, PolicySource},
+    source::{Fetched, LoadContext, PolicySource},
 };
 use crate::{
     checker::Checker,
@@ -26,7 +26,7 @@ use crate::{
 /// ```
 #[must_use]
 pub struct Loader {
-    sandbox: Sandbox,
+    context: LoadContext,
     bundled: Vec<Policy>,
     sources: Vec<TrackedSource>,
     precompiles: bool,
@@ -42,6 +42,15 @@ pub struct Loaded {
     pub errors: Vec<Problem>,
     /// Such as a cached copy that stands in for a registry that is down.
     pub notices: Vec<Problem>,
+    /// Where each of the errors is from.
+    pub(crate) failed: Vec<FailedOrigin>,
+}
+
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "service"), expect(dead_code, reason = "only the service tells of each policy"))]
+pub(crate) struct FailedOrigin {
+    pub origin: String,
+    pub has_earlier_version: bool,
 }
 
 impl Loaded {
@@ -55,11 +64,25 @@ impl Loaded {
         });
         checker
     }
+
+    fn add_error(&mut self, origin: &str, problem: Problem, has_earlier_version: bool) {
+        self.failed.push(FailedOrigin { origin: origin.into(), has_earlier_version });
+        self.errors.push(problem);
+    }
 }
 
-struct TrackedSource {
+pub(crate) struct TrackedSource {
     source: Box<dyn PolicySource>,
     by_origin: HashMap<String, TrackedComponent>,
+}
+
+#[cfg(feature = "service")]
+impl TrackedSource {
+    /// A component in a registry that is never waited for, so that a slow one holds up no other.
+    pub fn in_background(reference: &str, options: super::RegistryOptions) -> Self {
+        let source = super::registry::RegistrySource::new(reference.into(), options).without_waiting();
+        Self { source: Box::new(source), by_origin: HashMap::new() }
+    }
 }
 
 #[derive(Default)]
@@ -75,12 +98,17 @@ struct TrackedComponent {
 impl Loader {
     /// A loader with no places yet.
     pub fn new(sandbox: Sandbox) -> Self {
-        Self { sandbox, bundled: Vec::new(), sources: Vec::new(), precompiles: false }
+        let context = LoadContext {
+            sandbox,
+            #[cfg(feature = "oci")]
+            keys: Vec::new(),
+        };
+        Self { context, bundled: Vec::new(), sources: Vec::new(), precompiles: false }
     }
 
     /// Adds the policies that come with Plimsoll. Any other policy of the same name replaces one.
     pub fn bundled(self) -> Result<Self, Problem> {
-        Ok(Self { bundled: self.sandbox.bundled()?, ..self })
+        Ok(Self { bundled: self.context.sandbox.bundled()?, ..self })
     }
 
     /// Adds a component's file, or the `.wasm` files directly in a folder.
@@ -92,6 +120,14 @@ impl Loader {
     #[cfg(feature = "oci")]
     pub fn registry(self, reference: impl Into<String>, options: super::RegistryOptions) -> Self {
         self.with_source(super::registry::RegistrySource::new(reference.into(), options))
+    }
+
+    /// Reads a configuration's [keys](Config::verify_key). From now on, if there are any, a pulled component loads only
+    /// with a cosign signature by one of them. After an error the earlier keys remain.
+    #[cfg(feature = "oci")]
+    pub fn verify_with(&mut self, config: &Config) -> Result<(), Problem> {
+        self.context.keys = super::oci::PublicKey::read_all(&config.verify_keys)?;
+        Ok(())
     }
 
     /// Counts a policy as loaded only once it has compiled. Otherwise compiling waits until the policy is first needed,
@@ -106,7 +142,7 @@ impl Loader {
         for policy in &self.bundled {
             match self.prepare(policy.clone()) {
                 Ok(policy) => loaded.policies.push(policy),
-                Err(problem) => loaded.errors.push(problem),
+                Err(problem) => loaded.add_error(policy.name(), problem, false),
             }
         }
         let mut sources = mem::take(&mut self.sources);
@@ -119,7 +155,7 @@ impl Loader {
 
     #[cfg(feature = "service")]
     pub(crate) fn limits(&self) -> crate::model::Limits {
-        *self.sandbox.limits()
+        *self.context.sandbox.limits()
     }
 
     fn with_source(mut self, source: impl PolicySource + 'static) -> Self {
@@ -127,9 +163,13 @@ impl Loader {
         self
     }
 
-    fn load_source(&self, TrackedSource { source, by_origin }: &mut TrackedSource, loaded: &mut Loaded) {
-        let polled = source.poll(&self.sandbox);
-        loaded.errors.extend(polled.error);
+    /// Polls a source, which may be one that the caller keeps.
+    pub(crate) fn load_source(&self, TrackedSource { source, by_origin }: &mut TrackedSource, loaded: &mut Loaded) {
+        let polled = source.poll(&self.context);
+        if let Some(problem) = polled.error {
+            let place = problem.source.as_ref().map(|source| source.file.clone()).unwrap_or_default();
+            loaded.add_error(&place, problem, !by_origin.is_empty());
+        }
         loaded.notices.extend(polled.notice);
         let mut earlier = mem::take(by_origin);
         for (origin, fetched) in polled.components {
@@ -143,7 +183,9 @@ impl Loader {
                 }
             }
             loaded.policies.extend(component.last_good.clone());
-            loaded.errors.extend(component.read_error.clone().or(component.load_error.clone()));
+            if let Some(problem) = component.read_error.clone().or(component.load_error.clone()) {
+                loaded.add_error(&origin, problem, component.last_good.is_some());
+            }
             by_origin.insert(origin, component);
         }
     }
@@ -154,9 +196,9 @@ impl Loader {
         if component.last_tried.replace(digest) == Some(digest) {
             return;
         }
-        match self.sandbox.load_bytes(origin, bytes).and_then(|policy| self.prepare(policy)) {
+        match self.context.sandbox.load_bytes(origin, bytes).and_then(|policy| self.prepare(policy)) {
             Ok(policy) => {
-                source.accept(&policy, &self.sandbox);
+                source.accept(&policy, &self.context.sandbox);
                 component.last_good = Some(policy);
                 component.load_error = None;
             }
@@ -174,6 +216,6 @@ impl Loader {
 
 impl fmt::Debug for Loader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Loader").field("sandbox", &self.sandbox).finish_non_exhaustive()
+        f.debug_struct("Loader").field("sandbox", &self.context.sandbox).finish_non_exhaustive()
     }
 }

@@ -8,6 +8,8 @@ pub(crate) mod oci;
 mod registry;
 mod source;
 
+#[cfg(feature = "service")]
+pub(crate) use load::TrackedSource;
 pub use load::{Loaded, Loader};
 #[cfg(feature = "oci")]
 pub use registry::RegistryOptions;

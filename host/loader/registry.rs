@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     oci,
-    source::{Fetched, PolicySource, Polled},
+    source::{Fetched, LoadContext, PolicySource, Polled},
 };
 use crate::{
     model::{Problem, ProblemKind},
@@ -34,6 +34,8 @@ impl Default for RegistryOptions {
 pub(super) struct RegistrySource {
     reference: String,
     options: RegistryOptions,
+    /// The first poll waits for the registry's answer.
+    waits: bool,
     last_pull: Option<Instant>,
     pull: Option<JoinHandle<Result<oci::Pulled, Problem>>>,
     /// Says that the registry is down, while the cached copy is in use.
@@ -42,23 +44,32 @@ pub(super) struct RegistrySource {
 
 impl RegistrySource {
     pub fn new(reference: String, options: RegistryOptions) -> Self {
-        Self { reference, options, last_pull: None, pull: None, stale: None }
+        Self { reference, options, waits: true, last_pull: None, pull: None, stale: None }
+    }
+
+    /// A source that has nothing until its first pull has ended.
+    #[cfg(feature = "service")]
+    pub fn without_waiting(self) -> Self {
+        Self { waits: false, ..self }
     }
 
     /// The result of a pull, if one has ended. Only the first is waited for, so that a slow registry holds up no later
     /// change. Each runs on a thread of its own, since the client blocks and the caller may be on an async runtime.
-    fn finished_pull(&mut self, sandbox: &Sandbox) -> Option<Result<oci::Pulled, Problem>> {
+    fn finished_pull(&mut self, context: &LoadContext) -> Option<Result<oci::Pulled, Problem>> {
         let failed = |cause: &str| Problem::new(ProblemKind::System, format!("cannot pull a policy: {cause}"));
         let is_due = self.last_pull.is_none_or(|last| last.elapsed() >= self.options.poll_interval);
         if is_due && self.pull.is_none() {
             let reference = self.reference.clone();
-            let options = oci::Options::new(sandbox, self.options.plain_http);
+            let options = oci::Options {
+                keys: context.keys.clone(),
+                ..oci::Options::new(&context.sandbox, self.options.plain_http)
+            };
             match thread::Builder::new().name("plimsoll-pull".into()).spawn(move || oci::fetch(&reference, &options)) {
                 Ok(pull) => self.pull = Some(pull),
                 Err(error) => return Some(Err(failed(&error.to_string()))),
             }
         }
-        let pull = self.pull.take_if(|pull| self.last_pull.is_none() || pull.is_finished())?;
+        let pull = self.pull.take_if(|pull| self.waits && self.last_pull.is_none() || pull.is_finished())?;
         let result = pull.join().unwrap_or_else(|_| Err(failed("the client panicked")));
         self.last_pull = Some(Instant::now());
         Some(result)
@@ -66,8 +77,8 @@ impl RegistrySource {
 }
 
 impl PolicySource for RegistrySource {
-    fn poll(&mut self, sandbox: &Sandbox) -> Polled {
-        let fetched = match self.finished_pull(sandbox) {
+    fn poll(&mut self, context: &LoadContext) -> Polled {
+        let fetched = match self.finished_pull(context) {
             None => Fetched::Unchanged,
             Some(Ok(pulled)) => {
                 self.stale = pulled.stale;

@@ -5,10 +5,18 @@ use crate::{model::Problem, policy::Policy, sandbox::Sandbox};
 /// A place that holds components, and can be asked again and again.
 pub(super) trait PolicySource: Send {
     /// Every component that it holds now. A later one replaces an earlier one of the same name.
-    fn poll(&mut self, sandbox: &Sandbox) -> Polled;
+    fn poll(&mut self, context: &LoadContext) -> Polled;
 
     /// Tells it that a component which it gave has loaded.
     fn accept(&self, _policy: &Policy, _sandbox: &Sandbox) {}
+}
+
+/// What all of a loader's sources share.
+pub(super) struct LoadContext {
+    pub sandbox: Sandbox,
+    /// If there are any, one of them must have signed what is pulled.
+    #[cfg(feature = "oci")]
+    pub keys: Vec<super::oci::PublicKey>,
 }
 
 #[derive(Default)]

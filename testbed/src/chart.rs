@@ -18,6 +18,7 @@ use crate::{
     mount::Mount,
     objects::path_of,
     process::Process,
+    time::eventually,
     tools,
     worker::Worker,
 };
@@ -51,6 +52,8 @@ pub struct Installation<'a> {
     pub authority: Authority,
     /// Where replicas keep compiled code, if not in the user's cache.
     pub cache: Option<PathBuf>,
+    /// A command, with its arguments, that replicas run under.
+    pub wrapper: Vec<String>,
     cluster: &'a Cluster,
     plimsoll: PathBuf,
     rendered: Vec<Value>,
@@ -79,6 +82,9 @@ impl<'a> Installation<'a> {
             }
             cluster.api.apply(object).ok();
         }
+        if rendered.iter().any(|object| object["kind"] == "CustomResourceDefinition") {
+            eventually("`Policy` objects are served", || cluster.api.get("/apis/plimsoll.dev/v1/policies").is_ok());
+        }
         let root = TempDir::new_in(cluster.file("")).unwrap();
         let [tls, config, policies] = ["tls", "config", "policies"].map(|name| Mount::new(root.path().join(name)));
         let authority = Authority::default();
@@ -96,6 +102,7 @@ impl<'a> Installation<'a> {
             policies,
             authority,
             cache: None,
+            wrapper: Vec::new(),
             cluster,
             plimsoll: plimsoll.into(),
             rendered,
@@ -107,13 +114,27 @@ impl<'a> Installation<'a> {
 
     /// Runs the Deployment's own command line, with further arguments, and waits until it is ready.
     pub fn replica(&self, name: &str, extra_arguments: &[&str]) -> Replica {
+        let replica = self.start(name, extra_arguments);
+        replica.process.until("it is ready", || replica.api.get("/readyz").is_ok().then_some(()));
+        replica
+    }
+
+    /// As [`Self::replica`], but it waits only until the replica listens.
+    pub fn start(&self, name: &str, extra_arguments: &[&str]) -> Replica {
         let deployment = self.rendered.iter().find(|object| object["kind"] == "Deployment").unwrap();
         let container = &deployment["spec"]["template"]["spec"]["containers"][0];
         let arguments = container["args"].as_array().unwrap().iter().map(|argument| match argument.as_str().unwrap() {
             listen if listen.starts_with("--listen=") => "--listen=127.0.0.1:0".into(),
             other => other.replace("/etc/plimsoll", self.root.path().to_str().unwrap()),
         });
-        let mut command = self.cluster.command(&self.plimsoll);
+        let mut words = self.wrapper.iter().map(PathBuf::from).chain([self.plimsoll.clone()]);
+        let mut command = self.cluster.command(&words.next().unwrap());
+        command.args(words);
+        for variable in
+            container["env"].as_array().unwrap().iter().filter(|variable| variable["name"] != "PLIMSOLL_CACHE")
+        {
+            command.envs(variable["name"].as_str().zip(variable["value"].as_str()));
+        }
         command.env("KUBECONFIG", &self.kubeconfig).env("POD_NAME", name).env("POD_NAMESPACE", NAMESPACE);
         if let Some(cache) = &self.cache {
             command.env("PLIMSOLL_CACHE", cache);
@@ -123,13 +144,18 @@ impl<'a> Installation<'a> {
         let address = listening.get("fields").unwrap_or(&listening)["address"].as_str().unwrap();
         let url = format!("https://{address}");
         let api = Api::new(&url, &self.authority, None);
-        let readiness = container["readinessProbe"]["httpGet"]["path"].as_str().unwrap();
-        process.until("it is ready", || api.get(readiness).is_ok().then_some(()));
+        assert_eq!(container["readinessProbe"]["httpGet"]["path"], "/readyz");
         Replica { process, api, url }
     }
 
     /// Applies the chart's webhook configurations with a replica in the Service's place, and waits until it is called.
     pub fn register(&self, replica: &Replica) {
+        self.apply_registration(replica);
+        replica.process.until("the API server calls it", || self.is_called().then_some(()));
+    }
+
+    /// As [`Self::register`], but it does not wait.
+    pub fn apply_registration(&self, replica: &Replica) {
         for mut configuration in self.rendered.iter().filter(|object| object["webhooks"].is_array()).cloned() {
             for webhook in configuration["webhooks"].as_array_mut().unwrap() {
                 let url = format!("{}{}", replica.url, webhook["clientConfig"]["service"]["path"].as_str().unwrap());
@@ -137,7 +163,6 @@ impl<'a> Installation<'a> {
             }
             self.cluster.api.apply(&configuration).ok();
         }
-        replica.process.until("the API server calls it", || self.is_called().then_some(()));
     }
 
     /// Renews the serving certificate, and waits until a replica presents the new one.
@@ -157,7 +182,7 @@ impl<'a> Installation<'a> {
     pub fn swap(&self, replica: &Replica, component: Vec<u8>) {
         let before = replica.api.get("/policies").ok();
         self.policies.project(&[("swapped.wasm", component)]);
-        let serves = |now: Value| now["policies"] != before["policies"] && now["errors"] == json!([]);
+        let serves = |now: Value| digests(&now) != digests(&before) && now["errors"] == json!([]);
         replica.process.until("it serves the file", || serves(replica.api.get("/policies").ok()).then_some(()));
     }
 
@@ -167,13 +192,17 @@ impl<'a> Installation<'a> {
         self.policies.project(&[("swapped.wasm", component)]);
         replica.process.until("it refuses the file", || (replica.metric("plimsoll_load_errors") > 0.0).then_some(()));
         let after = replica.api.get("/policies").ok();
-        assert!(after["policies"] == before["policies"] && after["errors"][0].is_object(), "{after}");
+        assert!(digests(&after) == digests(&before) && after["errors"][0].is_object(), "{after}");
     }
 
     /// Whether a write gets an answer from the webhook.
     pub fn is_called(&self) -> bool {
         self.probe.try_status_ahead().is_warned_by("mcn/status-ahead-of-spec")
     }
+}
+
+fn digests(policies: &Value) -> Vec<&Value> {
+    policies["policies"].as_array().unwrap().iter().map(|policy| &policy["digest"]).collect()
 }
 
 impl Replica {

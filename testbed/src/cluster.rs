@@ -196,6 +196,8 @@ impl Cluster {
             ("apps/v1", "Deployment"),
             ("apps/v1", "StatefulSet"),
             ("coordination.k8s.io/v1", "Lease"),
+            ("networking.k8s.io/v1", "Ingress"),
+            ("plimsoll.dev/v1", "Policy"),
             ("policy/v1", "PodDisruptionBudget"),
             ("v1", "Event"),
             ("v1", "Node"),
@@ -207,6 +209,16 @@ impl Cluster {
                 object["metadata"] = listed["metadata"].take();
                 if object["metadata"]["namespace"] != "kube-system" {
                     self.api.remove(&object);
+                }
+            }
+        }
+        // These are the rights that a test granted beyond the chart's.
+        for collection in
+            ["clusterrolebindings", "clusterroles"].map(|name| format!("/apis/rbac.authorization.k8s.io/v1/{name}"))
+        {
+            for listed in self.api.list(&collection) {
+                if let Some(name) = listed["metadata"]["name"].as_str().filter(|name| name.starts_with("plimsoll-")) {
+                    self.api.delete(&format!("{collection}/{name}")).ok();
                 }
             }
         }

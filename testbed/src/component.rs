@@ -1,8 +1,13 @@
 //! Versions of a policy to swap in.
 
-use std::fs;
+use std::{fs, path::Path};
 
 use crate::files::repository;
+
+/// The file of one of the components in `examples/policies`.
+pub fn example_policy(name: &str) -> String {
+    repository(&format!("examples/policies/{name}/{name}.wasm")).to_str().unwrap().into()
+}
 
 /// A bundled component, as the checkout has it. The binary under test must have been built from the same one.
 pub struct Component(Vec<u8>);
@@ -10,7 +15,12 @@ pub struct Component(Vec<u8>);
 impl Component {
     /// Reads the component of a bundled policy.
     pub fn bundled(policy: &str) -> Self {
-        Self(fs::read(repository(&format!("host/bundled/{policy}.wasm"))).unwrap())
+        Self::at(repository(&format!("host/bundled/{policy}.wasm")))
+    }
+
+    /// Reads any component.
+    pub fn at(file: impl AsRef<Path>) -> Self {
+        Self(fs::read(file).unwrap())
     }
 
     /// The same behaviour under another digest: the component, then a custom section that holds `number`.

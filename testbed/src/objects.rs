@@ -24,6 +24,7 @@ pub(crate) fn plural(kind: &str) -> String {
     let singular = kind.to_lowercase();
     match singular.strip_suffix("cy") {
         Some(stem) => format!("{stem}cies"),
+        None if singular.ends_with('s') => format!("{singular}es"),
         None => format!("{singular}s"),
     }
 }

@@ -45,6 +45,7 @@ fn a_component_built_against_contract_0_1_2_still_runs() {
         root["source"]["line"] == 1 && root["symptoms"][0]["key"] == "dark" && check["state"] == "failed",
         "{report}"
     );
+    assert_contains(&dir.run(2, &["check", "--policies", &policy, "--set", "asked=rudely", "a.log"]), "ask nicely");
 }
 
 #[test]

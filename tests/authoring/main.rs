@@ -6,5 +6,6 @@ mod cases;
 mod cut;
 mod python;
 mod registry;
+mod signatures;
 mod support;
 mod tutorial;

@@ -148,13 +148,14 @@ fn tls_is_verified_and_logins_come_from_dockers_files() {
     let mut params = rcgen::CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
     params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
     let certificate = params.self_signed(&key).unwrap();
-    let Some(registry) = Registry::start_with(|dir, config| {
+    let Some(registry) = Registry::start_with(|folder, config| {
+        let write = |name, text: &str| fs::write(folder.join(name), text).map(|()| folder.join(name)).unwrap();
         // The password is `open-sesame`.
-        let users = dir.write("users", "author:$2a$04$o25C0iS49kl7Ix1wdGSJpOfvyZu7t4dvvbIpeZ2.f4kI3i32BH0Pi\n");
+        let users = write("users", "author:$2a$04$o25C0iS49kl7Ix1wdGSJpOfvyZu7t4dvvbIpeZ2.f4kI3i32BH0Pi\n");
         config["auth"] = json!({"htpasswd": {"realm": "test", "path": users}});
         config["http"]["tls"] = json!({
-            "certificate": dir.write("tls.crt", certificate.pem()),
-            "key": dir.write("tls.key", key.serialize_pem()),
+            "certificate": write("tls.crt", &certificate.pem()),
+            "key": write("tls.key", &key.serialize_pem()),
         });
     }) else {
         return;
@@ -173,6 +174,19 @@ fn tls_is_verified_and_logins_come_from_dockers_files() {
 
     dir.write(".DOCKER_CONFIG/config.json", login("open-sesame").to_string());
     push(&dir, &tag, &contract_policy());
+
+    // Podman keeps a login under a repository or a part of its path, and the closest counts.
+    let nested = registry.reference("team/shop/policy:1");
+    let scoped = |scope: &str| {
+        let mut logins = login("not-the-word");
+        logins["auths"][format!("{}/{scope}", registry.address)] =
+            json!({"username": "author", "password": "open-sesame"});
+        dir.write(".DOCKER_CONFIG/config.json", logins.to_string());
+    };
+    for (scope, code) in [("team", 0), ("team/shop/policy", 0), ("team/sh", 2)] {
+        scoped(scope);
+        dir.run(code, &["policy", "push", &nested, &contract_policy()]);
+    }
 
     dir.write(".DOCKER_CONFIG/config.json", json!({"credHelpers": {&registry.address: "test"}}).to_string());
     assert_contains(&list(&dir, 2, &tag), "a credential helper that cannot be run");

@@ -1,4 +1,5 @@
-//! Two copies of each reference at most. A moved tag overwrites its own, so the cache does not grow as tags move.
+//! Two copies of each reference at most, and the signatures that have verified. A moved tag overwrites its own copy, so
+//! the cache grows only by a signature as tags move.
 
 use std::{
     fs,
@@ -6,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{address::Address, artifact::Artifact, digest::sha256, options::Options};
+use super::{address::Address, artifact::Artifact, digest::sha256, options::Options, signature::Signature};
 
 /// Its name holds the version of the layout.
 const FOLDER: &str = "oci-1";
@@ -33,7 +34,7 @@ impl Slot {
     /// A cache that cannot be written costs only a download.
     pub fn store(self, address: &Address, options: &Options, artifact: &Artifact) {
         if let Some(path) = self.path(address, options)
-            && let Err(error) = replace(&path, artifact)
+            && let Err(error) = replace(&path, &[artifact.manifest(), &[0], artifact.component()])
         {
             tracing::debug!("cannot cache a component as {}: {error}", path.display());
         }
@@ -49,14 +50,31 @@ impl Slot {
     }
 }
 
-fn replace(path: &Path, artifact: &Artifact) -> io::Result<()> {
+/// The caller verifies it again, since the keys may have changed.
+pub(super) fn load_signature(digest: &str, options: &Options) -> Option<Signature> {
+    serde_json::from_slice(&fs::read(signature_path(digest, options)?).ok()?).ok()
+}
+
+pub(super) fn store_signature(digest: &str, options: &Options, signature: &Signature) {
+    if let Some(path) = signature_path(digest, options)
+        && let Err(error) = replace(&path, &[&serde_json::to_vec(signature).unwrap_or_default()])
+    {
+        tracing::debug!("cannot cache a signature as {}: {error}", path.display());
+    }
+}
+
+fn signature_path(digest: &str, options: &Options) -> Option<PathBuf> {
+    Some(options.cache.as_ref()?.join(FOLDER).join(digest.replace(':', "-")).with_extension("signature"))
+}
+
+fn replace(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    for part in [artifact.manifest(), &[0], artifact.component()] {
+    for part in parts {
         file.write_all(part)?;
     }
     file.persist(path)?;

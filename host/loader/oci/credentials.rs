@@ -4,7 +4,7 @@ use std::{env, fs::File, io::BufReader, path::PathBuf};
 
 use docker_credential::{CredentialRetrievalError as Error, DockerCredential};
 
-use super::address::DOCKER_HUB;
+use super::address::{Address, DOCKER_HUB};
 
 /// The user name with which registries that issue identity tokens take one as a password.
 const TOKEN_USER: &str = "00000000-0000-0000-0000-000000000000";
@@ -17,10 +17,10 @@ pub(super) struct Login {
 }
 
 /// A file or helper that is broken does not stop an anonymous pull.
-pub(super) fn login(registry: &str) -> Login {
-    let server = if registry == DOCKER_HUB { "https://index.docker.io/v1/" } else { registry };
+pub(super) fn login(address: &Address) -> Login {
+    let servers = servers(address);
     let mut failure = None;
-    for path in files() {
+    for (path, server) in files().flat_map(|path| servers.iter().map(move |server| (path.clone(), server))) {
         let Ok(file) = File::open(&path) else { continue };
         let path = path.display();
         let (user, password) = match docker_credential::get_credential_from_reader(BufReader::new(file), server) {
@@ -34,6 +34,19 @@ pub(super) fn login(registry: &str) -> Login {
         return Login { credentials: Some((user, password)), origin: format!("the login is from `{path}`") };
     }
     Login { credentials: None, origin: failure.unwrap_or_else(|| "no login was found".into()) }
+}
+
+/// The keys under which a login may be kept, the closest first. Podman scopes one to a repository or a part of its path.
+fn servers(address: &Address) -> Vec<String> {
+    let mut servers = Vec::new();
+    let mut scope = Some(address.repository());
+    while let Some(path) = scope {
+        servers.push(format!("{}/{path}", address.registry()));
+        scope = path.rsplit_once('/').map(|(parent, _)| parent);
+    }
+    servers.extend((address.registry() == DOCKER_HUB).then(|| "https://index.docker.io/v1/".into()));
+    servers.push(address.registry().into());
+    servers
 }
 
 fn files() -> impl Iterator<Item = PathBuf> {

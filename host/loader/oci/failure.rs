@@ -25,6 +25,10 @@ pub(super) enum Failure {
     Corrupt(String),
     #[error("it is not a Wasm artifact, which has one layer of type `application/wasm`")]
     NotWasm,
+    #[error("`{0}` has no signature")]
+    Unsigned(String),
+    #[error("`{0}` has no valid signature by any of the keys")]
+    WrongSignature(String),
     #[error("the component is larger than {0}")]
     TooLarge(Size),
     #[error("{0}")]
@@ -70,6 +74,13 @@ impl Failure {
             Self::Untrusted(_) => problem.with_help("name its certificate authority's file in `SSL_CERT_FILE`"),
             Self::Refused(_) => {
                 problem.with_help(format!("run `docker login {}`, or the same with podman", address.registry()))
+            }
+            Self::Unsigned(digest) | Self::WrongSignature(digest) => {
+                let pinned = address.pinned(digest);
+                problem.with_help(format!(
+                    "if you trust it, run `cosign sign --key KEY {}`",
+                    pinned.trim_start_matches("oci://")
+                ))
             }
             Self::TooLarge(_) => problem.with_help("raise `--max-component-size`"),
             _ => problem,

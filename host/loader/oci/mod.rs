@@ -7,15 +7,19 @@ mod client;
 mod credentials;
 mod digest;
 mod failure;
+mod key;
 mod options;
 #[cfg(feature = "cli")]
 mod push;
 mod registry;
+mod signature;
+mod signature_search;
 
 use address::Address;
 use artifact::Artifact;
 use cache::Slot;
 use failure::Failure;
+pub(crate) use key::PublicKey;
 pub(crate) use options::Options;
 #[cfg(feature = "cli")]
 pub(crate) use push::push;
@@ -24,7 +28,7 @@ use crate::model::{Digest, Problem, ProblemKind};
 
 #[derive(Debug)]
 pub(crate) struct Pulled {
-    /// The component, verified against its digest.
+    /// The component, verified against its digest and, if there are keys, its signature.
     pub bytes: Vec<u8>,
     /// The reference that always gives these bytes.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `policy pull` prints it"))]
@@ -64,26 +68,43 @@ fn get(reference: &str, options: &Options, may_be_stale: bool) -> Result<Pulled,
         bytes: artifact.into_component(),
         stale,
     };
-    let cached = match Slot::Latest.load(&address, options) {
-        Some(artifact) if address.digest().is_some() => return Ok(pulled(artifact, None)),
-        other => other,
-    };
-
-    let known = cached.as_ref().map(Artifact::digest);
-    match registry::pull(&address, known.as_deref(), options) {
-        Ok(newer) => {
-            if let Some(artifact) = &newer {
-                Slot::Latest.store(&address, options, artifact);
-            }
-            let artifact = newer.or(cached).ok_or_else(|| Failure::Missing.problem("pull", &address))?;
-            Ok(pulled(artifact, None))
-        }
+    match latest(&address, options).and_then(|artifact| require_signature(&address, artifact, options)) {
+        Ok(artifact) => Ok(pulled(artifact, None)),
         Err(failure @ Failure::Unreachable(_))
-            if may_be_stale && let Some(artifact) = Slot::Approved.load(&address, options) =>
+            if may_be_stale
+                && let Some(artifact) = Slot::Approved.load(&address, options)
+                && is_known_to_be_signed(&artifact, options) =>
         {
             let stale = Problem::new(ProblemKind::Registry, format!("using the cached copy of `{address}`: {failure}"));
             Ok(pulled(artifact, Some(stale)))
         }
         Err(failure) => Err(failure.problem("pull", &address)),
     }
+}
+
+/// What an address names now, signed or not.
+fn latest(address: &Address, options: &Options) -> Result<Artifact, Failure> {
+    let cached = match Slot::Latest.load(address, options) {
+        Some(artifact) if address.digest().is_some() => return Ok(artifact),
+        other => other,
+    };
+    let newer = registry::pull(address, cached.as_ref().map(Artifact::digest).as_deref(), options)?;
+    newer.inspect(|artifact| Slot::Latest.store(address, options, artifact)).or(cached).ok_or(Failure::Missing)
+}
+
+/// An artifact is pushed before it is signed, so one that has no signature yet is asked about again each time.
+fn require_signature(address: &Address, artifact: Artifact, options: &Options) -> Result<Artifact, Failure> {
+    if !is_known_to_be_signed(&artifact, options) {
+        let digest = artifact.digest();
+        cache::store_signature(&digest, options, &signature_search::find(address, &digest, options)?);
+    }
+    Ok(artifact)
+}
+
+/// With no keys, anything counts as signed.
+fn is_known_to_be_signed(artifact: &Artifact, options: &Options) -> bool {
+    let digest = artifact.digest();
+    options.keys.is_empty()
+        || cache::load_signature(&digest, options)
+            .is_some_and(|signature| signature.vouches_for(&digest, &options.keys))
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::key::PublicKey;
 use crate::{model::Size, sandbox::Sandbox};
 
 #[derive(Clone, Debug)]
@@ -12,10 +13,13 @@ pub(crate) struct Options {
     pub max_size: Size,
     /// A folder for the last copy of each reference. Without one, every fetch is a download.
     pub cache: Option<PathBuf>,
+    /// If there are any, one of them must have signed what is pulled.
+    pub keys: Vec<PublicKey>,
 }
 
 impl Options {
     pub fn new(sandbox: &Sandbox, plain_http: bool) -> Self {
-        Self { plain_http, max_size: sandbox.limits().component_size, cache: sandbox.cache_folder().map(Into::into) }
+        let cache = sandbox.cache_folder().map(Into::into);
+        Self { plain_http, max_size: sandbox.limits().component_size, cache, keys: Vec::new() }
     }
 }

@@ -18,9 +18,9 @@ use super::{
 /// However slowly a registry trickles, whoever polls it gets an answer.
 const SESSION_TIMEOUT: Duration = Duration::from_secs(600);
 /// What the specification asks every registry to accept.
-const MAX_MANIFEST_SIZE: u64 = 4 << 20;
+pub(super) const MAX_MANIFEST_SIZE: u64 = 4 << 20;
 /// Only the first can hold a component. Accepting the others lets an image be told from a tag that is not there.
-const ACCEPTED_TYPES: [&str; 4] = [
+pub(super) const ACCEPTED_TYPES: [&str; 4] = [
     MANIFEST_TYPE,
     "application/vnd.oci.image.index.v1+json",
     "application/vnd.docker.distribution.manifest.v2+json",
@@ -69,7 +69,7 @@ pub(super) fn session<T>(
 ) -> Result<T, Failure> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(|error| Failure::Other(error.to_string()))?;
-    let login = credentials::login(address.registry());
+    let login = credentials::login(address);
     let attempt = |scheme| {
         let client = Client::new(scheme, address, actions, &login)?;
         let result = runtime.block_on(async { tokio::time::timeout(SESSION_TIMEOUT, work(&client)).await });

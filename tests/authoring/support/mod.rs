@@ -1,16 +1,11 @@
-mod registry;
-
 use std::{
     env, fs,
-    net::{TcpListener, TcpStream},
+    net::TcpListener,
     path::{Path, PathBuf},
-    process::{Child, Command, Stdio},
-    thread,
-    time::Duration,
+    process::{Command, Stdio},
 };
 
-pub use plimsoll_testbed::skip;
-pub use registry::Registry;
+pub use plimsoll_testbed::{Registry, skip};
 use tempfile::TempDir;
 
 pub const PLIMSOLL: &str = env!("CARGO_BIN_EXE_plimsoll");
@@ -96,34 +91,6 @@ pub fn assert_contains(printed: &str, words: &str) {
     assert!(printed.contains(words), "`{words}` is not in:\n{printed}");
 }
 
-/// A process on a loopback port, which ends when this is dropped.
-pub struct Server(Child);
-
-impl Server {
-    pub fn start(command: &mut Command, address: &str) -> Self {
-        let server = Self(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
-        eventually("the server listens", || TcpStream::connect(address).is_ok());
-        server
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).unwrap();
-    }
-}
-
 pub fn free_address() -> String {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
-}
-
-#[track_caller]
-fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    for _ in 0..2400 {
-        if holds() {
-            return;
-        }
-        thread::sleep(Duration::from_millis(50));
-    }
-    panic!("gave up waiting until {what}");
 }

@@ -9,6 +9,10 @@ use plimsoll::policy::{
 
 const RULE: &str = "contract/fuse";
 
+fn node() -> Kind {
+    Kind { group: String::new(), name: "Node".into() }
+}
+
 struct NewImports;
 
 export!(NewImports);
@@ -19,8 +23,17 @@ impl Guest for NewImports {
         manifest.rule(RULE, Severity::Error, "A fuse has blown", "It is a fixture.").answers("Why is it dark?");
         manifest.parameter("asked", "Turns the policy on", None);
         manifest.only_with("asked");
+        manifest.validates("asked");
+        if manifest.setting("asked").as_deref() == Some("rudely") {
+            manifest.refuse("ask nicely");
+        }
+        manifest.operator("electrician");
+        manifest.spare_system_namespaces();
         manifest.collect_lines("fuse");
-        manifest.uses(&Kind { group: String::new(), name: "Node".into() }, "nodes", false, &[]).survey();
+        let nodes = manifest.uses(&node(), "nodes", false, &[]);
+        nodes.survey();
+        nodes.if_allowed();
+        nodes.index("/spec/fuse");
         // That would silence the rest, so it is imported and never called.
         if std::hint::black_box(false) {
             manifest.identifies_cluster();
@@ -28,6 +41,7 @@ impl Guest for NewImports {
     }
 
     fn evaluate(_: &Event, outcome: &Outcome) -> Result<(), String> {
+        drop(cluster::select_by_field(&node(), None, "/spec/fuse", "blown"));
         let node = Reference { api_version: "v1".into(), kind: "Node".into(), namespace: None, name: "a".into() };
         outcome.identify("name", "house");
         outcome.ask("Is there light?");
