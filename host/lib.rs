@@ -24,10 +24,10 @@
 //! |---|---|
 //! | `input` | `Input`, which reads what `plimsoll check` reads |
 //! | `report` | `ReportWriter`, for every report format |
-//! | `oci` | `Loader::registry` |
+//! | `oci` | `Loader::registry`, and signatures |
 //! | `live` | `Cluster` and `check_cluster`, on kube and tokio |
 //! | `server` | `Gate`, the admission routes, on axum and tokio |
-//! | `service` | `Service`, the whole of `plimsoll serve`; it implies `input`, `live` and `server` |
+//! | `service` | `Service`, the whole of `plimsoll serve`; it implies `input`, `live`, `oci` and `server` |
 //! | `cli` | The `plimsoll` command, and all of the above |
 
 // The layers, from the bottom up. Each imports only from those above it in this list; `tests/layers` holds them to it.
@@ -44,6 +44,8 @@ mod policy;
 mod checker;
 mod sandbox;
 
+#[cfg(feature = "service")]
+mod deploy;
 #[cfg(feature = "input")]
 mod input;
 mod loader;
@@ -57,8 +59,6 @@ mod webhook;
 
 #[cfg(feature = "cli")]
 mod authoring;
-#[cfg(feature = "cli")]
-mod deploy;
 #[cfg(feature = "cli")]
 mod fix;
 #[cfg(feature = "cli")]

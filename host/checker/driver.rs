@@ -9,7 +9,7 @@ use super::{
     evaluation::{EvalContext, Unanswered},
     identity::identify,
     refusals::Refusals,
-    report::ReportBuilder,
+    report::{ReportBuilder, undecided_by_wildcards},
     results::ResultStore,
     router::{Arrival, Router},
     runner::Runner,
@@ -48,12 +48,18 @@ pub struct Checker {
     input: InputSummary,
     refusals: Refusals,
     tracer: Option<Tracer>,
+    /// Its objects come from a cluster, of which only the declared kinds are listed.
+    is_live: bool,
 }
 
 impl Checker {
     /// A checker that knows nothing yet. Of policies with one name, the last counts.
     pub fn new(policies: impl IntoIterator<Item = Policy>, config: Config) -> Self {
-        let environment = Environment::new(PolicySet::new(policies, config));
+        Self::of(PolicySet::new(policies, config).into())
+    }
+
+    pub(crate) fn of(policies: Arc<PolicySet>) -> Self {
+        let environment = Environment::new(policies);
         Self {
             shared: SharedEnvironment::new(environment.clone()),
             environment,
@@ -63,6 +69,7 @@ impl Checker {
             input: InputSummary::default(),
             refusals: Refusals::default(),
             tracer: None,
+            is_live: false,
         }
     }
 
@@ -76,7 +83,11 @@ impl Checker {
         self.run(Unanswered::UseStore);
         let Self { environment, results, input, .. } = self;
         let builder = ReportBuilder { environment, results, dependencies: self.scheduler.dependencies(), input };
-        let report = builder.build(identify(environment, &self.context));
+        let mut report = builder.build(identify(environment, &self.context));
+        if self.is_live {
+            report.undecided.extend(undecided_by_wildcards(&environment.policies));
+            report.sum_up();
+        }
         Report { missing_permissions: self.refusals.missing_permissions(), ..report }
     }
 
@@ -116,7 +127,8 @@ impl Checker {
         self.results.take_changes()
     }
 
-    /// Changes the policies and the configuration. If a policy does not compile, nothing changes.
+    /// Changes the policies and the configuration. If a policy does not compile, or refuses its settings, nothing
+    /// changes.
     ///
     /// Objects and memory carry over, and every [`Reviewer`](crate::Reviewer) of this checker uses the new policies from
     /// its next request. Changed policies judge again at the next [`Event::flush`]. One that needs more than was being
@@ -124,13 +136,26 @@ impl Checker {
     pub fn swap(&mut self, policies: impl IntoIterator<Item = Policy>, config: Config) -> Result<(), Problem> {
         let policies = PolicySet::new(policies, config);
         policies.compile()?;
-        self.run(Unanswered::UseStore);
-        let store = self.environment.store.carry_over(&self.policies().requirements, &policies.requirements);
-        let new = Environment { policies: policies.into(), store: store.into() };
-        self.shared.set(new.clone());
-        let old = mem::replace(&mut self.environment, new);
-        swap::reconcile(&mut self.router(), &old.policies);
+        self.swap_to(policies.into());
         Ok(())
+    }
+
+    /// As [`Self::swap`], for policies that have compiled.
+    pub(crate) fn swap_to(&mut self, policies: Arc<PolicySet>) {
+        self.run(Unanswered::UseStore);
+        let new = self.environment.carry_over(policies);
+        let old = mem::replace(&mut self.environment, new.clone());
+        self.shared.replace(|shared| {
+            let has_own_store = !Arc::ptr_eq(&shared.store, &old.store);
+            if has_own_store { shared.carry_over(new.policies) } else { new }
+        });
+        swap::reconcile(&mut self.router(), &old.policies);
+    }
+
+    /// Says that the objects come from lists of a cluster.
+    #[cfg(feature = "live")]
+    pub(crate) fn mark_live(&mut self) {
+        self.is_live = true;
     }
 
     /// Has each evaluation from now on described to a function, for debugging a policy.
@@ -220,7 +245,7 @@ impl Checker {
     }
 
     fn upsert(&mut self, object: Object, arrival: Arrival) {
-        let Some(spec) = self.environment.policies.requirements.kinds.get(&object.key.kind) else {
+        let Some(spec) = self.environment.policies.requirements.spec(&object.key.kind) else {
             if arrival != Arrival::Modified {
                 *self.input.unjudged.entry(object.key.kind).or_default() += 1;
             }
@@ -295,7 +320,15 @@ impl Checker {
     /// Makes another checker's reviewers use this one from their next request.
     pub(crate) fn take_over_from(&mut self, other: Self) {
         self.shared = other.shared;
-        self.shared.set(self.environment.clone());
+        self.shared.replace(|_| self.environment.clone());
+    }
+
+    /// Gives the reviewers an empty store of their own, for the caller to fill.
+    pub(crate) fn split_admission_cache(&mut self) -> super::admission::AdmissionCache {
+        let Environment { policies, store } = &self.environment;
+        let store = store.carry_over(&Default::default(), &policies.requirements).into();
+        self.shared.replace(|_| Environment { policies: policies.clone(), store });
+        super::admission::AdmissionCache(self.shared.clone())
     }
 }
 

@@ -16,13 +16,14 @@ use crate::{
 };
 
 /// The cluster as one call sees it.
+#[derive(Clone)]
 pub(super) struct LookupContext {
     pub policies: Arc<PolicySet>,
     pub store: Arc<Store>,
     pub policy: Arc<ConfiguredPolicy>,
     /// The object that the call is about.
     pub object: Option<Arc<Object>>,
-    /// What the admission request under review would change.
+    /// What the admission request under review would change. A request to `scale` and its like has neither side.
     pub request: Option<ProposedChange>,
     pub context: EvalContext,
 }
@@ -85,7 +86,7 @@ impl LookupContext {
     fn answer(&self, view: &KindView, query: &Query, freshness: Freshness) -> Result<Answer, CallError> {
         // A proposal stands in for what the cluster holds, however recent that is.
         let is_proposal = || query.name.is_some() && self.store.matching(query).iter().any(|object| object.proposal);
-        if freshness == Freshness::Uncached && !is_proposal() {
+        if freshness == Freshness::Uncached && !is_proposal() || self.may_be_new_namespace(view, query) {
             match self.context.answers.get(query) {
                 Some(Ok(objects)) => {
                     return Ok(Ok(self.project(view, query, &self.with_changes(query, objects), true)));
@@ -102,6 +103,14 @@ impl LookupContext {
             Ok(None) => Err(not_collected(&view.usage.api, query)),
             Err(unknown) => Err(unknown),
         })
+    }
+
+    /// Objects are often written a moment after their Namespace, before the watch has brought that.
+    fn may_be_new_namespace(&self, view: &KindView, query: &Query) -> bool {
+        self.request.is_some()
+            && query.kind.is_namespace()
+            && query.name.is_some()
+            && !matches!(self.store.look_up(query, &view.spec), Ok(Some(found)) if !found.is_empty())
     }
 
     /// What an uncached read would find once the proposed changes are made.

@@ -19,6 +19,7 @@ mod environment;
 mod evaluation;
 mod identity;
 mod lookups;
+mod matching;
 #[cfg(feature = "report")]
 mod normalize;
 mod refusals;

@@ -15,7 +15,7 @@ use crate::{
         Cause, ClusterSummary, GroupKind, InputSummary, KindCoverage, Object, ObjectKey, Presence, Problem,
         ProblemKind, Report, Summary, Undecided, Waived,
     },
-    policy::config::today,
+    policy::{PolicySet, config::today, manifest::Usage},
 };
 
 pub(super) struct ReportBuilder<'a> {
@@ -41,7 +41,7 @@ impl ReportBuilder<'_> {
         report.undecided.extend(self.unanswered_proposals(&checked));
         report.undecided.extend(self.unasked_questions());
 
-        report.errors = [self.input.errors.clone(), self.results.failures()].concat();
+        report.errors = [policies.errors.clone(), self.input.errors.clone(), self.results.failures()].concat();
         if let dropped @ 1.. = self.results.dropped_count() {
             let problem = Problem::new(ProblemKind::Limit, format!("{dropped} more findings were too many to keep"));
             report.errors.push(problem.with_help("check a shorter stretch of the input"));
@@ -163,7 +163,7 @@ impl ReportBuilder<'_> {
         for (kind, count) in &self.input.unjudged {
             summary.add_unjudged(&kind.name, *count);
         }
-        for object in policies.requirements.kinds.keys().flat_map(|kind| store.all(kind)) {
+        for object in store.kinds().iter().flat_map(|kind| store.all(kind)) {
             if checked.contains(&object.key) {
                 continue;
             }
@@ -179,10 +179,11 @@ impl ReportBuilder<'_> {
     /// One entry for each kind that a policy judges or surveys.
     fn coverage(&self, checked: &HashSet<ObjectKey>) -> Vec<KindCoverage> {
         let Environment { policies, store } = self.environment;
+        let kinds = store.kinds();
         let mut policies_by_kind: BTreeMap<&GroupKind, Vec<String>> = BTreeMap::new();
-        for policy in &policies.enabled {
-            for usage in policy.manifest.kinds.iter().filter(|usage| usage.is_checked()) {
-                policies_by_kind.entry(&usage.api.kind).or_default().push(policy.name.to_string());
+        for kind in &kinds {
+            for policy in policies.enabled.iter().filter(|policy| policy.checks(kind)) {
+                policies_by_kind.entry(kind).or_default().push(policy.name.to_string());
             }
         }
         let coverage = policies_by_kind.into_iter().map(|(kind, policies)| {
@@ -203,11 +204,22 @@ impl ReportBuilder<'_> {
 pub(super) fn undecided_while_unavailable(environment: &Environment, kind: &GroupKind) -> Vec<Undecided> {
     match environment.store.why_unavailable(kind) {
         Some(why) if !matches!(why.cause, Cause::NotServed | Cause::NotCollected) => {
-            let checking = environment.policies.enabled.iter().filter(|policy| policy.checks(kind));
+            let needs_list = |usage: &Usage| usage.is_checked() && !(usage.if_allowed && why.cause == Cause::Forbidden);
+            let policies = environment.policies.enabled.iter();
+            let checking = policies.filter(|policy| policy.manifest.usage(kind).is_some_and(needs_list));
             checking.map(|policy| Undecided::by_policy(&policy.name, &why.message)).collect()
         }
         _ => Vec::new(),
     }
+}
+
+/// An entry for each policy that judges more kinds than a cluster is listed for. The right to list every kind would
+/// include Secrets.
+pub(super) fn undecided_by_wildcards(policies: &PolicySet) -> impl Iterator<Item = Undecided> {
+    const REASON: &str =
+        "it judges any kind, and a cluster is listed only for those that its `match.kinds` names in full";
+    let wide = policies.enabled.iter().filter(|policy| policy.wildcard().is_some_and(|view| view.usage.is_checked()));
+    wide.map(|policy| Undecided::by_policy(&policy.name, REASON))
 }
 
 /// An entry for each policy that is failing now, and one for findings that went over a cap.

@@ -70,7 +70,7 @@ impl Router<'_> {
         let &Transition { old, new, arrival, follows_gap } = transition;
         let dependents: Vec<_> = dependents.iter().filter(|key| key.policy == policy.name).collect();
         let is_checked = view.usage.is_checked() || view.surveys(new);
-        if !is_checked && dependents.is_empty() || !self.environment.store.has_fields_for(&view.spec) {
+        if !is_checked && dependents.is_empty() || !self.environment.store.has_fields_for(&new.key.kind, &view.spec) {
             return;
         }
         let has_changed = follows_gap || old.is_none_or(|old| view.has_relevant_change(old, new));
@@ -231,7 +231,9 @@ impl Router<'_> {
     pub fn requeue_object(&mut self, object: &Object, occasion: Occasion) {
         let Environment { policies, store } = self.environment;
         for policy in &policies.enabled {
-            let Some(view) = policy.view(&object.key.kind).filter(|view| store.has_fields_for(&view.spec)) else {
+            let Some(view) =
+                policy.view(&object.key.kind).filter(|view| store.has_fields_for(&object.key.kind, &view.spec))
+            else {
                 continue;
             };
             if view.judges(object) {

@@ -1,7 +1,7 @@
 //! Runs the evaluations that are due, on every core, and records their results in a fixed order.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     sync::{
         Arc,
         atomic::{AtomicU32, Ordering},
@@ -21,7 +21,7 @@ use super::{
     verify::FixVerifier,
 };
 use crate::{
-    model::{ObjectKey, Problem, Related, Source, Undecided},
+    model::{Finding, ObjectKey, Problem, Related, Source, Undecided},
     policy::call::{CallError, CallResult, Occasion, Outcome, UnverifiedFinding},
 };
 
@@ -227,6 +227,7 @@ impl Runner<'_> {
                 update.findings.push(finding);
             }
         }
+        tell_apart(&mut update.findings);
         for entry in outcome.undecided {
             let undecided = Undecided::by_policy(&key.policy, entry.reason);
             update.undecided.push(Undecided { rule: entry.rule, object: evaluation.subject(), ..undecided });
@@ -262,6 +263,28 @@ impl Runner<'_> {
     fn time_after(&self, delay: SignedDuration) -> Option<Timestamp> {
         self.context.time?.checked_add(delay).ok()
     }
+}
+
+/// Numbers the keys of an outcome's findings that share one and say different things, since a key names one finding.
+fn tell_apart(findings: &mut Vec<Finding>) {
+    if findings.len() < 2 {
+        return;
+    }
+    let mut statements = HashSet::new();
+    let mut counts = HashMap::new();
+    findings.retain_mut(|finding| {
+        // A historical finding is reported again to replace it.
+        if finding.historical {
+            return true;
+        }
+        if !statements.insert((finding.id(), finding.message.clone(), finding.path.clone())) {
+            return false;
+        }
+        if let count @ 2.. = *counts.entry(finding.id()).and_modify(|count| *count += 1).or_insert(1) {
+            finding.key = format!("{}#{count}", finding.key);
+        }
+        true
+    });
 }
 
 /// How many more timeouts each policy may have in a batch. The threads share it.

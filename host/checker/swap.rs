@@ -28,7 +28,7 @@ pub(super) fn reconcile(router: &mut Router, old: &PolicySet) {
             }
         }
     }
-    for kind in new.requirements.kinds.keys() {
+    for kind in &router.environment.store.kinds() {
         // Unchanged policies judge the kind again too: one may defer to another that has just come or gone.
         let mut policies = new.enabled.iter().chain(&old.enabled);
         if policies.any(|policy| !is_unchanged(&policy.name) && policy.checks(kind)) {

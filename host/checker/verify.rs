@@ -27,7 +27,50 @@ pub(super) struct FixVerifier<'a> {
     pub earlier: &'a [Arc<Finding>],
 }
 
+/// A fix that holds up, and where it leads.
+struct Verified {
+    fix: Fix,
+    outcome: Outcome,
+    context: EvalContext,
+}
+
 impl FixVerifier<'_> {
+    /// Applies one fix after another to the evaluation's own object, each verified on what the last one left. Returns
+    /// the findings that were mended, with their fixes, and the object that results.
+    pub fn apply_fixes(
+        &self,
+        mut outcome: Outcome,
+        is_wanted: impl Fn(&Finding) -> bool,
+    ) -> Result<(Vec<Finding>, Option<Arc<Object>>), CallError> {
+        let own_key = self.evaluation.key.object.as_ref();
+        let mut context = self.context.clone();
+        let mut mended = Vec::new();
+        let mut steps_left = MAX_STEPS;
+        loop {
+            let wanted = outcome.findings.iter().filter(|unverified| is_wanted(&unverified.finding));
+            let candidates =
+                wanted.flat_map(|unverified| unverified.fixes.iter().map(|fix| (&unverified.finding, fix)));
+            let mut next = None;
+            for (finding, candidate) in candidates {
+                let steps = candidate.patches.len().max(1);
+                if steps <= steps_left && candidate.patches.iter().all(|(target, _)| Some(&target.key()) == own_key) {
+                    steps_left -= steps;
+                    let verified =
+                        FixVerifier { context: &context, ..*self }.verify(&outcome, finding, candidate, &[])?;
+                    next = verified.map(|verified| (finding.clone(), verified));
+                }
+                if next.is_some() {
+                    break;
+                }
+            }
+            let Some((finding, verified)) = next else {
+                return Ok((mended, own_key.and_then(|key| context.patched.get(key)).cloned()));
+            };
+            mended.push(Finding { fix: Some(verified.fix), ..finding });
+            (outcome, context) = (verified.outcome, verified.context);
+        }
+    }
+
     /// Gives each finding the first of its candidates that holds up. Running out of time is the policy's failure.
     ///
     /// `dependents` names the other evaluations that a candidate must not make worse, or with `None` rules it out.
@@ -46,7 +89,8 @@ impl FixVerifier<'_> {
                     && let Some(dependents) = dependents(candidate)
                 {
                     steps_left -= steps;
-                    fix = self.verify(outcome, &unverified.finding, candidate, &dependents)?;
+                    fix =
+                        self.verify(outcome, &unverified.finding, candidate, &dependents)?.map(|verified| verified.fix);
                 }
                 if fix.is_some() {
                     break;
@@ -68,7 +112,7 @@ impl FixVerifier<'_> {
         finding: &Finding,
         candidate: &FixCandidate,
         dependents: &[Evaluation],
-    ) -> Result<Option<Fix>, CallError> {
+    ) -> Result<Option<Verified>, CallError> {
         let evaluate = |evaluation, context: &EvalContext| self.environment.evaluate(evaluation, context).outcome;
         let baselines: Vec<(&Evaluation, Outcome)> = dependents
             .iter()
@@ -76,7 +120,7 @@ impl FixVerifier<'_> {
             .collect();
         let mut context = self.context.clone();
         let mut patches = Vec::new();
-        let mut is_cleared = false;
+        let mut last = None;
         for (target, patch) in &candidate.patches {
             let Some(step) = self.apply_step(&target.key(), patch, &mut context) else { return Ok(None) };
             patches.push(step);
@@ -90,9 +134,13 @@ impl FixVerifier<'_> {
                     return Ok(None);
                 }
             }
-            is_cleared = !after.findings.iter().any(|left| left.finding.is_same_as(finding));
+            last = Some(after);
         }
-        Ok(is_cleared.then(|| Fix { description: candidate.description.clone(), patches }))
+        // Several findings may share a key, and then one of them must have gone.
+        let count =
+            |outcome: &Outcome| outcome.findings.iter().filter(|other| other.finding.is_same_as(finding)).count();
+        let fix = Fix { description: candidate.description.clone(), patches };
+        Ok(last.filter(|after| count(after) < count(before)).map(|outcome| Verified { fix, outcome, context }))
     }
 
     /// Patches the context's copy of an object. `None` if the patch does not apply.

@@ -12,8 +12,8 @@ use similar::ChangeTag;
 use super::{
     exit::{Exit, ThresholdArgs},
     input::{InputArgs, LiveCluster},
+    log::{self, LogFormat},
     output::{self, OutputFormat},
-    runtime::{self, LogFormat},
     settings::PolicyArgs,
 };
 use crate::{
@@ -44,6 +44,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
+    let _log = log::start(LogFormat::Text)?;
     args.input.validate()?;
     let mut files = args.input.files(args.settings.limits());
     if args.write {
@@ -92,7 +93,6 @@ fn check_before_writing(args: &Args, report: &Report, plan: &Plan, target: Optio
         return Err(Problem::new(ProblemKind::Config, "nothing was written"));
     }
     let Some(target) = target.filter(|_| plan.changes_cluster()) else { return Ok(()) };
-    runtime::start_logging(LogFormat::Text);
     if args.input.paths.is_empty() {
         return Ok(());
     }

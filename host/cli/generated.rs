@@ -129,6 +129,12 @@ fn describe(command: &clap::Command, page: &mut String, shared: &mut BTreeMap<St
 }
 
 #[test]
+fn the_charts_definition_of_policy_objects() {
+    let yaml = crate::yaml::emit::documents(&[crate::deploy::policy_definition()]).unwrap();
+    assert_current("deploy/policy-crd.yaml", &format!("# Made from the code by `cargo xtask generate`.\n{yaml}"));
+}
+
+#[test]
 fn the_schema_of_the_configuration() {
     let schema = serde_json::to_string_pretty(&schemars::schema_for!(Config)).unwrap();
     assert_current("docs/plimsoll.schema.json", &(schema + "\n"));

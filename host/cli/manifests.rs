@@ -9,9 +9,9 @@ use serde_json::json;
 
 use super::{exit::Exit, output, settings::PolicyArgs};
 use crate::{
-    deploy::{Endpoint, InstallRequirements},
+    deploy::{Endpoint, Features, InstallRequirements},
     model::{Problem, Source},
-    policy::{config::today, names::is_dns_label},
+    policy::{Config, PolicySet, config::today, names::is_dns_label},
     report::{json, text},
     yaml::emit,
 };
@@ -30,6 +30,12 @@ pub(super) struct Args {
     /// The certificates that signed the serving certificate [default: OpenShift's service CA, for a Service]
     #[arg(long, value_name = "FILE")]
     ca_bundle: Option<PathBuf>,
+    /// Add the definition of `Policy` objects and the rights that `serve --policy-objects` needs
+    #[arg(long)]
+    policy_objects: bool,
+    /// Add what `serve --manage-registration` needs, which includes the right to change its webhook configurations
+    #[arg(long)]
+    manage_registration: bool,
     #[command(flatten)]
     settings: PolicyArgs,
 }
@@ -46,18 +52,21 @@ enum Format {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let loaded = args.settings.load()?;
-    for notice in loaded.notices.iter().chain(&loaded.checker.policies().notices(today())) {
+    let (loaded, config) = args.settings.load_policies()?;
+    let policies = PolicySet::new(loaded.policies, Config { gate_namespace: Some(args.namespace.clone()), ..config });
+    for notice in loaded.notices.iter().chain(&policies.notices(today())) {
         output::eprint(|out| text::notice(notice, out));
     }
-    loaded.errors.iter().for_each(output::print_error);
-    if !loaded.errors.is_empty() {
+    let errors = [loaded.errors, policies.errors.clone()].concat();
+    errors.iter().for_each(output::print_error);
+    if !errors.is_empty() {
         // Applying the rest would silently unregister the policy that failed.
         return Ok(Exit::Failed);
     }
-    let requirements = InstallRequirements::of(loaded.checker.policies());
+    let requirements = InstallRequirements::of(&policies);
     let ca_bundle = args.ca_bundle.map(read_ca_bundle).transpose()?;
-    let objects = requirements.objects(&Endpoint { namespace: args.namespace, url: args.url, ca_bundle });
+    let features = Features { policy_objects: args.policy_objects, manages_registration: args.manage_registration };
+    let objects = requirements.objects(&Endpoint { namespace: args.namespace, url: args.url, ca_bundle }, features);
     let yaml = match args.output {
         Format::Yaml => emit::documents(&objects)?,
         Format::Helm => emit::documents(&[json!({"needs": requirements})])?,

@@ -17,6 +17,7 @@ mod fleet;
 mod generated;
 mod input;
 mod limits;
+mod log;
 mod manifests;
 mod normalize;
 mod output;

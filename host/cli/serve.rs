@@ -8,7 +8,8 @@ use super::{
     connection::ConnectionArgs,
     exit::Exit,
     limits::duration,
-    runtime::{self, LogFormat},
+    log::{self, LogFormat},
+    runtime,
     settings::PolicyArgs,
 };
 use crate::{AuditOptions, Cluster, Service};
@@ -42,6 +43,9 @@ pub(super) struct Args {
     /// How often to ask a registry whether a tag has moved
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = duration)]
     registry_interval: Duration,
+    /// Also run the cluster's `Policy` objects, and write their status
+    #[arg(long, conflicts_with = "objects")]
+    policy_objects: bool,
     /// The form of the log; $PLIMSOLL_LOG sets its level
     #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
     log_format: LogFormat,
@@ -59,15 +63,21 @@ struct AuditArgs {
     /// Write no Lease, report or Event
     #[arg(long)]
     no_audit: bool,
-    /// The namespace of the Lease that elects the auditor [default: the context's or the pod's]
+    /// The gate's own namespace, which has the Lease that elects the auditor [default: the context's or the pod's]
     #[arg(long, value_name = "NAME", env = "POD_NAMESPACE")]
     lease_namespace: Option<String>,
     /// How long the audit waits for a leader that has died
-    #[arg(long, value_name = "TIME", default_value = "15s", value_parser = duration)]
+    #[arg(long, value_name = "TIME", default_value = "15s", env = "PLIMSOLL_LEASE_DURATION", value_parser = duration)]
     lease_duration: Duration,
-    /// The ValidatingWebhookConfiguration to compare with what the policies want
+    /// The webhook configurations to compare with what the policies want
     #[arg(long, value_name = "NAME", default_value = "plimsoll")]
     registration: String,
+    /// As the leader, keep those configurations current
+    #[arg(long, conflicts_with = "no_audit")]
+    manage_registration: bool,
+    /// Expect no such configurations, since only the audit is wanted
+    #[arg(long, conflicts_with = "manage_registration")]
+    no_registration: bool,
 }
 
 impl AuditArgs {
@@ -76,27 +86,33 @@ impl AuditArgs {
         options.enabled = !self.no_audit;
         options.lease_namespace = self.lease_namespace;
         options.lease_duration = self.lease_duration;
-        options.registration = self.registration;
+        options.registration = if self.no_registration { String::new() } else { self.registration };
+        options.manages_registration = self.manage_registration;
         options
     }
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    runtime::start_logging(args.log_format);
+    let _log = log::start(args.log_format)?;
     let settings = args.settings;
-    let mut loader = settings.loader(args.registry_interval)?;
+    let registry = settings.registry_options(args.registry_interval);
+    let mut loader = settings.loader(&settings.config()?, registry)?;
     let loaded = loader.load();
     // A name may belong to a policy that has not loaded yet, and may later.
     if loaded.errors.is_empty() {
         settings.check_names(&loaded.policies)?;
     }
     let mut service = Service::new(loader, move || settings.config());
+    if args.policy_objects {
+        service = service.policy_objects(registry);
+    }
     if let (Some(certificate), Some(key)) = (args.tls_cert, args.tls_key) {
         service = service.tls(certificate, key, args.client_ca)?;
     }
 
     let connection = args.connection.options();
-    let uses_cluster = args.objects.is_empty() && (connection.is_configured() || !args.plain_http);
+    let uses_cluster =
+        args.objects.is_empty() && (connection.is_configured() || !args.plain_http || args.policy_objects);
     let runtime = runtime::start()?;
     let result = runtime.block_on(async {
         let service = if uses_cluster {

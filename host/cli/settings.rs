@@ -43,6 +43,9 @@ pub(super) struct PolicyArgs {
     /// Parameters, modes and waivers [default: ./plimsoll.yaml, if it exists]
     #[arg(long, value_name = "FILE", env = "PLIMSOLL_CONFIG")]
     config: Option<PathBuf>,
+    /// Run a pulled policy only with a cosign signature by this public key, or by another given so
+    #[arg(long, value_name = "FILE")]
+    verify_key: Vec<String>,
     /// Allow plain HTTP to a registry that is not on this machine
     #[arg(long, hide_short_help = true)]
     registry_plain_http: bool,
@@ -62,12 +65,17 @@ impl PolicyArgs {
         self.limits.limits()
     }
 
-    pub fn loader(&self, registry_interval: Duration) -> Result<Loader, Problem> {
-        let loader = Loader::new(Sandbox::builder().limits(self.limits()).build()?);
+    pub fn registry_options(&self, poll_interval: Duration) -> RegistryOptions {
+        let mut options = RegistryOptions::default();
+        options.plain_http = self.registry_plain_http;
+        options.poll_interval = poll_interval;
+        options
+    }
+
+    pub fn loader(&self, config: &Config, registry: RegistryOptions) -> Result<Loader, Problem> {
+        let mut loader = Loader::new(Sandbox::builder().limits(self.limits()).build()?);
+        loader.verify_with(config)?;
         let loader = if self.no_bundled { loader } else { loader.bundled()? };
-        let mut registry = RegistryOptions::default();
-        registry.plain_http = self.registry_plain_http;
-        registry.poll_interval = registry_interval;
         Ok(add_places(loader, &self.policies, registry))
     }
 
@@ -110,7 +118,7 @@ impl PolicyArgs {
     /// What any number of checkers can be made from.
     pub fn load_policies(&self) -> Result<(Loaded, Config), Problem> {
         let config = self.config()?;
-        let mut loaded = self.loader(Duration::ZERO)?.load();
+        let mut loaded = self.loader(&config, self.registry_options(Duration::ZERO))?.load();
         // A file that the user did not name can change the verdict, and must not do so unseen.
         if self.config.is_none() && self.config_file().is_some() {
             loaded
@@ -140,6 +148,7 @@ impl PolicyArgs {
         config = self.only.iter().fold(config, Config::only);
         config = self.skip.iter().fold(config, Config::skip);
         config = self.enable.iter().fold(config, Config::enable);
+        config = self.verify_key.iter().fold(config, Config::verify_key);
         self.set.iter().fold(config, |config, (name, value)| config.set(name, value))
     }
 }

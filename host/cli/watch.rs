@@ -16,8 +16,9 @@ use tokio::sync::oneshot;
 use super::{
     connection::ConnectionArgs,
     exit::Exit,
+    log::{self, LogFormat},
     output::{self, OutputFormat},
-    runtime::{self, LogFormat},
+    runtime,
     settings::PolicyArgs,
 };
 use crate::{
@@ -50,7 +51,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    runtime::start_logging(LogFormat::Text);
+    let _log = log::start(LogFormat::Text)?;
     let mut loaded = args.settings.load()?;
     if let Some(last) = loaded.errors.pop() {
         loaded.errors.iter().for_each(output::print_error);

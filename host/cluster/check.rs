@@ -29,6 +29,7 @@ impl Cluster {
 
     /// Gives a checker the present state of every kind that it watches. Nothing is judged yet, so proposals may follow.
     pub async fn list_into(&self, checker: &mut Checker) -> Result<(), Problem> {
+        checker.mark_live();
         checker.handle(EventKind::OrderGuessed);
         let list = |spec: WatchSpec| async move { (self.list_kind(&spec).await, spec) };
         let mut lists = stream::iter(checker.watches()).map(list).buffered(MAX_CONCURRENT_REQUESTS);

@@ -15,7 +15,7 @@ impl Cluster {
         name: &str,
     ) -> Result<Vec<Object>, Unknown> {
         let plural = kind.name.to_lowercase();
-        let guess = ApiResource { kind: kind.clone(), plural, namespaced: namespace.is_some(), versions: Vec::new() };
+        let guess = ApiResource::new(kind.clone(), plural, namespace.is_some());
         let mut api = declared.cloned().unwrap_or(guess);
         let found = async {
             if declared.is_none() {

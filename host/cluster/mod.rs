@@ -1,5 +1,7 @@
 //! A cluster as a source of events, and the few writes that Plimsoll makes to one.
 
+#[cfg(feature = "service")]
+mod access;
 mod api;
 #[cfg(feature = "service")]
 pub(crate) mod audit;
@@ -18,6 +20,9 @@ mod watch;
 pub use api::{Cluster, ConnectOptions};
 pub use check::check_cluster;
 #[cfg(feature = "service")]
-pub(crate) use {api::ApiError, watch::Session};
+pub(crate) use {
+    api::ApiError,
+    watch::{Mirrored, Session, mirror},
+};
 #[cfg(feature = "cli")]
 pub(crate) use {monitor::Monitor, repair::write_step};

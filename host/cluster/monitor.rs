@@ -43,7 +43,7 @@ impl Monitor {
     ) -> Result<(), E> {
         let Self { checker, mut repairs, recording } = self;
         let recorder = recording.as_deref().map(open_recording).transpose()?;
-        let mut session = Session::start(checker, cluster, recorder)?;
+        let mut session = Session::start(checker, cluster, recorder, None)?;
         let mut stop = pin!(stop);
         loop {
             let was_synced = session.is_synced();

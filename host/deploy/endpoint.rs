@@ -19,6 +19,13 @@ pub(crate) struct Endpoint {
     pub ca_bundle: Option<String>,
 }
 
+/// The optional parts of an installation.
+#[derive(Clone, Copy)]
+pub(crate) struct Features {
+    pub policy_objects: bool,
+    pub manages_registration: bool,
+}
+
 impl Endpoint {
     pub(super) fn client_config(&self, path: &str) -> WebhookClientConfig {
         let ca_bundle = self.ca_bundle.clone().map(|pem| ByteString(pem.into_bytes()));

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use k8s_openapi::{
     Resource,
     api::rbac::v1::{ClusterRole, ClusterRoleBinding, PolicyRule, Role, RoleBinding, RoleRef, Subject},
+    apimachinery::pkg::apis::meta::v1::ObjectMeta,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::endpoint::{NAME, metadata};
-use crate::policy::PolicySet;
+use super::endpoint::{Features, NAME, metadata};
+use crate::policy::{PolicySet, kinds::OWN_GROUP};
 
 #[derive(Debug, Serialize)]
 pub(super) struct NamespaceRules {
@@ -32,7 +33,9 @@ pub(super) fn read_rules(policies: &PolicySet) -> (Vec<PolicyRule>, Vec<Namespac
         if !names.is_empty() {
             rules.push(PolicyRule { resource_names: Some(names), ..rule(&kind.group, &spec.api.plural, &["get"]) });
         }
-        let verbs: &[&str] = match (usages().any(|usage| usage.read_fresh), spec.needs_list) {
+        // At admission a Namespace that is not in the cache is read afresh.
+        let needs_get = usages().any(|usage| usage.read_fresh) || kind.is_namespace() && spec.needs_list;
+        let verbs: &[&str] = match (needs_get, spec.needs_list) {
             (true, true) => &["get", "list", "watch"],
             (true, false) => &["get", "list"],
             (false, true) => &["list", "watch"],
@@ -49,7 +52,12 @@ pub(super) fn read_rules(policies: &PolicySet) -> (Vec<PolicyRule>, Vec<Namespac
 }
 
 /// The roles and bindings for those reads, and for the audit's own writes.
-pub(super) fn objects(cluster: &[PolicyRule], namespaces: &[NamespaceRules], own_namespace: &str) -> Vec<Value> {
+pub(super) fn objects(
+    cluster: &[PolicyRule],
+    namespaces: &[NamespaceRules],
+    own_namespace: &str,
+    features: Features,
+) -> Vec<Value> {
     let account = Subject {
         kind: "ServiceAccount".into(),
         name: NAME.into(),
@@ -58,12 +66,10 @@ pub(super) fn objects(cluster: &[PolicyRule], namespaces: &[NamespaceRules], own
     };
     let subjects = Some(vec![account]);
 
-    let mut cluster_rules = cluster.to_vec();
-    cluster_rules.push(own_object(rule("admissionregistration.k8s.io", "validatingwebhookconfigurations", &["get"])));
-    // Server-side apply creates by name, so unlike the Lease's this `create` can be held to one object.
-    cluster_rules.push(own_object(rule("openreports.io", "clusterreports", &["get", "create", "patch"])));
+    let cluster_rules = [cluster, &own_rules(features)].concat();
     let mut objects = vec![
         json!(ClusterRole { metadata: metadata(None), rules: Some(cluster_rules), aggregation_rule: None }),
+        json!(findings_reader()),
         json!(ClusterRoleBinding {
             metadata: metadata(None),
             role_ref: role_ref::<ClusterRole>(),
@@ -71,7 +77,7 @@ pub(super) fn objects(cluster: &[PolicyRule], namespaces: &[NamespaceRules], own
         }),
     ];
 
-    // Events about cluster-scoped objects belong in `default`.
+    // These roles allow Events too, for an administrator who withholds that right across the cluster.
     let mut by_namespace = BTreeMap::from([("default", Vec::new())]);
     let lease = |verbs| rule("coordination.k8s.io", "leases", verbs);
     by_namespace.insert(own_namespace, vec![lease(&["create"]), own_object(lease(&["get", "update"]))]);
@@ -85,6 +91,39 @@ pub(super) fn objects(cluster: &[PolicyRule], namespaces: &[NamespaceRules], own
         objects.push(json!(RoleBinding { metadata, role_ref: role_ref::<Role>(), subjects: subjects.clone() }));
     }
     objects
+}
+
+/// A role for whoever may read the route `/findings`. It is bound to nobody.
+fn findings_reader() -> ClusterRole {
+    let rule = PolicyRule {
+        non_resource_urls: Some(vec!["/findings".into()]),
+        verbs: vec!["get".into()],
+        ..PolicyRule::default()
+    };
+    let metadata = ObjectMeta { name: Some(format!("{NAME}-findings-reader")), ..ObjectMeta::default() };
+    ClusterRole { metadata, rules: Some(vec![rule]), aggregation_rule: None }
+}
+
+/// What the service needs across the cluster, whatever its policies.
+fn own_rules(features: Features) -> Vec<PolicyRule> {
+    let registration_verbs: &[&str] = if features.manages_registration { &["get", "update"] } else { &["get"] };
+    let registration = |resource| own_object(rule("admissionregistration.k8s.io", resource, registration_verbs));
+    let mut rules = vec![
+        registration("validatingwebhookconfigurations"),
+        registration("mutatingwebhookconfigurations"),
+        // Server-side apply creates by name, so unlike the Lease's this `create` can be held to one object.
+        own_object(rule("openreports.io", "clusterreports", &["get", "create", "patch"])),
+        // An Event is in the namespace of the object that it is about.
+        rule("", "events", &["create"]),
+        // These two tell who may read `/findings`.
+        rule("authentication.k8s.io", "tokenreviews", &["create"]),
+        rule("authorization.k8s.io", "subjectaccessreviews", &["create"]),
+    ];
+    if features.policy_objects {
+        rules
+            .extend([rule(OWN_GROUP, "policies", &["list", "watch"]), rule(OWN_GROUP, "policies/status", &["update"])]);
+    }
+    rules
 }
 
 fn rule(group: &str, resource: &str, verbs: &[&str]) -> PolicyRule {

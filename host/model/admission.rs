@@ -42,3 +42,11 @@ pub(crate) struct AdmissionInfo {
     pub groups: Vec<String>,
     pub dry_run: bool,
 }
+
+/// Subresources whose requests open a connection to a Pod. Policies see that as a creation, as RBAC does.
+pub(crate) const CONNECTIONS: [&str; 3] = ["attach", "exec", "portforward"];
+
+/// Whether the requests to a subresource carry an object of another kind than its parent, such as a Scale.
+pub(crate) fn carries_other_kind(subresource: &str) -> bool {
+    matches!(subresource, "eviction" | "scale") || CONNECTIONS.contains(&subresource)
+}

@@ -77,6 +77,12 @@ pub struct Finding {
     /// It denies the admission request under review. Always false in a report.
     #[serde(skip)]
     pub denies: bool,
+    /// It would deny the request, but for warn mode.
+    #[serde(skip)]
+    pub(crate) would_deny: bool,
+    /// It would be an error, but for warn mode.
+    #[serde(skip)]
+    pub(crate) would_be_error: bool,
     /// The uid of the object, if that is stored. `oc describe` finds Events by it.
     #[serde(skip)]
     pub(crate) uid: Option<Arc<str>>,
@@ -139,6 +145,8 @@ impl Finding {
             extent: 1,
             historical: false,
             denies: false,
+            would_deny: false,
+            would_be_error: false,
             proposes_fix: false,
             chain: Vec::new(),
             symptoms: Vec::new(),

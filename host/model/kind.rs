@@ -22,6 +22,19 @@ impl GroupKind {
         Self::new(api_version.rsplit_once('/').map_or("", |(group, _)| group), name)
     }
 
+    /// Whether it is the wildcard of a manifest.
+    pub fn is_any(&self) -> bool {
+        *self.group == *"*" && *self.name == *"*"
+    }
+
+    pub fn namespace() -> Self {
+        Self::new("", "Namespace")
+    }
+
+    pub fn is_namespace(&self) -> bool {
+        self.group.is_empty() && *self.name == *"Namespace"
+    }
+
     pub fn is_secret(&self) -> bool {
         self.group.is_empty() && self.name.eq_ignore_ascii_case("Secret")
     }
@@ -44,9 +57,22 @@ pub struct ApiResource {
     pub(crate) plural: String,
     pub(crate) namespaced: bool,
     pub(crate) versions: Vec<String>,
+    /// Only the kind was named, so the plural and the scope are guesses, which discovery corrects.
+    #[serde(skip)]
+    pub(crate) is_guessed: bool,
 }
 
 impl ApiResource {
+    /// A resource in whichever version the cluster prefers.
+    pub(crate) fn new(kind: GroupKind, plural: impl Into<String>, namespaced: bool) -> Self {
+        Self { kind, plural: plural.into(), namespaced, versions: Vec::new(), is_guessed: false }
+    }
+
+    /// Whether its objects are in namespaces, if that is known.
+    pub(crate) fn known_scope(&self) -> Option<bool> {
+        (!self.is_guessed && !self.kind.is_any()).then_some(self.namespaced)
+    }
+
     /// The API group; empty for the core group.
     pub fn group(&self) -> &str {
         &self.kind.group

@@ -5,7 +5,10 @@ use std::{fmt, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use super::{ApiResource, GroupKind, Object, ObjectKey};
-use crate::common::{lookup::has_condition, selector::Selector};
+use crate::common::{
+    lookup::{field_values, has_condition},
+    selector::Selector,
+};
 
 /// One object by name, or the objects that match a selector.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -17,15 +20,41 @@ pub(crate) struct Query {
     pub labels: Selector,
     /// Pairs of a type and a status, of which `status.conditions` must have one. Only for cached lists.
     pub conditions: Option<Arc<[(String, String)]>>,
+    /// A value that an indexed field must have. Only for cached lists, which are never recorded.
+    #[serde(skip)]
+    pub field: Option<FieldValue>,
     /// Only the objects with a proposed change. Such a query is never sent to a cluster, or recorded.
     #[serde(skip)]
     pub only_proposed: bool,
 }
 
+/// One entry of an index.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FieldValue {
+    /// A JSON Pointer, in which a `*` step stands for every item or key.
+    pub path: Arc<str>,
+    pub value: Arc<str>,
+}
+
+impl FieldValue {
+    /// The entries that an object has in the index on a field.
+    pub fn all_in(object: &Object, path: &Arc<str>) -> impl Iterator<Item = Self> {
+        field_values(&object.json, path).into_iter().map(|value| Self { path: path.clone(), value: value.into() })
+    }
+}
+
 impl Query {
     /// Asks for every object of a kind in one namespace or, with `None`, in all.
     pub fn list(kind: GroupKind, namespace: Option<Arc<str>>) -> Self {
-        Self { kind, namespace, name: None, labels: Selector::default(), conditions: None, only_proposed: false }
+        Self {
+            kind,
+            namespace,
+            name: None,
+            labels: Selector::default(),
+            conditions: None,
+            field: None,
+            only_proposed: false,
+        }
     }
 
     /// Asks for the objects of a kind that have a proposed change.
@@ -45,6 +74,10 @@ impl Query {
             && self.name.as_ref().is_none_or(|name| *name == object.key.name)
             && object.has_labels(&self.labels)
             && self.conditions.as_deref().is_none_or(|wanted| has_condition(&object.json, wanted))
+            && self
+                .field
+                .as_ref()
+                .is_none_or(|wanted| FieldValue::all_in(object, &wanted.path).any(|own| own == *wanted))
     }
 }
 
@@ -60,6 +93,9 @@ impl fmt::Display for Query {
         }
         for (condition_type, status) in self.conditions.as_deref().unwrap_or_default() {
             write!(f, " {condition_type}={status}")?;
+        }
+        if let Some(FieldValue { path, value }) = &self.field {
+            write!(f, " {path}={value}")?;
         }
         if self.labels.0.is_empty() { Ok(()) } else { write!(f, " with {}", self.labels) }
     }

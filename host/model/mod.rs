@@ -25,8 +25,10 @@ mod symptoms;
 mod undecided;
 mod verdict;
 
+#[cfg(feature = "service")]
+pub(crate) use admission::CONNECTIONS;
 pub use admission::Phase;
-pub(crate) use admission::{AdmissionInfo, Operation};
+pub(crate) use admission::{AdmissionInfo, Operation, carries_other_kind};
 pub use change::Change;
 pub use checklist::{Answer, Check, CheckState, Checklist};
 pub(crate) use cluster::Tally;
@@ -48,8 +50,8 @@ pub(crate) use kind::{GroupKind, ObjectKey};
 pub(crate) use limits::Limit;
 pub use limits::{Limits, Size};
 pub(crate) use log::{AuditEntry, CollectedLine, LogLine, TextLine};
-pub(crate) use lookup::Query;
 pub use lookup::{Cause, ObjectReader, UncachedRead, Unknown};
+pub(crate) use lookup::{FieldValue, Query};
 pub use object::{Object, ObjectError};
 pub(crate) use permission::MissingPermission;
 pub use problem::{Problem, ProblemKind};

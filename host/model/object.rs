@@ -86,6 +86,23 @@ impl Object {
         })
     }
 
+    /// What a request to a subresource carries, such as a Scale, under the name of the object that it acts on.
+    pub(crate) fn carried(key: ObjectKey, api_version: &str, json: &str) -> Self {
+        Self {
+            key,
+            api_version: api_version.into(),
+            uid: None,
+            resource_version: None,
+            labels: Arc::default(),
+            json: json.into(),
+            proposal: false,
+            excerpt: false,
+            latest_status_time: None,
+            trimmed: false,
+            origin: None,
+        }
+    }
+
     /// Its kind, namespace and name.
     pub fn reference(&self) -> Reference {
         Reference::new(&self.api_version, &self.key)

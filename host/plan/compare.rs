@@ -40,7 +40,7 @@ pub(crate) fn compare(checker: &mut Checker, mut edits: Edits, settle: impl FnOn
     let mut changes = BTreeMap::new();
     for (key, edit) in &edits.by_object {
         let own_readers = checker.readers_of(&Vec::from_iter(states.get(key).into_iter().flatten()));
-        let declared = checker.policies().requirements.kinds.get(&key.kind).map(|spec| &spec.fields);
+        let declared = checker.policies().requirements.spec(&key.kind).map(|spec| &spec.fields);
         let change = describe(edit, declared.filter(|_| !own_readers.is_empty()));
         if change.action != Action::None {
             readers.extend(own_readers);

@@ -33,6 +33,9 @@ pub(crate) enum Occasion {
     Audit,
 }
 
+/// The value of each parameter that has one. A list or a map is JSON.
+pub(crate) type Parameters = BTreeMap<String, String>;
+
 /// One event for one policy. The fields are those of the contract's `event`.
 pub(crate) struct Call {
     pub occasion: Occasion,
@@ -43,7 +46,7 @@ pub(crate) struct Call {
     /// A log line or an audit entry, as JSON.
     pub entry: Option<Arc<str>>,
     pub memory: Option<Arc<[u8]>>,
-    pub parameters: Arc<BTreeMap<String, String>>,
+    pub parameters: Arc<Parameters>,
     pub time: Option<Timestamp>,
     /// In microseconds since the epoch.
     pub time_reached: Option<i64>,
@@ -119,9 +122,14 @@ pub(crate) struct CallResult {
 }
 
 impl CallResult {
+    /// The result of a call that the host answered itself.
+    pub fn answered(outcome: Outcome) -> Self {
+        Self { outcome: Ok(outcome), lookups: Vec::new(), log: Vec::new(), elapsed: Duration::ZERO, peak_bytes: 0 }
+    }
+
     /// The result of a call that was never made.
     pub fn not_run(error: CallError) -> Self {
-        Self { outcome: Err(error), lookups: Vec::new(), log: Vec::new(), elapsed: Duration::ZERO, peak_bytes: 0 }
+        Self { outcome: Err(error), ..Self::answered(Outcome::default()) }
     }
 }
 

@@ -3,15 +3,21 @@
 use std::{fmt, sync::Arc};
 
 use super::{
-    call::{Call, CallResult},
+    call::{Call, CallResult, Parameters},
     manifest::Manifest,
 };
 use crate::model::{Digest, Problem};
+
+/// The origin of the policies that come with Plimsoll.
+pub(crate) const BUNDLED_ORIGIN: &str = "bundled";
 
 /// Runs one policy's code. The sandbox implements it for components, and the checker's unit tests for closures.
 pub(crate) trait Evaluator: Send + Sync {
     /// Does now the work that the first call would otherwise wait for.
     fn compile(&self) -> Result<(), Problem>;
+
+    /// The manifest for these values, or why the policy refuses them.
+    fn describe(&self, parameters: &Arc<Parameters>) -> Result<Manifest, String>;
 
     /// Evaluates one event. No state may pass from one call to the next.
     fn call(&self, manifest: &Arc<Manifest>, call: Call) -> CallResult;
@@ -66,6 +72,20 @@ impl Policy {
 
     pub(crate) fn compile(&self) -> Result<(), Problem> {
         self.evaluator.compile()
+    }
+
+    pub(crate) fn is_bundled(&self) -> bool {
+        self.origin() == BUNDLED_ORIGIN
+    }
+
+    /// The policy as it describes itself for these values, or why it refuses them.
+    pub(super) fn with_parameters(&self, parameters: &Arc<Parameters>) -> Result<Self, String> {
+        Ok(Self { manifest: self.evaluator.describe(parameters)?.into(), ..self.clone() })
+    }
+
+    /// The policy under an instance's name, which its findings then carry.
+    pub(super) fn renamed(self, name: &str) -> Self {
+        Self { manifest: Manifest { name: name.into(), ..Arc::unwrap_or_clone(self.manifest) }.into(), ..self }
     }
 
     pub(crate) fn call(&self, call: Call) -> CallResult {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     common::{filter::Filter, selector::Selector},
-    model::{ApiResource, GroupKind, Operation, Severity},
+    model::{ApiResource, GroupKind, Operation, Severity, carries_other_kind},
 };
 
 /// A policy's answer to `describe`.
@@ -29,6 +29,15 @@ pub(crate) struct Manifest {
     /// The lines of logs and pastes that contain one of these are kept for its survey.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub collected_lines: Vec<String>,
+    /// The parameters whose values `describe` must see before they take effect.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub validated: Vec<String>,
+    /// How the names of the users start whose writes it never mutates.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub operators: Vec<String>,
+    /// It leaves requests in `kube-system` and the gate's own namespace alone, unless its match asks for them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub spares_system_namespaces: bool,
 }
 
 impl Manifest {
@@ -96,6 +105,12 @@ pub(crate) struct Usage {
     /// The survey judges the kind's proposals, and only looks up its stored objects.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub survey_proposals: bool,
+    /// Where the kind may not be listed, only the policy says whether that leaves it undecided.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub if_allowed: bool,
+    /// The fields by which it selects.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub indexes: Vec<Arc<str>>,
     /// An object is judged if it passes any.
     pub judge: Vec<Filter>,
     pub admit: Vec<Admit>,
@@ -115,10 +130,28 @@ impl Usage {
             fresh_names: Vec::new(),
             survey: false,
             survey_proposals: false,
+            if_allowed: false,
+            indexes: Vec::new(),
             judge: Vec::new(),
             admit: Vec::new(),
             logs: Vec::new(),
             audit_verbs: Vec::new(),
+        }
+    }
+
+    /// Takes on what a wildcard judges and reviews, since a policy has one view of each kind.
+    pub fn absorb(&mut self, wildcard: &Self) {
+        self.add_fields(&wildcard.fields);
+        self.judge.extend_from_slice(&wildcard.judge);
+        self.admit.extend_from_slice(&wildcard.admit);
+    }
+
+    /// No fields stand for all, here as in [`Self::fields`].
+    pub fn add_fields(&mut self, fields: &[String]) {
+        if fields.is_empty() || self.fields.is_empty() {
+            self.fields.clear();
+        } else {
+            self.fields.extend_from_slice(fields);
         }
     }
 
@@ -150,6 +183,13 @@ pub(crate) struct Admit {
     pub subresource: String,
     pub operations: Vec<Operation>,
     pub filter: Filter,
+}
+
+impl Admit {
+    /// A delete has no object to change, and a request to `scale` carries another kind's.
+    pub fn can_mutate(&self, operation: Operation) -> bool {
+        operation != Operation::Delete && !carries_other_kind(&self.subresource)
+    }
 }
 
 /// Log lines that a policy reads.

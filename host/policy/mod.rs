@@ -6,19 +6,27 @@
 pub(crate) mod call;
 pub(crate) mod config;
 mod configured;
+pub(crate) mod kinds;
 mod loaded;
 pub(crate) mod manifest;
 pub(crate) mod names;
+mod narrowing;
 mod requirements;
-mod set;
+pub(crate) mod set;
+#[cfg(feature = "server")]
+mod status;
 mod validate;
+mod view;
 
 pub use config::Config;
-pub(crate) use configured::{ConfiguredPolicy, KindView};
-pub(crate) use loaded::Evaluator;
+pub(crate) use configured::ConfiguredPolicy;
 pub use loaded::Policy;
+pub(crate) use loaded::{BUNDLED_ORIGIN, Evaluator};
 #[cfg(feature = "input")]
 pub(crate) use requirements::Interest;
 pub(crate) use requirements::Requirements;
 pub use requirements::WatchSpec;
 pub(crate) use set::PolicySet;
+#[cfg(feature = "server")]
+pub(crate) use status::PolicyStatus;
+pub(crate) use view::KindView;

@@ -4,7 +4,11 @@ use wildmatch::WildMatch;
 
 /// Whether a name matches a pattern in which `*` stands for anything.
 pub(crate) fn matches(pattern: &str, name: &str) -> bool {
-    WildMatch::new(pattern).matches(name)
+    if is_pattern(pattern) { WildMatch::new(pattern).matches(name) } else { pattern == name }
+}
+
+pub(crate) fn is_pattern(name: &str) -> bool {
+    name.contains(['*', '?'])
 }
 
 pub(crate) fn matches_any(patterns: &[String], name: &str) -> bool {

@@ -2,14 +2,17 @@
 
 use std::{
     cmp::Reverse,
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     sync::{Arc, LazyLock},
 };
 
 use jiff::Timestamp;
 use memchr::memmem::Finder;
 
-use super::manifest::{Manifest, Usage};
+use super::{
+    kinds::AnyKind,
+    manifest::{Manifest, Usage},
+};
 use crate::{
     common::{json::Projection, lookup::NamespaceScope, selector::Selector},
     model::{ApiResource, GroupKind, Object, Query, UncachedRead},
@@ -29,6 +32,14 @@ pub(crate) struct Requirements {
     by_interest: Vec<(Interest, ApiResource)>,
     /// The kinds that are read only by name, with those names.
     only_named: BTreeMap<GroupKind, Vec<String>>,
+    /// What the policies that judge any kind need. Such objects are stored when they arrive, and never watched for.
+    pub wildcard: Option<Wildcard>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Wildcard {
+    kinds: Vec<AnyKind>,
+    spec: WatchSpec,
 }
 
 /// How much the policies depend on a kind, which decides what a mere sign of it in a file means. A template of a
@@ -67,7 +78,8 @@ impl Requirements {
         let manifests = Vec::from_iter(manifests);
         requirements.collected_lines =
             manifests.iter().flat_map(|manifest| &manifest.collected_lines).cloned().collect();
-        for usage in manifests.into_iter().flat_map(|manifest| &manifest.kinds) {
+        for usage in manifests.into_iter().flat_map(|manifest| &manifest.kinds).filter(|usage| !usage.api.kind.is_any())
+        {
             requirements.log_messages.extend(usage.logs.iter().map(|log| log.message.clone()));
             requirements.audited.extend(usage.audit_verbs.iter().map(|verb| (usage.api.clone(), verb.clone())));
             let is_read_whole = usage.is_listed() || usage.read_fresh;
@@ -94,6 +106,29 @@ impl Requirements {
         requirements
     }
 
+    /// Adds a policy that judges every kind of a sort.
+    pub(super) fn add_wildcard(&mut self, kinds: &AnyKind, spec: &WatchSpec) {
+        for (_, declared) in self.kinds.iter_mut().filter(|(kind, _)| kinds.includes(kind)) {
+            declared.fields.merge(&spec.fields);
+        }
+        let wildcard = self.wildcard.get_or_insert_with(|| Wildcard { kinds: Vec::new(), spec: spec.clone() });
+        wildcard.spec.merge(spec);
+        if !wildcard.kinds.contains(kinds) {
+            wildcard.kinds.push(kinds.clone());
+        }
+    }
+
+    /// How the objects of a kind are stored, if they are.
+    pub fn spec(&self, kind: &GroupKind) -> Option<&WatchSpec> {
+        self.kinds.get(kind).or_else(|| self.wildcard_spec(kind))
+    }
+
+    /// The spec of the wildcards, if any stands for a kind.
+    pub fn wildcard_spec(&self, kind: &GroupKind) -> Option<&WatchSpec> {
+        let wildcard = self.wildcard.as_ref()?;
+        wildcard.kinds.iter().any(|kinds| kinds.includes(kind)).then_some(&wildcard.spec)
+    }
+
     /// The kinds that must be listed and watched.
     pub fn watches(&self) -> impl Iterator<Item = &WatchSpec> {
         self.kinds.values().filter(|spec| spec.needs_list)
@@ -101,7 +136,7 @@ impl Requirements {
 
     /// Cuts an object down to the declared fields. `None` if no policy declares its kind.
     pub fn trim(&self, object: Object) -> Option<Object> {
-        Some(self.kinds.get(&object.key.kind)?.trim(object))
+        Some(self.spec(&object.key.kind)?.trim(object))
     }
 
     /// Describes a query to whoever answers it. `None` if no policy declares its kind.
@@ -123,13 +158,18 @@ impl Requirements {
     }
 
     pub fn is_on_demand(&self, kind: &GroupKind) -> bool {
-        self.kinds.get(kind).is_some_and(|spec| !spec.needs_list)
+        self.kinds.get(kind).is_some_and(|spec| !spec.needs_list) && self.wildcard_spec(kind).is_none()
     }
 
     /// The spec of an object's kind, unless that is read only by names that the object does not have.
     pub fn spec_for(&self, kind: &GroupKind, has_name: impl Fn(&str) -> bool) -> Option<&WatchSpec> {
         let is_named = self.only_named.get(kind).is_none_or(|names| names.iter().any(|name| has_name(name)));
-        self.kinds.get(kind).filter(|_| is_named)
+        self.wildcard_spec(kind).or_else(|| self.kinds.get(kind).filter(|_| is_named))
+    }
+
+    /// Whether any policy may see a trimmed object.
+    pub fn selects(&self, object: &Object) -> bool {
+        self.spec_for(&object.key.kind, |_| true).is_some_and(|spec| spec.selects(object))
     }
 }
 
@@ -144,6 +184,8 @@ pub struct WatchSpec {
     pub(crate) has_explicit_namespace: bool,
     pub(crate) labels: Selector,
     pub(crate) fields: Projection,
+    /// The fields by which policies select.
+    pub(crate) indexes: BTreeSet<Arc<str>>,
     /// False for a kind that has only uncached reads. Files must answer those too, so it is still stored.
     pub(crate) needs_list: bool,
 }
@@ -168,7 +210,8 @@ impl WatchSpec {
         let mut fields = Projection::of(&usage.fields);
         // The host tests these fields itself, so they are stored even where the policy is not shown them.
         let conditions = usage.judge.iter().flat_map(|filter| &filter.0);
-        let filtered_fields: Vec<String> = conditions.map(|condition| condition.path.clone()).collect();
+        let indexed = usage.indexes.iter().map(ToString::to_string);
+        let filtered_fields: Vec<String> = conditions.map(|condition| condition.path.clone()).chain(indexed).collect();
         if !filtered_fields.is_empty() {
             fields.merge(&Projection::of(&filtered_fields));
         }
@@ -178,6 +221,7 @@ impl WatchSpec {
             has_explicit_namespace: usage.namespace.is_some(),
             labels: usage.labels.clone(),
             fields,
+            indexes: usage.indexes.iter().cloned().collect(),
             needs_list: usage.is_listed(),
         }
     }
@@ -189,6 +233,10 @@ impl WatchSpec {
         }
         self.labels.0.retain(|requirement| other.labels.0.contains(requirement));
         self.fields.merge(&other.fields);
+        self.indexes.extend(other.indexes.iter().cloned());
+        if self.api.is_guessed && !other.api.is_guessed {
+            self.api = other.api.clone();
+        }
         self.needs_list |= other.needs_list;
         self.has_explicit_namespace |= other.has_explicit_namespace;
         let versions = &mut self.api.versions;
@@ -217,14 +265,17 @@ impl WatchSpec {
     }
 
     pub(crate) fn namespaces(&self) -> NamespaceScope<'_> {
-        NamespaceScope { is_namespaced: self.api.namespaced, declared: self.namespace.as_ref() }
+        NamespaceScope { is_namespaced: self.api.known_scope(), declared: self.namespace.as_ref() }
     }
 
     /// Cuts an object down to the declared fields, and resolves its namespace.
     pub(crate) fn trim(&self, mut object: Object) -> Object {
         if !object.trimmed {
             object.key.namespace = self.resolve_namespace(object.key.namespace.take());
-            object.key.kind = self.api.kind.clone();
+            // The objects of a kind share one copy of its name.
+            if !self.api.kind.is_any() {
+                object.key.kind = self.api.kind.clone();
+            }
             object.latest_status_time = object.latest_status_time.or_else(|| latest_status_time(&object.json));
             object.json = self.fields.apply(&object.json);
             object.trimmed = true;

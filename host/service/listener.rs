@@ -45,11 +45,11 @@ const MAX_DRAIN_TIME: Duration = Duration::from_secs(10);
 /// Serves until `stop`, then lets the requests in flight finish.
 pub(super) async fn serve(
     gate: Gate,
+    router: Router,
     listener: TcpListener,
     tls: Option<Arc<Certificates>>,
     stop: impl Future<Output = ()>,
 ) {
-    let router = gate.router();
     let graceful = GracefulShutdown::new();
     let connection_limit = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     let mut stop = std::pin::pin!(stop);

@@ -6,63 +6,107 @@ use std::{sync::Arc, thread, time::Duration};
 
 use tokio::sync::mpsc;
 
-use super::certificates::Certificates;
+use super::{
+    assembly::{Assembly, Inputs},
+    certificates::Certificates,
+    objects::{ObjectSource, Resolved, WantedObject},
+    options::replica_name,
+};
 use crate::{
-    checker::Checker,
-    loader::Loader,
-    model::{Problem, ProblemKind},
-    policy::{Config, Policy, config::today},
-    webhook::Gate,
+    loader::{Loaded, Loader},
+    model::{Problem, ProblemKind, Source},
+    policy::{Config, PolicySet, config::today},
+    webhook::{Gate, health::LoadHealth},
 };
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 pub(super) type ConfigReader = Box<dyn Fn() -> Result<Config, Problem> + Send>;
 
-/// Policies that have compiled, and their configuration.
-#[derive(Clone, PartialEq)]
+/// Where policies and settings come from.
+pub(super) struct Sources {
+    pub loader: Loader,
+    pub read_config: ConfigReader,
+    pub certificates: Option<Arc<Certificates>>,
+    pub objects: Option<ObjectSource>,
+    pub own_namespace: String,
+}
+
+/// What a poll found to be different.
 pub(super) struct Reload {
-    pub policies: Vec<Policy>,
-    pub config: Config,
+    /// They have compiled. `None` if only the health has changed.
+    pub policies: Option<Arc<PolicySet>>,
+    pub health: LoadHealth,
+}
+
+impl Reload {
+    /// Logs and counts it, and has the routes tell of it. Its policies must have taken effect.
+    pub fn record(self, gate: &Gate) {
+        let state = gate.state();
+        let earlier = state.health().load.clone();
+        let new_errors: Vec<_> = self.health.errors.iter().filter(|error| !earlier.errors.contains(error)).collect();
+        for error in &new_errors {
+            tracing::error!("{error}; the last good version, if there was one, goes on serving");
+            state.metrics.count_reload(false);
+        }
+        for notice in self.health.notices.iter().filter(|notice| !earlier.notices.contains(notice)) {
+            tracing::warn!("{notice}");
+        }
+        if let Some(policies) = self.policies.as_ref().filter(|_| new_errors.is_empty()) {
+            state.metrics.count_reload(true);
+            let names = policies.enabled.iter().map(|policy| format!("{}@{}", policy.name, policy.policy.version()));
+            tracing::info!(policies = Vec::from_iter(names).join(","), "swapped the policies");
+        }
+        state.update_health(|health| health.load = self.health);
+    }
 }
 
 pub(super) struct Reloader {
-    loader: Loader,
-    read_config: ConfigReader,
-    certificates: Option<Arc<Certificates>>,
-    current: Reload,
+    sources: Sources,
+    inputs: Inputs,
+    assembly: Assembly,
+    health: LoadHealth,
     /// The configuration at the last poll. A file that is being written may be valid and half empty, so a new
     /// configuration counts only once it has been read twice.
     last_read_config: Option<Config>,
-    reported: Vec<Problem>,
+    /// Why the last configuration to be read twice was refused.
+    config_error: Option<Problem>,
 }
 
 impl Reloader {
-    /// A bad configuration stops the start, since enforcing without it could deny what it waives. A bad policy does not.
-    pub fn new(
-        mut loader: Loader,
-        read_config: ConfigReader,
-        certificates: Option<Arc<Certificates>>,
-    ) -> Result<Self, Problem> {
-        let current = Reload { config: read_config()?, policies: loader.load().policies };
-        Ok(Self { loader, read_config, certificates, current, last_read_config: None, reported: Vec::new() })
+    /// A bad configuration stops the start, since enforcing without it could deny what it waives. A bad policy only
+    /// keeps the replica from being ready.
+    pub fn new(mut sources: Sources) -> Result<Self, Problem> {
+        let config = sources.config()?;
+        sources.loader.verify_with(&config)?;
+        let mut loaded = sources.loader.load();
+        let inputs = Inputs { config, policies: std::mem::take(&mut loaded.policies), objects: Vec::new() };
+        let assembly = Assembly::new(&inputs, None);
+        let mut reloader = Self {
+            sources,
+            inputs,
+            assembly,
+            health: LoadHealth::default(),
+            last_read_config: None,
+            config_error: None,
+        };
+        reloader.health = reloader.assess(loaded, reloader.assembly.policies.notices(today()));
+        Ok(reloader)
     }
 
-    pub fn current(&self) -> &Reload {
-        &self.current
+    pub fn policies(&self) -> Arc<PolicySet> {
+        self.assembly.policies.clone()
     }
 
     /// Polls on a thread of its own, until the receiver is dropped.
-    pub fn spawn(mut self, gate: Gate) -> Result<mpsc::Receiver<Reload>, Problem> {
+    pub fn spawn(mut self, gate: &Gate) -> Result<mpsc::Receiver<Reload>, Problem> {
+        // This comes before the first request, so that `/policies` never hides a policy that did not load.
+        Reload { policies: None, health: self.health.clone() }.record(gate);
         let (sender, receiver) = mpsc::channel(1);
-        // The first poll comes before the first request, so that `/policies` never hides a policy that did not load.
-        if let Some(reload) = self.poll(&gate) {
-            drop(sender.try_send(reload));
-        }
         let poll_for_ever = move || {
             while !sender.is_closed() {
                 thread::sleep(POLL_INTERVAL);
-                if let Some(reload) = self.poll(&gate) {
+                if let Some(reload) = self.poll() {
                     drop(sender.blocking_send(reload));
                 }
             }
@@ -73,54 +117,95 @@ impl Reloader {
         }
     }
 
-    fn poll(&mut self, gate: &Gate) -> Option<Reload> {
-        let loaded = self.loader.load();
-        let mut problems = [loaded.errors, loaded.notices].concat();
-        match self.certificates.as_deref().map(Certificates::reload) {
+    fn poll(&mut self) -> Option<Reload> {
+        let config = self.next_config();
+        let mut loaded = self.sources.loader.load();
+        loaded.errors.extend(self.config_error.clone());
+        match self.sources.certificates.as_deref().map(Certificates::reload) {
             Some(Ok(true)) => tracing::info!("reloaded the certificate"),
-            Some(Err(problem)) => problems.push(problem),
+            Some(Err(problem)) => loaded.errors.push(problem),
             Some(Ok(false)) | None => {}
         }
-        let mut next = Reload { policies: loaded.policies, config: self.current.config.clone() };
-        match (self.read_config)() {
-            Ok(config) if self.last_read_config.as_ref() == Some(&config) => next.config = config,
-            Ok(config) => self.last_read_config = Some(config),
-            Err(problem) => problems.push(problem),
+        let Sources { objects, loader, .. } = &mut self.sources;
+        let objects = objects.as_mut().map(|objects| objects.poll(loader)).unwrap_or_default();
+        let inputs = Inputs { policies: std::mem::take(&mut loaded.policies), config, objects };
+
+        let has_changed = inputs != self.inputs;
+        let mut notices = self.health.notices.clone();
+        if has_changed {
+            self.assembly = Assembly::new(&inputs, Some(&self.assembly));
+            self.inputs = inputs;
+            notices = self.assembly.policies.notices(today());
         }
-        self.report(problems, gate);
-        if next == self.current {
+        let health = self.assess(loaded, notices);
+        if !has_changed && health == self.health {
             return None;
         }
-        self.current = next.clone();
-        Some(next)
+        self.health = health.clone();
+        Some(Reload { policies: has_changed.then(|| self.policies()), health })
     }
 
-    /// Logs and counts each problem once, however long it lasts.
-    fn report(&mut self, problems: Vec<Problem>, gate: &Gate) {
-        if problems == self.reported {
-            return;
+    /// The configuration to go by now, whose keys the loader then has.
+    fn next_config(&mut self) -> Config {
+        let current = &self.inputs.config;
+        let accepted = match self.sources.config() {
+            Ok(read) if self.last_read_config.replace(read.clone()).as_ref() != Some(&read) => return current.clone(),
+            Ok(read) => {
+                let refused = |cause| Problem::new(ProblemKind::Config, cause).at(read.file.as_ref().map(Source::file));
+                let checked = current.check_successor(&read).map_err(refused);
+                checked.and_then(|()| self.sources.loader.verify_with(&read)).map(|()| read)
+            }
+            Err(problem) => Err(problem),
+        };
+        self.config_error = accepted.as_ref().err().cloned();
+        accepted.unwrap_or_else(|_| current.clone())
+    }
+
+    fn assess(&self, loaded: Loaded, notices: Vec<Problem>) -> LoadHealth {
+        let mut health = LoadHealth { notices, objects: self.assembly.objects.clone(), ..LoadHealth::default() };
+        let mut refuse = |name: String, cause: String, has_earlier_version: bool| {
+            health.missing.extend((!has_earlier_version).then(|| name.clone()));
+            health.refusals.insert(name, cause);
+        };
+        let mut is_incomplete = !self.has_every_object();
+        for (failed, error) in loaded.failed.into_iter().zip(&loaded.errors) {
+            is_incomplete |= !failed.has_earlier_version;
+            refuse(failed.origin, error.to_string(), failed.has_earlier_version);
         }
-        for problem in problems.iter().filter(|problem| !self.reported.contains(problem)) {
-            tracing::error!("{problem}; the last good version, if there was one, goes on serving");
-            gate.state().metrics.count_reload(false);
+        for refusal in &self.assembly.refusals {
+            is_incomplete |= !refusal.has_earlier_version && !refusal.is_object;
+            // An object that does not run may have the name of a policy that does.
+            let prefix = if refusal.is_object && !refusal.has_earlier_version { "Policy/" } else { "" };
+            let cause = Problem { source: None, ..refusal.problem.clone() }.to_string();
+            refuse(format!("{prefix}{}", refusal.name), cause, refusal.has_earlier_version);
         }
-        gate.state().set_load_errors(problems.clone());
-        self.reported = problems;
+        for object in self.inputs.objects.iter().filter(|object| object.resolved == Resolved::Pulling) {
+            if self.assembly.objects.get(&object.name).is_some_and(|outcome| outcome.is_running) {
+                refuse(object.name.clone(), "its module is being pulled".into(), true);
+            }
+        }
+        let list_error = self.sources.objects.as_ref().and_then(|objects| objects.list_error.clone());
+        health.errors = [loaded.errors, loaded.notices].concat();
+        health.errors.extend(self.assembly.refusals.iter().map(|refusal| refusal.problem.clone()));
+        health
+            .errors
+            .extend(list_error.map(|cause| Problem::new(ProblemKind::Cluster, cause).at(Source::file("Policy"))));
+        LoadHealth { is_incomplete, ..health }
+    }
+
+    /// A bad object must not keep every replica from starting, so one counts only while another replica runs it.
+    fn has_every_object(&self) -> bool {
+        let Some(source) = &self.sources.objects else { return true };
+        let is_awaited = |object: &WantedObject| {
+            !self.assembly.objects.get(&object.name).is_some_and(|outcome| outcome.is_running)
+                && (object.resolved == Resolved::Pulling || source.runs_elsewhere(&object.name, &replica_name()))
+        };
+        source.is_listed && !self.inputs.objects.iter().any(is_awaited)
     }
 }
 
-/// Logs and counts a swap that has taken effect.
-pub(super) fn record_swap(gate: &Gate, checker: &Checker) {
-    gate.state().metrics.count_reload(true);
-    let enabled = checker.policies().enabled.iter();
-    let names: Vec<_> =
-        enabled.map(|configured| format!("{}@{}", configured.name, configured.policy.version())).collect();
-    tracing::info!(policies = names.join(","), "swapped the policies");
-    log_notices(checker);
-}
-
-pub(super) fn log_notices(checker: &Checker) {
-    for notice in checker.policies().notices(today()) {
-        tracing::warn!("{notice}");
+impl Sources {
+    fn config(&self) -> Result<Config, Problem> {
+        Ok(Config { gate_namespace: Some(self.own_namespace.clone()), ..(self.read_config)()? })
     }
 }

@@ -6,15 +6,17 @@ use tokio::{net::TcpListener, sync::watch, time::sleep};
 
 use super::{
     certificates::Certificates,
-    listener,
-    reload::{ConfigReader, Reloader, log_notices},
-    with_cluster::{self, AuditOptions},
+    findings, listener,
+    objects::{self, ObjectSource},
+    options::{AuditOptions, DEFAULT_NAMESPACE},
+    reload::{ConfigReader, Reloader, Sources},
+    with_cluster::ClusterLoop,
     with_files,
 };
 use crate::{
     checker::Checker,
-    cluster::Cluster,
-    loader::Loader,
+    cluster::{Cluster, mirror},
+    loader::{Loader, RegistryOptions},
     model::{Problem, ProblemKind},
     policy::Config,
     webhook::Gate,
@@ -28,6 +30,8 @@ pub struct Service {
     read_config: ConfigReader,
     certificates: Option<Arc<Certificates>>,
     objects: Objects,
+    /// How the modules of `Policy` objects are pulled, if those are run.
+    policy_objects: Option<RegistryOptions>,
     drain_delay: Duration,
 }
 
@@ -45,6 +49,7 @@ impl Service {
             read_config: Box::new(read_config),
             certificates: None,
             objects: Objects::Files(Vec::new()),
+            policy_objects: None,
             drain_delay: Duration::ZERO,
         }
     }
@@ -54,9 +59,15 @@ impl Service {
         Ok(Self { certificates: Some(Certificates::load(certificate, key, client_ca)?.into()), ..self })
     }
 
-    /// Answers lookups from a cluster. The service is ready once the first lists have been judged.
+    /// Answers lookups from a cluster. The service is ready once its policies have loaded and the first lists have
+    /// been judged.
     pub fn cluster(self, cluster: Cluster, audit: AuditOptions) -> Self {
         Self { objects: Objects::Cluster(cluster, audit), ..self }
+    }
+
+    /// Also runs the [cluster](Self::cluster)'s `Policy` objects, and writes their status.
+    pub fn policy_objects(self, registry: RegistryOptions) -> Self {
+        Self { policy_objects: Some(registry), ..self }
     }
 
     /// Answers lookups from files, in place of a cluster.
@@ -76,37 +87,58 @@ impl Service {
         stop: impl Future<Output = ()> + Send + 'static,
     ) -> Result<(), Problem> {
         let limits = self.loader.limits();
-        let reloader = Reloader::new(self.loader, self.read_config, self.certificates.clone())?;
-        let first = reloader.current().clone();
-        let mut checker = Checker::new(first.policies, first.config);
-        log_notices(&checker);
-
-        let gate = match &self.objects {
+        let (policy_objects, own_namespace) = match &self.objects {
+            Objects::Cluster(cluster, audit) => {
+                let mirrored =
+                    self.policy_objects.map(|registry| (mirror(cluster.clone(), objects::resource()), registry));
+                (mirrored, audit.own_namespace())
+            }
+            Objects::Files(_) => (None, DEFAULT_NAMESPACE),
+        };
+        let reloader = Reloader::new(Sources {
+            loader: self.loader,
+            read_config: self.read_config,
+            certificates: self.certificates.clone(),
+            objects: policy_objects.clone().map(|(mirrored, registry)| ObjectSource::new(mirrored, registry)),
+            own_namespace: own_namespace.into(),
+        })?;
+        let mut checker = Checker::of(reloader.policies());
+        let reports = watch::Sender::new(None);
+        let (gate, further_routes) = match &self.objects {
             Objects::Cluster(cluster, _) => {
                 let gate = Gate::builder(&checker).limits(limits).reader(cluster.clone()).build()?;
-                gate.set_ready(false);
-                gate
+                (gate, findings::router(cluster.clone(), reports.subscribe()))
             }
             Objects::Files(paths) => {
                 with_files::read_objects(paths, limits, &mut checker)?;
-                Gate::builder(&checker).limits(limits).build()?
+                (Gate::builder(&checker).limits(limits).build()?, axum::Router::new())
             }
         };
         let cannot_listen = |error| Problem::new(ProblemKind::System, format!("cannot listen on {address}: {error}"));
         let socket = TcpListener::bind(address).await.map_err(cannot_listen)?;
         let address = socket.local_addr().map_err(cannot_listen)?;
-        let reloads = reloader.spawn(gate.clone())?;
+        let reloads = reloader.spawn(&gate)?;
+        gate.set_ready(matches!(self.objects, Objects::Files(_)) && !gate.state().health().load.is_incomplete);
 
         let (set_stopping, stopping) = watch::channel(false);
         let drained = drain(stop, gate.clone(), set_stopping, self.drain_delay);
-        let server = tokio::spawn(listener::serve(gate.clone(), socket, self.certificates, drained));
+        let router = gate.router().merge(further_routes);
+        let server = tokio::spawn(listener::serve(gate.clone(), router, socket, self.certificates, drained));
         tracing::info!(%address, "listening");
         let keep_current = async {
             match self.objects {
-                Objects::Cluster(cluster, audit) => {
-                    with_cluster::run(cluster, audit, checker, &gate, reloads, stopping).await
+                Objects::Cluster(cluster, options) => {
+                    if let Some((mirrored, _)) = policy_objects {
+                        tokio::spawn(objects::write_statuses(
+                            cluster.clone(),
+                            gate.clone(),
+                            mirrored,
+                            stopping.clone(),
+                        ));
+                    }
+                    ClusterLoop { cluster, options, gate, reports, stopping }.run(checker, reloads).await
                 }
-                Objects::Files(paths) => with_files::run(&paths, limits, checker, &gate, reloads).await,
+                Objects::Files(paths) => with_files::run(&paths, limits, checker, &gate, reloads, stopping).await,
             }
         };
         tokio::select! {

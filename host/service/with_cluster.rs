@@ -1,6 +1,6 @@
 //! The service beside a cluster: the watches that feed lookups, and the audit.
 
-use std::{env, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use tokio::{
     sync::{mpsc, watch},
@@ -8,8 +8,10 @@ use tokio::{
 };
 
 use super::{
-    registration,
-    reload::{Reload, record_swap},
+    options::{AuditOptions, replica_name},
+    permissions::check_uncached_reads,
+    registration::Registrar,
+    reload::Reload,
 };
 use crate::{
     checker::Checker,
@@ -18,6 +20,7 @@ use crate::{
         audit::{self, Election},
     },
     model::{Change, Problem, Report},
+    policy::PolicySet,
     webhook::Gate,
 };
 
@@ -28,126 +31,122 @@ const MAX_REPORT_INTERVAL: Duration = Duration::from_secs(600);
 /// A broken policy fails on every object at once.
 const MAX_FAILURES_LOGGED: usize = 3;
 
-/// What a [`Service`](crate::Service) writes to its cluster, and compares there.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct AuditOptions {
-    /// Whether to stand for election, and as the leader write the report and Events.
-    pub enabled: bool,
-    /// The namespace of the Lease; by default the context's or the pod's.
-    pub lease_namespace: Option<String>,
-    /// How long the audit waits for a leader that has died.
-    pub lease_duration: Duration,
-    /// The ValidatingWebhookConfiguration to compare with what the policies review.
-    pub registration: String,
+pub(super) struct ClusterLoop {
+    pub cluster: Cluster,
+    pub options: AuditOptions,
+    pub gate: Gate,
+    pub reports: watch::Sender<Option<Arc<Report>>>,
+    pub stopping: watch::Receiver<bool>,
 }
 
-impl Default for AuditOptions {
-    fn default() -> Self {
-        Self {
-            enabled: true,
-            lease_namespace: None,
-            lease_duration: Duration::from_secs(15),
-            registration: "plimsoll".into(),
+impl ClusterLoop {
+    /// Runs until it is dropped.
+    pub async fn run(self, checker: Checker, mut reloads: mpsc::Receiver<Reload>) -> Result<(), Problem> {
+        let Self { gate, reports, .. } = &self;
+        let metrics = &gate.state().metrics;
+        let swaps = watch::Sender::new(checker.policies().clone());
+        let leadership = watch::Sender::new(false);
+        self.start_comparisons(&swaps, &leadership);
+        let mut session = Session::for_gate(checker, self.cluster.clone())?;
+        let ages = session.cache_ages();
+        metrics.read_cache_ages_with(Box::new(move || ages.all()));
+        let mut has_been_ready = false;
+        let mut report_at = None;
+        loop {
+            let was_synced = session.is_synced();
+            let changes = tokio::select! {
+                work = session.wait() => session.process(work).await?,
+                Some(reload) = reloads.recv() => {
+                    if let Some(policies) = &reload.policies {
+                        session.swap(policies.clone());
+                        swaps.send_replace(policies.clone());
+                    }
+                    reload.record(gate);
+                    report_at = was_synced.then(Instant::now);
+                    session.flush().await?
+                }
+                () = sleep_until(report_at.unwrap_or_else(Instant::now)), if report_at.is_some() => {
+                    let mut report = session.audit_report();
+                    report.undecided.extend(gate.state().health().undecided());
+                    report.sum_up();
+                    metrics.set_findings(&report.findings);
+                    reports.send_replace(Some(Arc::new(report)));
+                    report_at = Some(Instant::now() + MAX_REPORT_INTERVAL);
+                    continue;
+                }
+            };
+            metrics.set_audit_backlog(session.backlog());
+            if session.is_synced() && !was_synced {
+                tracing::info!("synced");
+                report_at = Some(Instant::now());
+            }
+            if !has_been_ready && session.has_every_list() && !gate.state().health().load.is_incomplete {
+                has_been_ready = true;
+                gate.set_ready(!*self.stopping.borrow());
+                // A replica stands for election only once it has every policy, and findings to publish.
+                if self.options.enabled {
+                    self.start_audit(leadership.clone());
+                }
+            }
+            if !changes.is_empty() {
+                report_at = report_at.map(|due| due.min(Instant::now() + REPORT_DELAY));
+            }
+            record_changes(&changes, gate);
         }
+    }
+
+    fn start_comparisons(&self, swaps: &watch::Sender<Arc<PolicySet>>, leadership: &watch::Sender<bool>) {
+        let Self { cluster, options, gate, .. } = self;
+        let has_registration = !options.registration.is_empty();
+        gate.state().update_health(|health| {
+            health.namespace = options.own_namespace().into();
+            health.registration = has_registration.then(Default::default);
+            health.is_audit_only = !has_registration;
+        });
+        tokio::spawn(check_uncached_reads(cluster.clone(), gate.clone(), swaps.subscribe()));
+        if has_registration {
+            let leading = options.manages_registration.then(|| leadership.subscribe());
+            let registrar =
+                Registrar { cluster: cluster.clone(), gate: gate.clone(), name: options.registration.clone(), leading };
+            tokio::spawn(registrar.run(swaps.subscribe()));
+        }
+    }
+
+    fn start_audit(&self, leadership: watch::Sender<bool>) {
+        let Self { cluster, options, gate, reports, stopping } = self;
+        let election =
+            Election::new(cluster, options.lease_namespace.as_deref(), replica_name(), options.lease_duration);
+        let (mut leading, mut stopping) = (leadership.subscribe(), stopping.clone());
+        let [events_gate, leader_gate] = [gate.clone(), gate.clone()];
+        let set_unsent = move |count| events_gate.state().metrics.set_unsent_events(count);
+        tokio::spawn(audit::publish(cluster.clone(), reports.subscribe(), leading.clone(), set_unsent));
+        tokio::spawn(election.run(leadership, async move { drop(stopping.wait_for(|stopping| *stopping).await) }));
+        tokio::spawn(async move {
+            while leading.changed().await.is_ok() {
+                leader_gate.state().metrics.set_leader(*leading.borrow_and_update());
+            }
+        });
     }
 }
 
-type Reports = watch::Sender<Option<Arc<Report>>>;
-
-/// Runs until it is dropped.
-pub(super) async fn run(
-    cluster: Cluster,
-    options: AuditOptions,
-    checker: Checker,
-    gate: &Gate,
-    mut reloads: mpsc::Receiver<Reload>,
-    stopping: watch::Receiver<bool>,
-) -> Result<(), Problem> {
-    let metrics = &gate.state().metrics;
-    let mut session = Session::start(checker, cluster.clone(), None)?;
-    let ages = session.cache_ages();
-    metrics.read_cache_ages_with(Box::new(move || ages.all()));
-    let compare_registration = |checker: &Checker| {
-        tokio::spawn(registration::compare(cluster.clone(), options.registration.clone(), checker.policies().clone()));
-    };
-    let reports = Reports::new(None);
-    let mut report_at = None;
-    loop {
-        let was_synced = session.is_synced();
-        let changes = tokio::select! {
-            work = session.wait() => session.process(work).await?,
-            Some(Reload { policies, config }) = reloads.recv() => {
-                let changes = match session.swap(policies, config).await {
-                    Ok(changes) => changes,
-                    Err(problem) => {
-                        tracing::error!("{problem}; the policies stay as they were");
-                        continue;
-                    }
-                };
-                record_swap(gate, session.checker());
-                compare_registration(session.checker());
-                report_at = was_synced.then(Instant::now);
-                changes
-            }
-            () = sleep_until(report_at.unwrap_or_else(Instant::now)), if report_at.is_some() => {
-                let report = session.audit_report();
-                metrics.set_findings(&report.findings);
-                reports.send_replace(Some(Arc::new(report)));
-                report_at = Some(Instant::now() + MAX_REPORT_INTERVAL);
+/// Every replica logs each finding as it comes and goes, whatever else can be written.
+fn record_changes(changes: &[Change], gate: &Gate) {
+    let mut failures = 0;
+    for change in changes {
+        let (event, finding) = match change {
+            Change::Raised(finding) => ("raised", finding),
+            Change::Cleared(finding) => ("cleared", finding),
+            Change::Failed { policy, problem } => {
+                gate.state().metrics.count_failure(policy);
+                failures += 1;
+                if failures <= MAX_FAILURES_LOGGED {
+                    tracing::error!("{problem}");
+                }
                 continue;
             }
+            Change::Updated(_) | Change::Undecided(_) | Change::Decided(_) => continue,
         };
-        if session.is_synced() && !was_synced {
-            tracing::info!("synced");
-            gate.set_ready(!*stopping.borrow());
-            compare_registration(session.checker());
-            report_at = Some(Instant::now());
-            // A replica stands for election only once it has findings to publish.
-            if options.enabled {
-                start_audit(&options, &cluster, gate, &reports, stopping.clone());
-            }
-        }
-        if !changes.is_empty() {
-            report_at = report_at.map(|due| due.min(Instant::now() + REPORT_DELAY));
-        }
-        record_failures(&changes, gate);
-    }
-}
-
-fn start_audit(
-    options: &AuditOptions,
-    cluster: &Cluster,
-    gate: &Gate,
-    reports: &Reports,
-    mut stopping: watch::Receiver<bool>,
-) {
-    let election = Election::new(cluster, options.lease_namespace.as_deref(), replica_name(), options.lease_duration);
-    let (set_leading, mut leading) = watch::channel(false);
-    tokio::spawn(audit::publish(cluster.clone(), reports.subscribe(), leading.clone()));
-    tokio::spawn(election.run(set_leading, async move { drop(stopping.wait_for(|stopping| *stopping).await) }));
-    let gate = gate.clone();
-    tokio::spawn(async move {
-        while leading.changed().await.is_ok() {
-            gate.state().metrics.set_leader(*leading.borrow_and_update());
-        }
-    });
-}
-
-fn replica_name() -> String {
-    env::var("POD_NAME")
-        .unwrap_or_else(|_| format!("{}-{}", env::var("HOSTNAME").unwrap_or("plimsoll".into()), std::process::id()))
-}
-
-fn record_failures(changes: &[Change], gate: &Gate) {
-    let failures = changes.iter().filter_map(|change| match change {
-        Change::Failed { policy, problem } => Some((policy, problem)),
-        _ => None,
-    });
-    for (index, (policy, problem)) in failures.enumerate() {
-        gate.state().metrics.count_failure(policy);
-        if index < MAX_FAILURES_LOGGED {
-            tracing::error!("{problem}");
-        }
+        let (severity, object) = (&finding.severity, &finding.object);
+        tracing::info!(event, policy = finding.policy, rule = finding.rule, %severity, %object, "{}", finding.message);
     }
 }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 
-use super::reload::{Reload, record_swap};
+use super::reload::Reload;
 use crate::{
     checker::Checker,
     input::Input,
@@ -19,15 +19,22 @@ pub(super) async fn run(
     mut checker: Checker,
     gate: &Gate,
     mut reloads: mpsc::Receiver<Reload>,
+    stopping: watch::Receiver<bool>,
 ) -> Result<(), Problem> {
-    while let Some(Reload { policies, config }) = reloads.recv().await {
-        let mut next = Checker::new(policies, config);
-        if let Err(problem) = read_objects(paths, limits, &mut next) {
-            tracing::error!("{problem}");
+    while let Some(reload) = reloads.recv().await {
+        if let Some(policies) = &reload.policies {
+            let mut next = Checker::of(policies.clone());
+            if let Err(problem) = read_objects(paths, limits, &mut next) {
+                tracing::error!("{problem}");
+            }
+            next.take_over_from(checker);
+            checker = next;
         }
-        next.take_over_from(checker);
-        checker = next;
-        record_swap(gate, &checker);
+        let is_complete = !reload.health.is_incomplete;
+        reload.record(gate);
+        if is_complete && !*stopping.borrow() {
+            gate.set_ready(true);
+        }
     }
     std::future::pending().await
 }

@@ -4,7 +4,9 @@
 mod body;
 mod dispatch;
 mod gate;
+pub(crate) mod health;
 mod metrics;
+mod probes;
 mod routes;
 mod state;
 mod throttle;

@@ -13,10 +13,9 @@ use axum::{
     response::{IntoResponse, Response},
     routing::{get, post},
 };
-use serde_json::json;
 use tokio::time::timeout_at;
 
-use super::{body::BodyError, dispatch::Shed, metrics::Answer, state::WebhookState};
+use super::{body::BodyError, dispatch::Shed, metrics::Answer, probes, state::WebhookState};
 use crate::{
     checker::{
         AdmissionRequest, Decision,
@@ -36,23 +35,10 @@ pub(super) fn router(state: Arc<WebhookState>) -> Router {
         .route("/validate", post(async |state: State, request| admit(&state, Phase::Validate, request).await))
         .route("/mutate", post(async |state: State, request| admit(&state, Phase::Mutate, request).await))
         .route("/healthz", get(async || "ok\n"))
-        .route("/readyz", get(ready))
-        .route("/metrics", get(async |state: State| (OPEN_METRICS, state.metrics.encode())))
-        .route("/policies", get(policies))
+        .route("/readyz", get(async |state: State| probes::readiness(&state)))
+        .route("/metrics", get(async |state: State| (OPEN_METRICS, probes::metrics(&state))))
+        .route("/policies", get(async |state: State| (JSON, probes::policies(&state).to_string())))
         .with_state(state)
-}
-
-async fn ready(state: State) -> (StatusCode, &'static str) {
-    if state.is_ready() {
-        (StatusCode::OK, "ok\n")
-    } else {
-        (StatusCode::SERVICE_UNAVAILABLE, "not yet synced, or draining\n")
-    }
-}
-
-async fn policies(state: State) -> impl IntoResponse {
-    let body = json!({"format": 1, "policies": state.reviewer.policies().statuses(), "errors": state.load_errors()});
-    (JSON, body.to_string())
 }
 
 /// A request that gets an HTTP error. With no uid there can be no review in reply, so the registration's
@@ -95,18 +81,27 @@ async fn answer(
     Ok((answer, decision.to_json(&request)))
 }
 
-async fn decide(state: &WebhookState, review: Arc<Review>, deadline: Instant) -> (Answer, Decision) {
-    let (policies, results): (Vec<_>, Vec<_>) = state.dispatcher.dispatch(&review, deadline).await.into_iter().unzip();
-    let was_shed = results.iter().any(Result::is_err);
-    let decision = review.decide(policies.iter().zip(results).map(|(policy, result)| {
-        let result = result.unwrap_or_else(|Shed| PolicyResult::failed("too many requests are waiting for it"));
-        if let Some(cause) = &result.failure {
-            record_failure(state, &review, &policy.name, cause);
+async fn decide(state: &WebhookState, mut review: Arc<Review>, deadline: Instant) -> (Answer, Decision) {
+    let mut was_shed = false;
+    loop {
+        let (policies, results): (Vec<_>, Vec<_>) =
+            state.dispatcher.dispatch(&review, deadline).await.into_iter().unzip();
+        was_shed |= results.iter().any(Result::is_err);
+        let results = policies.iter().zip(results).map(|(policy, result)| {
+            let result = result.unwrap_or_else(|Shed| PolicyResult::failed("too many requests are waiting for it"));
+            if let Some(cause) = &result.failure {
+                record_failure(state, &review, &policy.name, cause);
+            }
+            (&**policy, result)
+        });
+        match review.decide(Vec::from_iter(results)) {
+            ControlFlow::Continue(next_round) => review = next_round.into(),
+            ControlFlow::Break(decision) => {
+                record_findings(state, &review, &decision);
+                return (if was_shed { Answer::Shed } else { Answer::of(&decision) }, decision);
+            }
         }
-        (&**policy, result)
-    }));
-    record_findings(state, &review, &decision);
-    (if was_shed { Answer::Shed } else { Answer::of(&decision) }, decision)
+    }
 }
 
 fn record_failure(state: &WebhookState, review: &Review, policy: &str, cause: &str) {
@@ -127,9 +122,11 @@ fn record_findings(state: &WebhookState, review: &Review, decision: &Decision) {
             "warn"
         };
         state.metrics.count_finding(finding, action);
-        if let Some(repeats) = state.log_throttle.allow((action, &finding.rule, &finding.object)) {
+        if let Some(repeats) = state.log_throttle.allow((action, &finding.policy, &finding.rule, &finding.object)) {
             tracing::info!(
                 action,
+                would_deny = finding.would_deny,
+                policy = finding.policy,
                 rule = finding.rule,
                 object = %finding.object,
                 user = info.user,

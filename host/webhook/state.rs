@@ -1,15 +1,12 @@
 //! What the webhook's routes share.
 
 use std::sync::{
-    PoisonError, RwLock,
+    PoisonError, RwLock, RwLockReadGuard,
     atomic::{AtomicBool, Ordering},
 };
 
-use super::{body::BodyBudget, dispatch::Dispatcher, metrics::Metrics, throttle::LogThrottle};
-use crate::{
-    checker::Reviewer,
-    model::{Limits, Problem},
-};
+use super::{body::BodyBudget, dispatch::Dispatcher, health::Health, metrics::Metrics, throttle::LogThrottle};
+use crate::{checker::Reviewer, model::Limits};
 
 pub(crate) struct WebhookState {
     pub reviewer: Reviewer,
@@ -18,7 +15,7 @@ pub(crate) struct WebhookState {
     pub(super) dispatcher: Dispatcher,
     pub(super) bodies: BodyBudget,
     pub(super) limits: Limits,
-    load_errors: RwLock<Vec<Problem>>,
+    health: RwLock<Health>,
     is_ready: AtomicBool,
 }
 
@@ -31,7 +28,7 @@ impl WebhookState {
             dispatcher,
             bodies: BodyBudget::new(limits.request_size),
             limits,
-            load_errors: RwLock::default(),
+            health: RwLock::default(),
             is_ready: AtomicBool::new(true),
         }
     }
@@ -44,13 +41,12 @@ impl WebhookState {
         self.is_ready.store(is_ready, Ordering::Relaxed);
     }
 
-    pub(super) fn load_errors(&self) -> Vec<Problem> {
-        self.load_errors.read().unwrap_or_else(PoisonError::into_inner).clone()
+    pub fn health(&self) -> RwLockReadGuard<'_, Health> {
+        self.health.read().unwrap_or_else(PoisonError::into_inner)
     }
 
     #[cfg(feature = "service")]
-    pub fn set_load_errors(&self, errors: Vec<Problem>) {
-        self.metrics.set_load_errors(errors.len());
-        *self.load_errors.write().unwrap_or_else(PoisonError::into_inner) = errors;
+    pub fn update_health(&self, update: impl FnOnce(&mut Health)) {
+        update(&mut self.health.write().unwrap_or_else(PoisonError::into_inner));
     }
 }

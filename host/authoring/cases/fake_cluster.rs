@@ -12,7 +12,7 @@ use super::{
 use crate::{
     checker::{Checker, Trace, admission::Write},
     common::json,
-    model::{AdmissionInfo, AuditEntry, EventKind, GroupKind, Object, ObjectKey, Operation},
+    model::{AdmissionInfo, AuditEntry, EventKind, GroupKind, Object, ObjectKey, Operation, carries_other_kind},
     policy::{WatchSpec, manifest::Usage, names::did_you_mean},
 };
 
@@ -133,7 +133,17 @@ impl FakeCluster {
             groups: admit.groups.clone(),
             dry_run: admit.dry_run,
         };
-        Ok(Write::new(info, object, old))
+        let carried = |json: &Map<String, Value>| {
+            Object::carried(object.key.clone(), &object.api_version, &Value::Object(json.clone()).to_string())
+        };
+        match (carries_other_kind(&admit.subresource), &admit.carries) {
+            (false, None) => Ok(Write::new(info, object, old)),
+            (true, Some(json)) => Ok(Write::new(info, carried(json), admit.carried_before.as_ref().map(carried))),
+            (true, None) => Err(format!("a request to `{}` needs `carries`", admit.subresource)),
+            (false, Some(_)) => {
+                Err("only a request to `scale`, `eviction` and their like `carries` another object".into())
+            }
+        }
     }
 
     pub fn audit_entry(&self, event: &Map<String, Value>) -> Result<AuditEntry, String> {

@@ -10,7 +10,7 @@ use super::{expect::Expect, failure::Failure};
 use crate::{
     common::json,
     model::{Cause, Limits, Problem, Source},
-    policy::config::{self, Scalar},
+    policy::config::{self, ParameterValue},
     yaml::{self, Document},
 };
 
@@ -35,7 +35,7 @@ pub(super) struct CaseFile {
 pub(super) struct Case {
     pub name: String,
     #[serde(default)]
-    pub parameters: BTreeMap<String, Scalar>,
+    pub parameters: BTreeMap<String, ParameterValue>,
     /// Rules that are off by default.
     #[serde(default)]
     pub enable: Vec<String>,
@@ -120,6 +120,10 @@ pub(super) struct Admit {
     pub merge: Option<Value>,
     #[serde(default)]
     pub subresource: String,
+    /// What a request to `scale`, `eviction` or `exec` carries.
+    pub carries: Option<Map<String, Value>>,
+    /// What the subresource held before an update.
+    pub carried_before: Option<Map<String, Value>>,
     pub user: Option<String>,
     #[serde(default)]
     pub groups: Vec<String>,

@@ -200,7 +200,7 @@ impl CaseRun {
             results.push((&**policy, result));
         }
 
-        let decision = review.decide(results);
+        let decision = review.validate(results);
         let mismatch = match decision.denials.first() {
             Some(denial) if !expect.denied => Some(format!("the request was denied: {denial}")),
             None if expect.denied => Some("the request was allowed".into()),

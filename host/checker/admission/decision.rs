@@ -61,8 +61,10 @@ impl Decision {
     }
 
     /// Adds a denial or a warning for a finding.
-    pub(super) fn add_finding(&mut self, finding: Finding) {
-        let mut text = format!("{}: {}", finding.rule, finding.message);
+    pub(super) fn add_finding(&mut self, policy: &ConfiguredPolicy, finding: Finding) {
+        let instance = policy.instance_of.as_ref().map(|_| format!(" ({})", policy.name)).unwrap_or_default();
+        let verdict = if finding.would_deny { "would be denied in enforce mode: " } else { "" };
+        let mut text = format!("{}{instance}: {verdict}{}", finding.rule, finding.message);
         if finding.denies {
             text.extend(finding.help.iter().map(|help| format!("; {help}")));
             self.denials.push(text);
@@ -75,27 +77,23 @@ impl Decision {
     /// Applies `on-failure` to a policy that gave no answer. Only one that could have denied does so by failing.
     pub(super) fn add_failure(&mut self, policy: &ConfiguredPolicy, what_happened: &str) {
         let text = format!("policy `{}` {what_happened}", policy.name);
-        if policy.on_failure == OnFailure::Deny && policy.manifest.rules.iter().any(|rule| rule.may_deny) {
+        if policy.on_failure == OnFailure::Deny && policy.may_deny() {
             self.denials.push(format!("{text}; try again, or set `on-failure: allow` for it"));
         } else {
             self.warnings.push(text);
         }
     }
 
-    /// Applies the first finding's fix. Two fixes were not verified together, and validation has the last word anyway.
-    pub(super) fn mutation(findings: impl IntoIterator<Item = Finding>) -> Self {
-        for finding in findings {
-            if let Some(fix) = &finding.fix {
-                let operations = fix.patches.iter().filter_map(|step| step.patch.as_array()).flatten();
-                return Self {
-                    denials: Vec::new(),
-                    warnings: vec![format!("{}: changed the object: {}", finding.rule, fix.description)],
-                    patch: Some(operations.cloned().collect()),
-                    findings: vec![finding],
-                };
-            }
+    /// Applies the findings' fixes, each of which was verified on what the ones before it left.
+    pub(super) fn mutation(findings: Vec<Finding>) -> Self {
+        let fixes = || findings.iter().filter_map(|finding| Some((&finding.rule, finding.fix.as_ref()?)));
+        let operations = fixes().flat_map(|(_, fix)| &fix.patches).filter_map(|step| step.patch.as_array()).flatten();
+        Self {
+            denials: Vec::new(),
+            warnings: fixes().map(|(rule, fix)| format!("{rule}: changed the object: {}", fix.description)).collect(),
+            patch: (!findings.is_empty()).then(|| operations.cloned().collect()),
+            findings,
         }
-        Self::default()
     }
 }
 

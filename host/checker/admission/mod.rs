@@ -1,10 +1,14 @@
 //! Admission: the same policies and objects, asked about a write that has not happened yet.
 
+#[cfg(feature = "service")]
+mod cache;
 mod decision;
 mod request;
 mod review;
 mod reviewer;
 
+#[cfg(feature = "service")]
+pub(crate) use cache::AdmissionCache;
 pub use decision::Decision;
 pub use request::AdmissionRequest;
 #[cfg(feature = "cli")]

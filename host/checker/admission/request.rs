@@ -10,7 +10,10 @@ use serde_json::value::RawValue;
 
 use crate::{
     common::json,
-    model::{AdmissionInfo, GroupKind, Limit, Limits, Object, Operation, Problem, ProblemKind},
+    model::{
+        AdmissionInfo, GroupKind, Limit, Limits, Object, ObjectKey, Operation, Problem, ProblemKind, carries_other_kind,
+    },
+    policy::PolicySet,
 };
 
 pub(super) const API_VERSION: &str = "admission.k8s.io/v1";
@@ -35,6 +38,9 @@ struct RequestFields<'a> {
     uid: String,
     #[serde(borrow)]
     kind: RequestKind<'a>,
+    #[serde(borrow, default)]
+    resource: RequestResource<'a>,
+    name: Option<Cow<'a, str>>,
     operation: Cow<'a, str>,
     sub_resource: Option<String>,
     namespace: Option<Cow<'a, str>>,
@@ -54,13 +60,24 @@ struct RequestKind<'a> {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(default)]
+struct RequestResource<'a> {
+    #[serde(borrow)]
+    group: Cow<'a, str>,
+    #[serde(borrow)]
+    version: Cow<'a, str>,
+    #[serde(borrow)]
+    resource: Cow<'a, str>,
+}
+
+#[derive(Default, Deserialize)]
 struct UserInfo {
     username: Option<String>,
     groups: Option<Vec<String>>,
 }
 
 /// A request with its objects parsed.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Write {
     pub info: Arc<AdmissionInfo>,
     /// For a delete, the stored object.
@@ -108,19 +125,32 @@ impl<'a> AdmissionRequest<'a> {
         &self.fields.uid
     }
 
-    pub(super) fn kind(&self) -> GroupKind {
-        GroupKind::new(&self.fields.kind.group, &self.fields.kind.kind)
+    /// The kind that the request acts on. That of a subresource's parent is known only if a policy declares it.
+    pub(super) fn kind(&self, policies: &PolicySet) -> Option<GroupKind> {
+        let RequestFields { kind, resource, .. } = &self.fields;
+        if !self.carries_other_kind() {
+            return Some(GroupKind::new(&kind.group, &kind.kind));
+        }
+        let mut declared = policies.enabled.iter().flat_map(|policy| policy.views()).map(|view| &view.usage.api);
+        declared
+            .find(|api| api.plural == resource.resource && api.group() == resource.group)
+            .map(|api| api.kind.clone())
     }
 
-    /// `None` for CONNECT, which stores nothing.
-    pub(super) fn parse_write(&self) -> Result<Option<Write>, String> {
+    fn carries_other_kind(&self) -> bool {
+        self.fields.sub_resource.as_deref().is_some_and(carries_other_kind)
+    }
+
+    /// `None` for a connection that no policy can review.
+    pub(super) fn parse_write(&self, kind: &GroupKind) -> Result<Option<Write>, String> {
         let fields = &self.fields;
-        let new_object = || self.parse_object(fields.object, "object");
-        let old_object = || self.parse_object(fields.old_object, "oldObject");
+        let new_object = || self.parse_object(kind, fields.object, "object");
+        let old_object = || self.parse_object(kind, fields.old_object, "oldObject");
         let (operation, object, old) = match &*fields.operation {
             "CREATE" => (Operation::Create, new_object()?, None),
             "UPDATE" => (Operation::Update, new_object()?, Some(old_object()?)),
             "DELETE" => (Operation::Delete, old_object()?, None),
+            "CONNECT" if self.carries_other_kind() => (Operation::Create, new_object()?, None),
             "CONNECT" => return Ok(None),
             _ => return Err("the request's `operation` is unknown".into()),
         };
@@ -134,19 +164,24 @@ impl<'a> AdmissionRequest<'a> {
         Ok(Some(Write::new(info, object, old)))
     }
 
-    fn parse_object(&self, raw: Option<&RawValue>, field: &str) -> Result<Object, String> {
+    fn parse_object(&self, kind: &GroupKind, raw: Option<&RawValue>, field: &str) -> Result<Object, String> {
         let text = json::compact(raw.ok_or_else(|| format!("the request has no `{field}`"))?.get());
         let levels = self.limits.nesting;
         if json::is_deeper_than(&text, levels) {
             let limit = self.limits.name(Limit::Nesting);
             return Err(format!("`{field}` is nested more than {levels} levels deep ({limit})"));
         }
+        let namespace = self.fields.namespace.as_deref().filter(|namespace| !namespace.is_empty()).map(Into::into);
+        if self.carries_other_kind() {
+            let name = self.fields.name.as_deref().ok_or("the request has no `name`")?.into();
+            let api_version = kind.api_version(&self.fields.resource.version);
+            return Ok(Object::carried(ObjectKey { kind: kind.clone(), namespace, name }, &api_version, &text));
+        }
         let mut object = Object::from_compact_json(&text).map_err(|error| format!("cannot read `{field}`: {error}"))?;
         object.proposal = false;
         // A request about a Namespace names it as its own namespace.
-        if object.key.namespace.is_none() && &*object.key.kind.name != "Namespace" {
-            let namespace = self.fields.namespace.as_deref();
-            object.key.namespace = namespace.filter(|namespace| !namespace.is_empty()).map(Into::into);
+        if object.key.namespace.is_none() && !object.key.kind.is_namespace() {
+            object.key.namespace = namespace;
         }
         Ok(object)
     }

@@ -45,15 +45,18 @@ impl Reviewer {
 
     /// Decides a request. The checker's objects answer every lookup, even one that asks for an uncached read.
     pub fn review(&self, request: &AdmissionRequest, phase: Phase) -> Decision {
-        let review = match self.start(request, phase) {
-            ControlFlow::Continue(review) => review,
-            ControlFlow::Break(decision) => return decision,
-        };
-        let results = review.matching_policies().map(|policy| {
-            let result = review.call(policy, options(None));
-            (&**policy, result.unwrap_or_else(|_| PolicyResult::failed(CallError::DeadlineExceeded)))
-        });
-        review.decide(results)
+        let mut round = self.start(request, phase);
+        loop {
+            let review = match round {
+                ControlFlow::Continue(review) => review,
+                ControlFlow::Break(decision) => return decision,
+            };
+            let results = review.matching_policies().map(|policy| {
+                let result = review.call(policy, options(None));
+                (&**policy, result.unwrap_or_else(|_| PolicyResult::failed(CallError::DeadlineExceeded)))
+            });
+            round = review.decide(results);
+        }
     }
 
     /// Decides a request, and makes the uncached reads that policies ask for. It runs on any executor.
@@ -68,15 +71,18 @@ impl Reviewer {
         phase: Phase,
         reader: &impl ObjectReader,
     ) -> Decision {
-        let review = match self.start(request, phase) {
-            ControlFlow::Continue(review) => review,
-            ControlFlow::Break(decision) => return decision,
-        };
-        let mut results = Vec::new();
-        for policy in Vec::from_iter(review.matching_policies()) {
-            results.push((&**policy, call_with_reads(&review, policy, reader).await));
+        let mut round = self.start(request, phase);
+        loop {
+            let review = match round {
+                ControlFlow::Continue(review) => review,
+                ControlFlow::Break(decision) => return decision,
+            };
+            let mut results = Vec::new();
+            for policy in Vec::from_iter(review.matching_policies()) {
+                results.push((&**policy, call_with_reads(&review, policy, reader).await));
+            }
+            round = review.decide(results);
         }
-        review.decide(results)
     }
 
     pub(crate) fn start(&self, request: &AdmissionRequest, phase: Phase) -> ControlFlow<Decision, Review> {
@@ -87,6 +93,23 @@ impl Reviewer {
     #[cfg(feature = "server")]
     pub(crate) fn policies(&self) -> Arc<crate::policy::PolicySet> {
         self.0.get().policies
+    }
+
+    /// The kinds that a policy lists, and of which lookups have no answer now. A kind that is not served has one.
+    #[cfg(feature = "server")]
+    pub(crate) fn unsynced_kinds<'a>(
+        &self,
+        policy: &'a ConfiguredPolicy,
+    ) -> Vec<(&'a crate::policy::KindView, crate::model::Unknown)> {
+        use crate::model::{Cause, Query};
+
+        let store = self.0.get().store;
+        let unsynced = policy.views().filter(|view| view.usage.is_listed()).filter_map(|view| {
+            let nothing = Query { name: Some("".into()), ..Query::list(view.usage.api.kind.clone(), None) };
+            let why = store.look_up(&nothing, &view.spec).err()?;
+            (!matches!(why.cause, Cause::NotServed | Cause::NotCollected)).then_some((view, why))
+        });
+        unsynced.collect()
     }
 }
 

@@ -1,12 +1,12 @@
 //! What each evaluation looked up, indexed so that a changed object finds its dependents.
 
-use std::{collections::BTreeSet, hash::Hash};
+use std::{collections::BTreeSet, hash::Hash, sync::Arc};
 
 use foldhash::{HashMap, HashSet};
 
 use crate::{
     checker::evaluation::EvalKey,
-    model::{GroupKind, Object, ObjectKey, Query, Scope},
+    model::{FieldValue, GroupKind, Object, ObjectKey, Query, Scope},
 };
 
 /// Caps the dependencies kept from a failed call, which may have looped over thousands of lookups.
@@ -19,6 +19,10 @@ pub(in crate::checker) struct DependencyIndex {
     by_object: HashMap<ObjectKey, BTreeSet<EvalKey>>,
     /// The evaluations that listed a scope, with any selector.
     by_scope: HashMap<Scope, BTreeSet<EvalKey>>,
+    /// The evaluations that selected by the value of a field, in any namespace.
+    by_field: HashMap<(GroupKind, FieldValue), BTreeSet<EvalKey>>,
+    /// The fields by which each kind has been selected. Manifests bound their number.
+    selected_paths: HashMap<GroupKind, BTreeSet<Arc<str>>>,
 }
 
 impl DependencyIndex {
@@ -27,15 +31,20 @@ impl DependencyIndex {
             return;
         }
         for query in self.reads.remove(key).unwrap_or_default() {
-            match object_of(&query) {
-                Some(object) => remove_from(&mut self.by_object, &object, key),
-                None => remove_from(&mut self.by_scope, &scope_of(&query), key),
+            match (object_of(&query), &query.field) {
+                (Some(object), _) => remove_from(&mut self.by_object, &object, key),
+                (None, Some(field)) => remove_from(&mut self.by_field, &(query.kind.clone(), field.clone()), key),
+                (None, None) => remove_from(&mut self.by_scope, &scope_of(&query), key),
             }
         }
         for query in &reads {
-            let dependents = match object_of(query) {
-                Some(object) => self.by_object.entry(object).or_default(),
-                None => self.by_scope.entry(scope_of(query)).or_default(),
+            let dependents = match (object_of(query), &query.field) {
+                (Some(object), _) => self.by_object.entry(object).or_default(),
+                (None, Some(field)) => {
+                    self.selected_paths.entry(query.kind.clone()).or_default().insert(field.path.clone());
+                    self.by_field.entry((query.kind.clone(), field.clone())).or_default()
+                }
+                (None, None) => self.by_scope.entry(scope_of(query)).or_default(),
             };
             dependents.insert(key.clone());
         }
@@ -57,9 +66,13 @@ impl DependencyIndex {
         let listing = |namespace| self.by_scope.get(&Scope { kind: object.kind.clone(), namespace });
         let in_all_namespaces = listing(None);
         let in_its_namespace = if object.namespace.is_some() { listing(object.namespace.clone()) } else { None };
+        let paths = self.selected_paths.get(&object.kind).into_iter().flatten();
+        let fields = paths.flat_map(|path| states.iter().flat_map(|state| FieldValue::all_in(state, path)));
+        let by_field: Vec<_> = fields.filter_map(|field| self.by_field.get(&(object.kind.clone(), field))).collect();
         let by_selector = in_all_namespaces
             .into_iter()
             .chain(in_its_namespace)
+            .chain(by_field)
             .flatten()
             .filter(|key| self.reads_of(key).iter().any(|query| states.iter().any(|state| query.matches(state))));
         self.by_object.get(object).into_iter().flatten().chain(by_selector)
@@ -103,7 +116,7 @@ fn remove_from<K: Hash + Eq>(index: &mut HashMap<K, BTreeSet<EvalKey>>, target: 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::checker::tests::fixtures::{eval_key, widget, widget_kind};
+    use crate::checker::tests::fixtures::{eval_key, object, widget, widget_kind};
 
     fn dependents(index: &DependencyIndex, object: &Object) -> Vec<String> {
         let states = [object];
@@ -122,6 +135,17 @@ mod tests {
         index.replace(&eval_key("other-label"), vec![Query { labels: "tier=web".parse().unwrap(), ..list(None) }]);
         assert_eq!(dependents(&index, &object), ["by-name", "everywhere", "here"]);
         assert_eq!(index.dependents_of_kind(&widget_kind(), Some("lab")).len(), 3);
+    }
+
+    #[test]
+    fn an_object_finds_only_those_that_selected_its_value() {
+        let mut index = DependencyIndex::default();
+        for host in ["a", "b"] {
+            let field = FieldValue { path: "/spec/host".into(), value: host.into() };
+            index.replace(&eval_key(host), vec![Query { field: Some(field), ..Query::list(widget_kind(), None) }]);
+        }
+        assert_eq!(dependents(&index, &object("Widget", "shop", "x", 1, serde_json::json!({"host": "b"}))), ["b"]);
+        assert!(index.by_scope.is_empty());
     }
 
     #[test]

@@ -6,17 +6,17 @@ use std::{
     sync::Arc,
 };
 
+use super::index::{FieldIndex, NamespacedName};
 use crate::{
     common::listed::ListedNamespaces,
     model::{Cause, Object, ObjectKey, Query, Unknown},
     policy::{WatchSpec, call::ProposedChange},
 };
 
-type NamespacedName = (Option<Arc<str>>, Arc<str>);
-
 #[derive(Clone, Default)]
 pub(super) struct KindCache {
     objects: BTreeMap<NamespacedName, Arc<Object>>,
+    index: FieldIndex,
     /// For each object with a proposed change, the copy that the cluster holds. `objects` has the change made.
     stored_copies: BTreeMap<NamespacedName, Option<Arc<Object>>>,
     state: SyncState,
@@ -76,13 +76,22 @@ pub(in crate::checker) enum Loss {
 }
 
 impl KindCache {
-    pub fn unavailable(why: Unknown) -> Self {
-        Self { state: SyncState::Unavailable(why), ..Self::default() }
+    pub fn new(spec: &WatchSpec) -> Self {
+        Self { index: FieldIndex::on(&spec.indexes), ..Self::default() }
+    }
+
+    /// A cache that waits for its first list.
+    pub fn unlisted(spec: &WatchSpec) -> Self {
+        Self { state: SyncState::Unavailable(Unknown::not_synced(&spec.api.kind)), ..Self::new(spec) }
     }
 
     pub fn carry_over(mut self, old: &WatchSpec, new: &WatchSpec) -> Self {
         if !old.covers(new) && !self.stale_specs.contains(old) {
             self.stale_specs.push(old.clone());
+        }
+        if old.indexes != new.indexes {
+            self.index = FieldIndex::on(&new.indexes);
+            self.objects.iter().for_each(|(name, object)| self.index.add(name, object));
         }
         self
     }
@@ -92,6 +101,10 @@ impl KindCache {
     }
 
     pub fn matching(&self, query: &Query) -> Vec<Arc<Object>> {
+        if let Some(field) = &query.field {
+            let indexed = self.index.names(field).filter_map(|name| self.objects.get(name));
+            return indexed.filter(|object| query.matches(object)).cloned().collect();
+        }
         let first = (query.namespace.clone(), query.name.clone().unwrap_or_else(|| "".into()));
         let max_candidates = if query.name.is_some() { 1 } else { usize::MAX };
         self.objects
@@ -170,14 +183,21 @@ impl KindCache {
             self.stored_copies.remove(&name);
             self.is_complete |= object.key.namespace.is_none() && self.unconfirmed.is_none();
         }
-        Inserted { old: self.objects.insert(name, object), newly_listed, follows_gap }
+        let old = self.objects.insert(name.clone(), object.clone());
+        old.iter().for_each(|old| self.index.remove(&name, old));
+        self.index.add(&name, &object);
+        Inserted { old, newly_listed, follows_gap }
+    }
+
+    fn take(&mut self, name: &NamespacedName) -> Option<Arc<Object>> {
+        self.objects.remove(name).inspect(|old| self.index.remove(name, old))
     }
 
     /// Hides an object from lookups, and returns it.
     #[cfg(feature = "cli")]
     pub fn propose_deletion(&mut self, key: &ObjectKey) -> Option<Arc<Object>> {
         let name = namespaced_name(key);
-        let old = self.objects.remove(&name)?;
+        let old = self.take(&name)?;
         if self.stored_copies.entry(name.clone()).or_insert_with(|| Some(old.clone())).is_none() {
             self.stored_copies.remove(&name);
         }
@@ -190,7 +210,7 @@ impl KindCache {
             unconfirmed.remove(&name);
         }
         self.stored_copies.remove(&name);
-        Removed { old: self.objects.remove(&name), newly_listed: self.assume_listed(key) }
+        Removed { old: self.take(&name), newly_listed: self.assume_listed(key) }
     }
 
     pub fn start_list(&mut self, namespace: Option<&Arc<str>>) {
@@ -231,7 +251,11 @@ impl KindCache {
                 Some(Loss::ObjectsKept)
             }
             _ => {
-                *self = Self::unavailable(why);
+                *self = Self {
+                    state: SyncState::Unavailable(why),
+                    index: FieldIndex::on(self.index.paths()),
+                    ..Self::default()
+                };
                 Some(Loss::ObjectsDropped)
             }
         }
@@ -255,7 +279,7 @@ fn namespaced_name(key: &ObjectKey) -> NamespacedName {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::checker::tests::fixtures::{usage, widget, widget_kind};
+    use crate::checker::tests::fixtures::{object, usage, widget, widget_kind};
 
     fn spec(fields: &[&str]) -> WatchSpec {
         let mut usage = usage("Widget");
@@ -277,6 +301,28 @@ mod tests {
         }
         cache.finish_list(None);
         cache
+    }
+
+    #[test]
+    fn an_index_finds_what_a_scan_does_after_any_writes() {
+        let path: Arc<str> = "/spec/hosts/*".into();
+        let indexed = WatchSpec { indexes: [path.clone()].into(), ..spec(&["/spec"]) };
+        let mut cache = KindCache::new(&indexed);
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..500 {
+            let hosts: Vec<_> = (0..random.u8(..3)).map(|_| random.u8(..4).to_string()).collect();
+            let name = random.u8(..6).to_string();
+            let widget = object("Widget", "shop", &name, 1, serde_json::json!({"hosts": hosts}));
+            match random.u8(..8) {
+                0 | 1 => drop(cache.remove(&widget.key)),
+                2 => cache = cache.carry_over(&indexed, &spec(&["/spec"])).carry_over(&spec(&["/spec"]), &indexed),
+                _ => drop(cache.insert(widget.into())),
+            }
+            let field = crate::model::FieldValue { path: path.clone(), value: random.u8(..4).to_string().into() };
+            let query = Query { field: Some(field), ..Query::list(widget_kind(), None) };
+            let scanned = cache.objects.values().filter(|object| query.matches(object));
+            assert!(cache.matching(&query).iter().map(Arc::as_ptr).eq(scanned.map(Arc::as_ptr)));
+        }
     }
 
     #[test]

@@ -2,6 +2,7 @@
 //!
 //! Admission reads them from other threads. No lock leaves this module, so none is held across a call to a policy.
 
+mod index;
 mod kind_cache;
 mod lines;
 
@@ -21,17 +22,19 @@ use crate::{
     policy::{Requirements, WatchSpec, call::ProposedChange},
 };
 
-/// Each method that takes a kind does nothing, or answers `None`, for one that no policy declares.
+/// Each method that takes a kind does nothing, or answers `None`, for one that no policy wants.
 pub(super) struct Store {
     kinds: BTreeMap<GroupKind, RwLock<KindCache>>,
+    /// The kinds that only a wildcard stands for, each from its first object on.
+    other_kinds: RwLock<BTreeMap<GroupKind, KindCache>>,
     memory: Arc<RwLock<HashMap<EvalKey, Arc<[u8]>>>>,
     lines: Arc<RwLock<LineLog>>,
 }
 
 impl Store {
     pub fn new(requirements: &Requirements) -> Self {
-        let kinds = requirements.kinds.keys().map(|kind| (kind.clone(), RwLock::default())).collect();
-        Self { kinds, memory: Arc::default(), lines: Arc::default() }
+        let kinds = requirements.kinds.iter().map(|(kind, spec)| (kind.clone(), KindCache::new(spec).into())).collect();
+        Self { kinds, other_kinds: RwLock::default(), memory: Arc::default(), lines: Arc::default() }
     }
 
     /// A store for another set of policies, with the same objects and memory. Requests in flight keep this one.
@@ -40,11 +43,19 @@ impl Store {
         for (kind, spec) in &new.kinds {
             let cache = match (self.read(kind, KindCache::clone), old.kinds.get(kind)) {
                 (Some(cache), Some(old_spec)) => cache.carry_over(old_spec, spec),
-                _ => KindCache::unavailable(Unknown::not_synced(kind)),
+                _ => KindCache::unlisted(spec),
             };
             kinds.insert(kind.clone(), cache.into());
         }
-        Self { kinds, memory: self.memory.clone(), lines: self.lines.clone() }
+        let mut other_kinds = self.other_kinds.read().unwrap_or_else(PoisonError::into_inner).clone();
+        other_kinds.retain(|kind, _| old.wildcard == new.wildcard && !kinds.contains_key(kind));
+        Self { kinds, other_kinds: other_kinds.into(), memory: self.memory.clone(), lines: self.lines.clone() }
+    }
+
+    /// The kinds that policies declare, and those of which a wildcard has brought objects.
+    pub fn kinds(&self) -> Vec<GroupKind> {
+        let others = self.other_kinds.read().unwrap_or_else(PoisonError::into_inner);
+        self.kinds.keys().chain(others.keys()).cloned().collect()
     }
 
     pub fn get(&self, key: &ObjectKey) -> Option<Arc<Object>> {
@@ -82,8 +93,8 @@ impl Store {
     }
 
     /// Whether the stored objects have all the fields that a policy with this spec needs.
-    pub fn has_fields_for(&self, spec: &WatchSpec) -> bool {
-        self.read(&spec.api.kind, |cache| cache.has_fields_for(spec)).unwrap_or(false)
+    pub fn has_fields_for(&self, kind: &GroupKind, spec: &WatchSpec) -> bool {
+        self.read(kind, |cache| cache.has_fields_for(spec)).unwrap_or(false)
     }
 
     /// Whether a kind has been listed in any namespace.
@@ -95,7 +106,15 @@ impl Store {
         self.read(kind, |cache| cache.why_unavailable().cloned())?
     }
 
+    /// The object must be one that the policies want.
     pub fn insert(&self, object: &Arc<Object>) -> Option<Inserted> {
+        if !self.kinds.contains_key(&object.key.kind) {
+            self.other_kinds
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .entry(object.key.kind.clone())
+                .or_default();
+        }
         self.write(&object.key.kind, |cache| cache.insert(object.clone()))
     }
 
@@ -154,10 +173,16 @@ impl Store {
     }
 
     fn read<T>(&self, kind: &GroupKind, read: impl FnOnce(&KindCache) -> T) -> Option<T> {
-        Some(read(&self.kinds.get(kind)?.read().unwrap_or_else(PoisonError::into_inner)))
+        match self.kinds.get(kind) {
+            Some(cache) => Some(read(&cache.read().unwrap_or_else(PoisonError::into_inner))),
+            None => self.other_kinds.read().unwrap_or_else(PoisonError::into_inner).get(kind).map(read),
+        }
     }
 
     fn write<T>(&self, kind: &GroupKind, write: impl FnOnce(&mut KindCache) -> T) -> Option<T> {
-        Some(write(&mut self.kinds.get(kind)?.write().unwrap_or_else(PoisonError::into_inner)))
+        match self.kinds.get(kind) {
+            Some(cache) => Some(write(&mut cache.write().unwrap_or_else(PoisonError::into_inner))),
+            None => self.other_kinds.write().unwrap_or_else(PoisonError::into_inner).get_mut(kind).map(write),
+        }
     }
 }

@@ -58,7 +58,7 @@ pub fn describe(changes: Vec<Change>) -> Vec<String> {
 
 pub fn resource(kind: &str) -> ApiResource {
     let plural = format!("{}s", kind.to_lowercase());
-    ApiResource { kind: GroupKind::new("test.example", kind), plural, namespaced: true, versions: Vec::new() }
+    ApiResource::new(GroupKind::new("test.example", kind), plural, true)
 }
 
 /// A kind that may be looked up, cached or not.
@@ -111,6 +111,10 @@ struct Closure<F>(F);
 impl<F: Fn(&mut FakeCall) -> Result<(), CallError> + Send + Sync> Evaluator for Closure<F> {
     fn compile(&self) -> Result<(), Problem> {
         Ok(())
+    }
+
+    fn describe(&self, _: &Arc<crate::policy::call::Parameters>) -> Result<Manifest, String> {
+        Err("it has no parameters".into())
     }
 
     fn call(&self, _: &Arc<Manifest>, call: Call) -> CallResult {

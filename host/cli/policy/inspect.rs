@@ -42,9 +42,13 @@ pub(super) fn run(Args { policy: wanted, output, settings }: Args) -> Result<Exi
         let unknown = Problem::new(ProblemKind::Config, format!("no loaded policy is called `{wanted}`"));
         return Err(Problem { help: did_you_mean(&wanted, policies.loaded().map(Policy::name)), ..unknown }.into());
     };
-    let effective = policies.get(policy.name()).map(|configured| &configured.manifest);
+    let effective = policies.get(policy.name()).map(|configured| {
+        let mut manifest = configured.manifest.clone();
+        manifest.rules.iter_mut().for_each(|rule| rule.may_deny &= configured.may_deny());
+        manifest
+    });
     output::print(|out| match output {
-        OutputFormat::Text => inspect::write(policy, effective, out),
+        OutputFormat::Text => inspect::write(policy, effective.as_ref(), out),
         OutputFormat::Json => {
             let digest = policy.digest().to_string();
             let result =

@@ -21,7 +21,8 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let loaded = args.settings.load()?;
+    let mut loaded = args.settings.load()?;
+    loaded.errors.extend_from_slice(&loaded.checker.policies().errors);
     loaded.errors.iter().for_each(output::print_error);
     output::eprint(|out| loaded.notices.iter().try_for_each(|notice| text::notice(notice, out)));
     let policies = loaded.checker.policies().statuses();

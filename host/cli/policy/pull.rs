@@ -16,13 +16,16 @@ pub(in crate::cli) struct Args {
     reference: String,
     /// The file or folder to write to [default: NAME.wasm, after the policy]
     file: Option<PathBuf>,
+    /// Refuse it unless it has a cosign signature by this public key, or by another given so
+    #[arg(long, value_name = "FILE")]
+    verify_key: Vec<String>,
     #[command(flatten)]
     registry: RegistryArgs,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
     let sandbox = args.registry.sandbox()?;
-    let options = args.registry.options(&sandbox);
+    let options = oci::Options { keys: oci::PublicKey::read_all(&args.verify_key)?, ..args.registry.options(&sandbox) };
     let pulled = oci::pull(&args.reference, &options)?;
     let policy = sandbox.load_bytes(&args.reference, pulled.bytes)?;
     oci::approve(&args.reference, policy.digest(), &options);

@@ -11,7 +11,10 @@ use http::{Request, StatusCode, Uri};
 use kube::{Client, client::Body};
 use tokio::time::timeout;
 
-use super::{connector::CONNECT_TIMEOUT, error::ApiError, kubeconfig::ConnectOptions, transport::Transport};
+use super::{
+    connector::CONNECT_TIMEOUT, error::ApiError, kubeconfig::ConnectOptions, served::ServedResource,
+    transport::Transport,
+};
 use crate::model::{GroupKind, Problem, ProblemKind};
 
 /// How long after an outage the API server may still be loading its roles and CRDs.
@@ -26,7 +29,7 @@ struct Shared {
     /// Made on first use, because a kube client can only be made inside a tokio runtime.
     client: OnceLock<Client>,
     namespace_filter: Option<Arc<str>>,
-    served_versions: Mutex<HashMap<GroupKind, String>>,
+    served_versions: Mutex<HashMap<GroupKind, ServedResource>>,
     last_outage: Mutex<Option<Instant>>,
 }
 
@@ -85,7 +88,7 @@ impl Cluster {
     }
 
     /// The version under which each kind was last found.
-    pub(super) fn served_versions(&self) -> MutexGuard<'_, HashMap<GroupKind, String>> {
+    pub(super) fn served_versions(&self) -> MutexGuard<'_, HashMap<GroupKind, ServedResource>> {
         self.0.served_versions.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

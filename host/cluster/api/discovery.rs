@@ -2,64 +2,17 @@
 
 use http::StatusCode;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIResource};
-use kube::{
-    Resource,
-    api::GetParams,
-    core::{DynamicObject, GroupVersionKind, Request},
-};
+use kube::{api::GetParams, core::Request};
 
-use super::{client::Cluster, error::ApiError};
-use crate::{
-    common::json::{self, Projection},
-    model::{ApiResource, Object},
-};
-
-/// A kind in the version in which a cluster serves it.
-pub(crate) struct ServedResource {
-    resource: kube::core::ApiResource,
-    namespaced: bool,
-}
-
-impl ServedResource {
-    fn new(api: &ApiResource, version: &str) -> Self {
-        let kind = GroupVersionKind::gvk(api.group(), version, api.kind());
-        Self { resource: kube::core::ApiResource::from_gvk_with_plural(&kind, &api.plural), namespaced: api.namespaced }
-    }
-
-    /// A builder of requests for the objects in one namespace or, with `None`, in all.
-    pub fn requests(&self, namespace: Option<&str>) -> Result<Request, ApiError> {
-        match namespace.filter(|_| self.namespaced) {
-            Some(namespace) if !is_path_segment(namespace) => {
-                Err(ApiError::Invalid(format!("`{namespace}` is not the name of a namespace")))
-            }
-            namespace => Ok(Request::new(DynamicObject::url_path(&self.resource, namespace))),
-        }
-    }
-
-    /// Reads an object, and adds the `apiVersion` and `kind` that the items of a built-in kind's list lack.
-    pub fn parse(&self, text: &str) -> Result<Object, ApiError> {
-        let mut text = Projection::everything().project(&json::compact(text));
-        if json::pointer(&text, "/kind").is_none() && text.starts_with("{\"") {
-            let kube::core::ApiResource { api_version, kind, .. } = &self.resource;
-            text.insert_str(1, &format!(r#""apiVersion":"{api_version}","kind":"{kind}","#));
-        }
-        Object::from_compact_json(&text)
-            .map_err(|error| ApiError::Invalid(format!("it sent a malformed object: {error}")))
-    }
-}
-
-/// Whether a name can be part of a path. A policy chooses names, and must not be able to choose paths: the API server
-/// decodes a path before it routes it, so percent-encoding alone is no guard.
-pub(super) fn is_path_segment(name: &str) -> bool {
-    !matches!(name, "" | "." | "..") && !name.contains(['/', '%'])
-}
+use super::{client::Cluster, error::ApiError, served::ServedResource};
+use crate::model::ApiResource;
 
 impl Cluster {
     /// As [`Self::discover`], but an earlier answer is reused.
     pub(in crate::cluster) async fn discover_cached(&self, api: &ApiResource) -> Result<ServedResource, ApiError> {
         let known = self.served_versions().get(&api.kind).cloned();
         match known {
-            Some(version) => Ok(ServedResource::new(api, &version)),
+            Some(served) => Ok(served),
             None => self.discover(api).await,
         }
     }
@@ -72,8 +25,9 @@ impl Cluster {
         for version in versions {
             if let Some(found) = self.find_resource(api, &version).await? {
                 check_declaration(api, &version, &found)?;
-                let served = ServedResource::new(api, &version);
-                self.served_versions().insert(api.kind.clone(), version);
+                let api = ApiResource { plural: found.name, namespaced: found.namespaced, ..api.clone() };
+                let served = ServedResource::new(&api, &version);
+                self.served_versions().insert(api.kind.clone(), served.clone());
                 return Ok(served);
             }
         }
@@ -125,7 +79,7 @@ impl Cluster {
 
 /// Fails unless the cluster serves a kind as the policies declare it.
 fn check_declaration(api: &ApiResource, version: &str, found: &APIResource) -> Result<(), ApiError> {
-    if found.name != api.plural || found.namespaced != api.namespaced {
+    if !api.is_guessed && (found.name != api.plural || found.namespaced != api.namespaced) {
         let scope = if found.namespaced { "namespaced" } else { "cluster-scoped" };
         let message = format!("it is served as the {scope} `{}`, not as the policy declares", found.name);
         return Err(ApiError::Invalid(message));

@@ -6,11 +6,12 @@ mod discovery;
 mod error;
 mod kubeconfig;
 mod read;
+mod served;
 mod transport;
 
 pub use client::Cluster;
-#[cfg(feature = "service")]
-pub(super) use discovery::ServedResource;
 pub(crate) use error::ApiError;
 pub use kubeconfig::ConnectOptions;
 pub(super) use read::list_events;
+#[cfg(feature = "service")]
+pub(super) use served::ServedResource;

@@ -10,8 +10,8 @@ use tokio::time::timeout;
 
 use super::{
     client::Cluster,
-    discovery::{ServedResource, is_path_segment},
     error::ApiError,
+    served::{ServedResource, is_path_segment},
 };
 use crate::{
     model::{EventKind, Object, ObjectReader, Scope, UncachedRead, Unknown},

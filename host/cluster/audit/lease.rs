@@ -22,6 +22,8 @@ use crate::cluster::api::{ApiError, Cluster};
 const NAME: &str = "plimsoll";
 const MIN_DURATION: Duration = Duration::from_secs(1);
 const RENEWALS_PER_DURATION: u32 = 5;
+/// A long Lease is there to ride out an outage, and must not slow the hand-over from a leader that has released it.
+const MAX_PERIOD: Duration = Duration::from_secs(3);
 
 pub(crate) struct Election {
     leases: Api<Lease>,
@@ -47,7 +49,7 @@ impl Election {
     /// Takes part until `stop`, and then releases the Lease so that the next leader need not wait.
     pub async fn run(mut self, leadership: watch::Sender<bool>, stop: impl Future<Output = ()>) {
         let mut stop = pin!(stop);
-        let period = self.duration / RENEWALS_PER_DURATION;
+        let period = MAX_PERIOD.min(self.duration / RENEWALS_PER_DURATION);
         let mut last_renewal = None;
         let mut is_failing = false;
         loop {

@@ -60,11 +60,6 @@ pub(super) fn fingerprint(finding: &Finding, fingerprints: &Fingerprints) -> Str
     format!("{:.16}", fingerprints.of(finding))
 }
 
-pub(super) fn stored_fingerprints(stored: &Value) -> impl Iterator<Item = String> {
-    let results = stored.get("results").and_then(Value::as_array).into_iter().flatten();
-    results.filter_map(|result| Some(result.pointer("/properties/fingerprint")?.as_str()?.to_owned()))
-}
-
 fn finding_result(finding: &Finding, fingerprints: &Fingerprints) -> Value {
     let (result, severity) = match finding.severity {
         Severity::Error => ("fail", "high"),
@@ -114,7 +109,7 @@ mod tests {
         let written = cluster_report(&report);
         assert!(written.to_string().len() < 1 << 20);
         assert_eq!(written["summary"]["fail"], 2000);
-        let left_out = 2000 - stored_fingerprints(&written).count();
+        let left_out = 2000 - written["results"].as_array().unwrap().len();
         assert_eq!(written["metadata"]["annotations"]["plimsoll/results-left-out"], left_out.to_string());
     }
 }

@@ -2,8 +2,11 @@
 
 mod backoff;
 mod cache_ages;
+mod coalesce;
 mod cursor;
+mod mirror;
 mod session;
 mod watcher;
 
+pub(crate) use mirror::{Mirrored, mirror};
 pub(crate) use session::Session;

@@ -3,28 +3,31 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     io,
+    sync::Arc,
     time::SystemTime,
 };
 
 use jiff::Timestamp;
 use tokio::{
-    sync::{mpsc, watch},
+    sync::{Semaphore, mpsc, watch},
     task::AbortHandle,
 };
 
 use super::{
     cache_ages::CacheAges,
+    coalesce::coalesce,
     watcher::{Update, Watcher, WatcherContext},
 };
 use crate::{
-    checker::Checker,
+    checker::{Checker, admission::AdmissionCache},
     cluster::api::Cluster,
     input::recording::Recorder,
     model::{Change, EventKind, GroupKind, Problem, ProblemKind, Report, Unknown},
-    policy::{Config, Policy, WatchSpec},
+    policy::{PolicySet, WatchSpec},
 };
 
-/// When the checker falls this many updates behind, the watchers wait for it.
+/// When the checker falls this many updates behind, the watchers wait for it. Those that feed admission must not wait, so
+/// there the checker skips to each object's last state instead.
 const MAX_BACKLOG: usize = 1024;
 
 /// Call [`wait`](Self::wait) and [`process`](Self::process) in a loop. Dropping it stops the watchers.
@@ -44,6 +47,8 @@ struct RunningWatcher {
     spec: WatchSpec,
     id: u64,
     task: AbortHandle,
+    /// It has sent a list, or why it cannot.
+    has_reported: bool,
 }
 
 impl Drop for RunningWatcher {
@@ -56,8 +61,21 @@ impl Drop for RunningWatcher {
 pub(crate) struct Work(Option<Update>);
 
 impl Session {
-    pub fn start(checker: Checker, cluster: Cluster, recorder: Option<Recorder>) -> Result<Self, Problem> {
-        let (sender, updates) = mpsc::channel(MAX_BACKLOG);
+    /// A session whose watchers also feed the checker's reviewers, however far its evaluations fall behind.
+    pub fn for_gate(mut checker: Checker, cluster: Cluster) -> Result<Self, Problem> {
+        let admission_cache = checker.split_admission_cache();
+        Self::start(checker, cluster, None, Some(admission_cache))
+    }
+
+    pub fn start(
+        mut checker: Checker,
+        cluster: Cluster,
+        recorder: Option<Recorder>,
+        admission_cache: Option<AdmissionCache>,
+    ) -> Result<Self, Problem> {
+        checker.mark_live();
+        let (sender, updates) =
+            mpsc::channel(if admission_cache.is_some() { Semaphore::MAX_PERMITS } else { MAX_BACKLOG });
         let synced = watch::Sender::new(false);
         let context = WatcherContext {
             cluster,
@@ -65,6 +83,7 @@ impl Session {
             updates: sender,
             synced: synced.subscribe(),
             cache_ages: CacheAges::default(),
+            admission_cache,
         };
         let mut session = Self {
             checker,
@@ -88,6 +107,7 @@ impl Session {
         Ok(session)
     }
 
+    #[cfg(feature = "cli")]
     pub fn checker(&self) -> &Checker {
         &self.checker
     }
@@ -99,6 +119,16 @@ impl Session {
     /// Whether the first lists have been judged.
     pub fn is_synced(&self) -> bool {
         *self.synced.borrow()
+    }
+
+    /// Whether every kind has been listed or refused, those of swapped-in policies too.
+    pub fn has_every_list(&self) -> bool {
+        self.is_synced() && self.watchers.values().all(|watcher| watcher.has_reported)
+    }
+
+    /// How many updates wait to be judged.
+    pub fn backlog(&self) -> usize {
+        self.updates.len()
     }
 
     /// See [`Checker::audit_report`].
@@ -121,16 +151,31 @@ impl Session {
 
     /// Does the work, and gives what changed. By then the recording on disk holds the events that caused it.
     pub async fn process(&mut self, Work(update): Work) -> Result<Vec<Change>, Problem> {
-        let update = update.filter(|update| self.is_from_running_watcher(update));
-        let now = update.as_ref().map_or_else(Timestamp::now, |update| update.received);
+        let mut updates = Vec::from_iter(update);
+        let is_behind = self.backlog() > MAX_BACKLOG;
+        if is_behind {
+            let backlog = self.backlog();
+            self.updates.recv_many(&mut updates, backlog).await;
+        }
+        updates.retain(|update| self.is_from_running_watcher(update));
+        let now = updates.last().map_or_else(Timestamp::now, |update| update.received);
         self.dispatch_with_reads(EventKind::Time(now)).await?;
-        let mut needs_flush = !self.is_synced();
-        if let Some(Update { kind, events, .. }) = update {
-            self.unlisted.remove(&kind);
-            needs_flush |= matches!(events.last(), Some(EventKind::ListFinished(_) | EventKind::Unavailable(..)));
-            for event in events {
-                self.dispatch_with_reads(event).await?;
-            }
+
+        let mut needs_flush = !self.is_synced() || is_behind;
+        let mut events = Vec::new();
+        for mut update in updates {
+            self.unlisted.remove(&update.kind);
+            self.watchers.entry(update.kind).and_modify(|watcher| watcher.has_reported = true);
+            needs_flush |=
+                matches!(update.events.last(), Some(EventKind::ListFinished(_) | EventKind::Unavailable(..)));
+            events.append(&mut update.events);
+        }
+        if is_behind {
+            tracing::warn!(events = events.len(), "the audit has fallen behind, and skips to each object's last state");
+            events = coalesce(events);
+        }
+        for event in events {
+            self.dispatch_with_reads(event).await?;
         }
         if needs_flush && self.unlisted.is_empty() {
             self.dispatch_with_reads(EventKind::Flush).await?;
@@ -139,11 +184,15 @@ impl Session {
         self.take_changes()
     }
 
-    /// Swaps the policies as [`Checker::swap`] does, starts and stops watchers to suit them, and lets them judge.
-    pub async fn swap(&mut self, policies: Vec<Policy>, config: Config) -> Result<Vec<Change>, Problem> {
-        self.checker.swap(policies, config)?;
+    /// Swaps the policies as [`Checker::swap`] does, and starts and stops watchers to suit them. They judge at the next
+    /// [`flush`](Self::flush).
+    pub fn swap(&mut self, policies: Arc<PolicySet>) {
+        self.checker.swap_to(policies);
         self.reconcile_watchers();
         self.unlisted.retain(|kind| self.watchers.contains_key(kind));
+    }
+
+    pub async fn flush(&mut self) -> Result<Vec<Change>, Problem> {
         if self.is_synced() {
             self.dispatch_with_reads(EventKind::Flush).await?;
         }
@@ -163,7 +212,7 @@ impl Session {
                 self.last_watcher_id += 1;
                 let id = self.last_watcher_id;
                 let task = tokio::spawn(Watcher::new(self.context.clone(), id, spec.clone()).run()).abort_handle();
-                self.watchers.insert(spec.api.kind.clone(), RunningWatcher { spec, id, task });
+                self.watchers.insert(spec.api.kind.clone(), RunningWatcher { spec, id, task, has_reported: false });
             }
         }
     }

@@ -19,6 +19,7 @@ use tokio::{
 
 use super::{backoff::Backoff, cache_ages::CacheAges, cursor::Cursor};
 use crate::{
+    checker::admission::AdmissionCache,
     cluster::api::{ApiError, Cluster, list_events},
     model::{EventKind, GroupKind, Object, Scope},
     policy::WatchSpec,
@@ -50,6 +51,8 @@ pub(super) struct WatcherContext {
     /// Turns true once every kind has been listed. Watches wait for it, so no change is judged against half a cluster.
     pub synced: watch::Receiver<bool>,
     pub cache_ages: CacheAges,
+    /// It gets each update at once, ahead of the queue.
+    pub admission_cache: Option<AdmissionCache>,
 }
 
 enum State {
@@ -221,6 +224,9 @@ impl Watcher {
     }
 
     async fn send(&self, events: Vec<EventKind>) {
+        if let Some(cache) = &self.context.admission_cache {
+            cache.apply(&self.spec, &events);
+        }
         let update = Update { kind: self.scope.kind.clone(), watcher_id: self.id, received: Timestamp::now(), events };
         // This fails only when the session has been dropped, which also aborts this task.
         drop(self.context.updates.send(update).await);

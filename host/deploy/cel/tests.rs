@@ -4,9 +4,13 @@ use std::net::TcpListener;
 
 use fastrand::Rng;
 use plimsoll_testbed::{Cluster, Crds, eventually, has_programs};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::*;
+use super::filters::{any_of, term};
+use crate::{
+    common::filter::{Condition, Filter, Test},
+    model::Operation,
+};
 
 const CASES: usize = 150;
 const KEYS: [&str; 4] = ["a", "in", "x/y'", "0"];

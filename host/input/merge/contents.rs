@@ -185,8 +185,7 @@ impl<'a> Sorter<'a> {
     }
 
     fn is_selected(&self, object: &Object) -> bool {
-        object.excerpt
-            || self.file.options.requirements.kinds.get(&object.key.kind).is_some_and(|kind| kind.selects(object))
+        object.excerpt || self.file.options.requirements.selects(object)
     }
 
     /// An object of a wanted kind that has other labels or another namespace. It still shows that its kind was listed.

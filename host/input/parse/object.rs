@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::{
     common::json,
     input::types::Command,
-    model::Object,
+    model::{Digest, Object},
     policy::{Interest, Requirements},
 };
 
@@ -100,7 +100,14 @@ impl<'a> ObjectBuilder<'a> {
     /// The object with all its fields.
     pub fn whole(&self) -> Result<Object, String> {
         match Object::from_compact_json(&self.json) {
-            Ok(object) => Ok(Object { excerpt: self.excerpt, ..object }),
+            Ok(mut object) => {
+                // Objects that share a `generateName` are not versions of one, so each gets a suffix, as in a cluster.
+                if json::pointer(&self.json, "/metadata/name").is_none_or(|name| matches!(name, "null" | "\"\"")) {
+                    let digest = format!("{:x}", Digest::of(self.json.as_bytes()));
+                    object.key.name = format!("{}{digest:.8}", object.key.name).into();
+                }
+                Ok(Object { excerpt: self.excerpt, ..object })
+            }
             // The parser's own words would quote the value.
             Err(crate::model::ObjectError::Malformed(_)) => {
                 Err("the object's `apiVersion`, `kind`, `metadata` or labels have the wrong type".into())

@@ -80,7 +80,7 @@ impl Unjudged<'_> {
 
     /// The API server drops such a key, and the policies do not see it. `kind` is the object's, if it is wanted.
     pub fn miscased_key(&self, kind: Option<&GroupKind>) -> Option<Diagnostic> {
-        let declared = kind.and_then(|kind| self.file.options.requirements.kinds.get(kind)).map(|spec| &spec.fields);
+        let declared = kind.and_then(|kind| self.file.options.requirements.spec(kind)).map(|spec| &spec.fields);
         let key = misspelling::miscased_key(self.json, declared)?;
         let place = Source { snippet: None, ..self.locator.field(self.root, &key.pointer) };
         let problem =

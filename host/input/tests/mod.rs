@@ -28,6 +28,7 @@ fn requirements() -> Requirements {
     let usage = |group, kind, plural: &str, namespaced| Usage {
         read: true,
         ..Usage::new(ApiResource {
+            is_guessed: false,
             kind: GroupKind::new(group, kind),
             plural: plural.into(),
             namespaced,

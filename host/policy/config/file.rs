@@ -13,6 +13,7 @@ use crate::{
 };
 
 const VERSION: u32 = 1;
+pub(crate) const MAX_INSTANCES: usize = 5000;
 
 impl Config {
     /// Reads the text of a `plimsoll.yaml`. `file` names it in errors.
@@ -24,7 +25,7 @@ impl Config {
 fn parse(file: &str, text: &str) -> Result<Config, Problem> {
     let documents = yaml::documents(file, text, &Limits::default())?;
     let document = match documents.as_slice() {
-        [] => return Ok(Config::default()),
+        [] => return Ok(Config { file: Some(file.into()), is_blank: true, ..Config::default() }),
         [document] => document,
         [_, second, ..] => return Err(Problem::input(second.locate(""), "the configuration must be one document")),
     };
@@ -34,7 +35,23 @@ fn parse(file: &str, text: &str) -> Result<Config, Problem> {
         return Err(Problem::input(document.locate("/version"), message).with_help("upgrade Plimsoll"));
     }
     undo_yaml_quirks(&mut value);
-    deserialize_document(document, value)
+    let is_blank = value.as_object().is_none_or(serde_json::Map::is_empty);
+    let mut config = Config { file: Some(file.into()), is_blank, ..deserialize_document(document, value)? };
+    if config.instances.len() > MAX_INSTANCES {
+        return Err(Problem::input(
+            document.locate("/instances"),
+            format!("there are more than {MAX_INSTANCES} instances"),
+        ));
+    }
+    for (index, instance) in config.instances.iter_mut().enumerate() {
+        instance.source = Some(document.locate(&format!("/instances/{index}/name")));
+    }
+    // A key's file is named relative to the configuration.
+    #[expect(clippy::disallowed_types, reason = "joining names reads no file")]
+    for key in config.verify_keys.iter_mut().filter(|key| !key.contains('\n')) {
+        *key = std::path::Path::new(file).with_file_name(&*key).to_string_lossy().into_owned();
+    }
+    Ok(config)
 }
 
 /// In YAML an empty section is null, and `off` is `false`.
@@ -46,6 +63,9 @@ fn undo_yaml_quirks(value: &mut Value) {
     }
     if let Some(Value::Object(policies)) = settings.get_mut("policies") {
         policies.values_mut().for_each(undo_yaml_quirks);
+    }
+    if let Some(Value::Array(instances)) = settings.get_mut("instances") {
+        instances.iter_mut().for_each(undo_yaml_quirks);
     }
 }
 
@@ -108,7 +128,8 @@ mod tests {
     fn the_command_line_outranks_a_policy_which_outranks_the_rest() {
         let config = Config::from_yaml("f", "parameters: {a: 1, b: x}\npolicies: {p: {parameters: {a: true, b: z}}}");
         let config = config.unwrap().set("b", "set");
-        let values = [("p", "a"), ("q", "a"), ("p", "b")].map(|(policy, name)| config.parameter(policy, name).unwrap());
+        let values = [("p", "a"), ("q", "a"), ("p", "b")]
+            .map(|(policy, name)| config.parameter(&config.settings_of(policy), name).unwrap());
         assert_eq!(values, ["true", "1", "set"]);
     }
 }

@@ -1,13 +1,20 @@
-//! `plimsoll.yaml`: parameters, modes and waivers.
+//! `plimsoll.yaml`: parameters, modes, instances and waivers.
 
 mod file;
+mod instance;
+mod matching;
+mod policy_settings;
 mod settings;
+#[cfg(feature = "service")]
+mod succession;
 mod waiver;
 
+#[cfg(feature = "service")]
+pub(crate) use file::MAX_INSTANCES;
 #[cfg(feature = "cli")]
 pub(crate) use file::deserialize_document;
+pub(crate) use instance::Instance;
+pub(crate) use matching::{Match, namespace_of};
+pub(crate) use policy_settings::{Mode, OnFailure, ParameterValue, PolicySettings};
 pub use settings::Config;
-#[cfg(feature = "cli")]
-pub(crate) use settings::Scalar;
-pub(crate) use settings::{Mode, OnFailure};
 pub(crate) use waiver::{Waivers, today};

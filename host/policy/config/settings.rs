@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::Waivers;
+use super::{Instance, Mode, OnFailure, ParameterValue, PolicySettings, Waivers};
 use crate::{
     model::{Problem, ProblemKind},
     policy::{
@@ -21,24 +21,37 @@ use crate::{
 pub struct Config {
     /// The format of this file: 1.
     pub(crate) version: Option<u32>,
-    /// The mode of each policy that does not have its own.
-    pub(crate) mode: Mode,
+    /// The mode of each policy that does not have its own. The default is `enforce`.
+    pub(crate) mode: Option<Mode>,
     /// What admission answers when a policy fails or cannot decide, unless the policy has its own setting.
     pub(crate) on_failure: OnFailure,
     /// Values for whichever policies declare these parameters.
-    pub(crate) parameters: BTreeMap<String, Scalar>,
+    pub(crate) parameters: BTreeMap<String, ParameterValue>,
     /// Rules to turn on that are off by default. `*` matches anything.
     pub(crate) enable: Vec<String>,
     /// Rules to turn off. `*` matches anything.
     pub(crate) skip: Vec<String>,
     /// Settings by policy name.
     pub(crate) policies: BTreeMap<String, PolicySettings>,
+    /// Policies run under names and settings of their own.
+    pub(crate) instances: Vec<Instance>,
+    /// Cosign public keys, each a file or its PEM text. A pulled policy runs only with a signature by one of them.
+    pub(crate) verify_keys: Vec<String>,
     /// Findings that are known and accepted.
     #[cfg_attr(feature = "cli", schemars(with = "Vec<super::waiver::Waiver>"))]
     pub(crate) waivers: Waivers,
     /// What the program added to the file's settings.
     #[serde(skip)]
     pub(crate) overrides: Overrides,
+    /// The file that it was read from.
+    #[serde(skip)]
+    pub(crate) file: Option<String>,
+    /// That file holds no settings at all.
+    #[serde(skip)]
+    pub(crate) is_blank: bool,
+    /// The namespace of the gate that it configures, if it configures one.
+    #[serde(skip)]
+    pub(crate) gate_namespace: Option<String>,
 }
 
 /// Settings from flags or builder methods. They outrank the file, and unlike its names theirs must exist.
@@ -47,81 +60,6 @@ pub(crate) struct Overrides {
     parameters: BTreeMap<String, String>,
     only: Vec<String>,
     enable: Vec<String>,
-}
-
-/// The settings of one policy.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "a map of a policy's settings")]
-pub(crate) struct PolicySettings {
-    /// Overrides the general mode.
-    pub mode: Option<Mode>,
-    /// Overrides the general setting.
-    pub on_failure: Option<OnFailure>,
-    /// Lets `/mutate` apply the policy's verified fixes to the object under review.
-    pub mutate: bool,
-    /// Overrides the general parameters.
-    pub parameters: BTreeMap<String, Scalar>,
-    /// The only kinds that it may judge, review or read. The default is all that it declares.
-    pub kinds: Option<Vec<String>>,
-    /// The only rules by which it may deny; the others warn. `*` matches anything. The default is all that it declares.
-    pub deny: Option<Vec<String>>,
-}
-
-/// How much a policy's findings count.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, serde::Serialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Mode {
-    /// As the policy says.
-    #[default]
-    Enforce,
-    /// Errors become warnings, and nothing is denied or mutated.
-    Warn,
-    /// The policy does not run.
-    Off,
-}
-
-impl std::fmt::Display for Mode {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
-            Self::Enforce => "enforce",
-            Self::Warn => "warn",
-            Self::Off => "off",
-        })
-    }
-}
-
-/// What admission answers when a policy fails or cannot decide.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum OnFailure {
-    /// Allow, with a warning.
-    #[default]
-    Allow,
-    /// Deny, if the policy could have denied.
-    Deny,
-}
-
-/// A parameter's value. Quote a version, or YAML reads 4.20 as 4.2.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
-#[serde(untagged, expecting = "expected text, a whole number or a boolean; put a version such as \"4.20\" in quotes")]
-pub(crate) enum Scalar {
-    Text(String),
-    Integer(i64),
-    Boolean(bool),
-}
-
-impl Scalar {
-    fn text(&self) -> String {
-        match self {
-            Self::Text(text) => text.clone(),
-            Self::Integer(number) => number.to_string(),
-            Self::Boolean(flag) => flag.to_string(),
-        }
-    }
 }
 
 impl Config {
@@ -156,6 +94,14 @@ impl Config {
         self
     }
 
+    /// Adds a cosign public key, as a file or its PEM text. A [`Loader`](crate::Loader) that is given this
+    /// configuration then runs a pulled policy only with a signature by one of its keys.
+    #[must_use]
+    pub fn verify_key(mut self, key: impl Into<String>) -> Self {
+        self.verify_keys.push(key.into());
+        self
+    }
+
     /// Checks that the policies know each name given to [`set`](Self::set), [`only`](Self::only) and
     /// [`enable`](Self::enable). A misspelt one would change the verdict without a word.
     pub fn check_names(&self, policies: &[Policy]) -> Result<(), Problem> {
@@ -179,16 +125,24 @@ impl Config {
         Ok(())
     }
 
-    pub(crate) fn mode_of(&self, policy: &str) -> Mode {
-        self.policies.get(policy).and_then(|settings| settings.mode).unwrap_or(self.mode)
+    pub(crate) fn settings_of(&self, policy: &str) -> PolicySettings {
+        self.policies.get(policy).cloned().unwrap_or_default()
     }
 
-    pub(crate) fn parameter(&self, policy: &str, name: &str) -> Option<String> {
+    #[cfg(any(test, feature = "service"))]
+    pub(crate) fn mode_of(&self, policy: &str) -> Mode {
+        self.mode_with(&self.settings_of(policy))
+    }
+
+    pub(crate) fn mode_with(&self, settings: &PolicySettings) -> Mode {
+        settings.mode.or(self.mode).unwrap_or_default()
+    }
+
+    pub(crate) fn parameter(&self, settings: &PolicySettings, name: &str) -> Option<String> {
         if let Some(value) = self.overrides.parameters.get(name) {
             return Some(value.clone());
         }
-        let of_policy = self.policies.get(policy).and_then(|settings| settings.parameters.get(name));
-        of_policy.or(self.parameters.get(name)).map(Scalar::text)
+        settings.parameters.get(name).or(self.parameters.get(name)).map(ParameterValue::text)
     }
 
     pub(crate) fn is_on(&self, rule: &Rule) -> bool {
