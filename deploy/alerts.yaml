@@ -8,12 +8,12 @@ groups:
         annotations:
           summary: No Plimsoll replica answers, so writes go unreviewed.
       - alert: PlimsollFoundErrors
-        expr: max by (policy, rule) (plimsoll_findings{severity="error"}) > 0
+        expr: max by (policy, rule) (plimsoll_findings{severity="error"} or plimsoll_warn_mode_errors) > 0
         for: 1m
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.rule }} has {{ $value }} findings."
-          description: Run `oc get clusterreport plimsoll -o yaml`, and `plimsoll explain {{ $labels.rule }}`.
+          description: They are in the log and at the route /findings. Run `plimsoll explain {{ $labels.rule }}`.
       - alert: PlimsollKeepsDenying
         expr: sum by (rule) (rate(plimsoll_admission_findings_total{action="deny"}[5m])) > 0
         for: 1h
@@ -35,6 +35,19 @@ groups:
         annotations:
           summary: A policy or the configuration does not load. Its last good version, if any, is serving.
           description: The route /policies gives the reason.
+      - alert: PlimsollPolicyNotWorking
+        expr: min by (policy, state) (plimsoll_policy_state{state=~"loaded|registered|synced"}) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The policy {{ $labels.policy }} is not {{ $labels.state }} on some replica, so writes may pass it.
+          description: The route /policies gives the reason, as does the status of a Policy object.
+      - alert: PlimsollEventsUnsent
+        expr: max(plimsoll_unsent_events) > 0
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $value }} findings have had no Event. The leader's log says why."
       - alert: PlimsollCacheStale
         expr: max by (kind) (plimsoll_cache_age_seconds) > 300
         labels: {severity: warning}

@@ -1,6 +1,10 @@
+{{- $config := deepCopy .Values.config }}
+{{- with .Values.verifyKeys }}
+{{- $_ := set $config "verify-keys" (concat (get $config "verify-keys" | default list) .) }}
+{{- end }}
 apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "plimsoll.namespacedMetadata" . | nindent 2 }}
 data:
   plimsoll.yaml: |
-    {{- toYaml .Values.config | nindent 4 }}
+    {{- toYaml $config | nindent 4 }}

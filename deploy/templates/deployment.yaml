@@ -41,6 +41,14 @@ spec:
             - --config=/etc/plimsoll/config/plimsoll.yaml
             - --policies=/etc/plimsoll/policies
             - --log-format=json
+            {{- if .Values.policyObjects }}
+            - --policy-objects
+            {{- end }}
+            {{- if not .Values.webhook.enabled }}
+            - --no-registration
+            {{- else if .Values.webhook.managed }}
+            - --manage-registration
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ toJson . }}
             {{- end }}
@@ -52,6 +60,13 @@ spec:
             {{- /* A folder inside the volume, since the cache must be private and the volume's root is not. */}}
             - name: PLIMSOLL_CACHE
               value: /var/cache/plimsoll/private
+            {{- with .Values.leaseDuration }}
+            - name: PLIMSOLL_LEASE_DURATION
+              value: {{ quote . }}
+            {{- end }}
+            {{- range .Values.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
           ports:
             - {name: https, containerPort: 8443}
           startupProbe:
@@ -77,6 +92,9 @@ spec:
             - {name: config, mountPath: /etc/plimsoll/config, readOnly: true}
             - {name: policies, mountPath: /etc/plimsoll/policies, readOnly: true}
             - {name: cache, mountPath: /var/cache/plimsoll}
+            {{- range .Values.extraVolumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
       volumes:
         - name: tls
           secret: {secretName: plimsoll-tls}
@@ -90,6 +108,9 @@ spec:
               {{- end }}
         - name: cache
           emptyDir: {}
+        {{- range .Values.extraVolumes }}
+        - {{ toJson . }}
+        {{- end }}
 {{- if gt (int .Values.replicas) 1 }}
 ---
 apiVersion: policy/v1

@@ -11,14 +11,43 @@ rules:
   {{- with $needs.cluster }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
+  {{- range list "validating" "mutating" }}
   - apiGroups: [admissionregistration.k8s.io]
-    resources: [validatingwebhookconfigurations]
+    resources: [{{ . }}webhookconfigurations]
     resourceNames: [plimsoll]
-    verbs: [get]
+    verbs: [get{{ if and $.Values.webhook.enabled $.Values.webhook.managed }}, update{{ end }}]
+  {{- end }}
   - apiGroups: [openreports.io]
     resources: [clusterreports]
     resourceNames: [plimsoll]
     verbs: [get, create, patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+  - apiGroups: [authentication.k8s.io]
+    resources: [tokenreviews]
+    verbs: [create]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+  {{- if .Values.policyObjects }}
+  - apiGroups: [plimsoll.dev]
+    resources: [policies]
+    verbs: [list, watch]
+  - apiGroups: [plimsoll.dev]
+    resources: [policies/status]
+    verbs: [update]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: plimsoll-findings-reader
+  labels:
+    app.kubernetes.io/name: plimsoll
+rules:
+  - nonResourceURLs: [/findings]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -26,7 +55,6 @@ metadata: {{- include "plimsoll.metadata" . | nindent 2 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: plimsoll}
 subjects:
   - {kind: ServiceAccount, name: plimsoll, namespace: {{ $home | quote }}}
-{{- /* Events about cluster-scoped objects belong in `default`. */}}
 {{- $roles := dict "default" list $home list }}
 {{- range $needs.namespaces }}
 {{- $_ := set $roles .namespace .rules }}

@@ -1,0 +1,3 @@
+{{- if .Values.policyObjects }}
+{{ .Files.Get "policy-crd.yaml" }}
+{{- end }}
