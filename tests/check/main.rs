@@ -5,6 +5,7 @@ mod cache;
 mod commands;
 mod config;
 mod fix;
+mod instances;
 mod library;
 mod misbehaving;
 mod pasted;

@@ -4,7 +4,9 @@
 
 mod answers;
 mod fuzz;
+mod mutation;
 mod server;
+mod settings;
 mod strain;
 #[path = "../support/mod.rs"]
 mod support;

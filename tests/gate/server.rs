@@ -18,7 +18,7 @@ use tempfile::TempDir;
 use crate::support::{TEST_POLICY, dependency, plimsoll, write_objects};
 
 /// Generous, since it only bounds a test that is failing anyway.
-const READ_TIMEOUT: Duration = Duration::from_secs(120);
+pub const READ_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Server {
     pub child: Child,

@@ -9,7 +9,10 @@ use super::*;
 fn verdict(mut checked: Checked) -> (i32, Value) {
     for finding in checked.report["findings"].as_array_mut().unwrap() {
         finding["source"] = Value::Null;
+        finding["cluster"] = Value::Null;
+        finding["related"].as_array_mut().unwrap().iter_mut().for_each(|related| related["source"] = Value::Null);
     }
+    checked.report["undecided"].as_array_mut().unwrap().iter_mut().for_each(|entry| entry["cluster"] = Value::Null);
     (checked.code, json!([checked.report["findings"], checked.report["undecided"], checked.report["errors"]]))
 }
 

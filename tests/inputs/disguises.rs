@@ -84,6 +84,7 @@ fn disguise(text: &str, random: &mut Rng) -> String {
 
 fn files_of(folder: &Path) -> Vec<(String, String)> {
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "yaml"));
     paths.sort();
     paths
         .iter()

@@ -19,6 +19,7 @@ mod cli {
     mod fleet;
     mod input;
     mod limits;
+    mod log;
     mod output;
     mod runtime;
     mod serve;

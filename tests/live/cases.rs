@@ -35,7 +35,11 @@ fn control_plane_machine_sets() {
             let verdict = |input: &str| {
                 let mut findings =
                     check(&cluster, &[input, "--only", PREDICTIONS, "--openshift-version=4.22"]).findings();
-                findings.iter_mut().for_each(|finding| finding["source"] = Value::Null);
+                for finding in &mut findings {
+                    finding["source"] = Value::Null;
+                    finding["cluster"] = Value::Null;
+                    finding["related"].as_array_mut().unwrap().iter_mut().for_each(|it| it["source"] = Value::Null);
+                }
                 findings
             };
             let live = verdict("--live");

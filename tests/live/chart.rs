@@ -11,7 +11,9 @@ fn manifests(arguments: &[&str]) -> CommandOutput {
 
 /// The objects that both the chart and `manifests` make, without the chart's labels.
 fn registration_and_rbac(mut objects: Vec<Value>) -> Vec<Value> {
-    objects.retain(|it| ["Role", "Webhook", "ServiceAccount"].iter().any(|word| text(&it["kind"]).contains(word)));
+    objects.retain(|it| {
+        ["Role", "Webhook", "ServiceAccount", "Definition"].iter().any(|word| text(&it["kind"]).contains(word))
+    });
     objects.iter_mut().for_each(|object| drop(object["metadata"].as_object_mut().unwrap().remove("labels")));
     objects.sort_by_key(plimsoll_testbed::path_of);
     objects
@@ -33,16 +35,49 @@ fn the_chart_agrees_with_manifests() {
     }
     let folder = tempfile::tempdir().unwrap();
     let [config, needs] = ["plimsoll.yaml", "needs.yaml"].map(|name| folder.path().join(name));
-    let settings = [("", 0), ("policies: {cpms-vsphere: {mutate: true}}", 1), ("skip: [cpms/*, mcn/*, olm/*]", 0)];
-    for (settings, mutating) in settings {
+    let managed = (&["--manage-registration"][..], "--set=webhook.managed=true,policyObjects=false");
+    let plain = (&["--policy-objects"][..], "--set=webhook.managed=false");
+    for (settings, (flags, values), mutating) in [
+        ("", plain, 0),
+        ("", managed, 1),
+        ("policies: {cpms-vsphere: {mutate: true}}", plain, 1),
+        ("skip: [cpms/*, mcn/*, olm/*]", plain, 0),
+    ] {
         fs::write(&config, settings).unwrap();
-        let print = |format| manifests(&["--config", utf8(&config), "-o", format]).exits(0).stdout;
+        let print = |format| manifests(&[&["--config", utf8(&config), "-o", format], flags].concat()).exits(0).stdout;
         fs::write(&needs, print("helm")).unwrap();
         let objects = parse_objects(&print("yaml"));
         assert_eq!(objects, parse_objects(&print("json")));
         assert_eq!(objects.iter().filter(|it| it["kind"] == "MutatingWebhookConfiguration").count(), mutating);
-        assert_eq!(registration_and_rbac(render(&["--values", utf8(&needs)])), registration_and_rbac(objects));
+        assert_eq!(registration_and_rbac(render(&["--values", utf8(&needs), values])), registration_and_rbac(objects));
     }
+}
+
+#[test]
+fn the_pods_take_variables_and_volumes_and_every_webhook_the_namespace_selector() {
+    if !has_programs(&["helm"]) {
+        return;
+    }
+    let objects = render(&[
+        r#"--set-json=extraEnv=[{"name": "SSL_CERT_FILE", "value": "/ca/ca.crt"}]"#,
+        r#"--set-json=extraVolumes=[{"name": "ca", "configMap": {"name": "ca"}}]"#,
+        r#"--set-json=extraVolumeMounts=[{"name": "ca", "mountPath": "/ca"}]"#,
+        r#"--set-json=webhook.namespaceSelector={"matchExpressions": [{"key": "skip", "operator": "DoesNotExist"}]}"#,
+    ]);
+    let of_kind = |kind| objects.iter().find(|object| object["kind"] == kind).unwrap();
+    let pod = &of_kind("Deployment")["spec"]["template"]["spec"];
+    let last = |list: &Value| list.as_array().unwrap().last().unwrap()["name"].clone();
+    let container = &pod["containers"][0];
+    assert_eq!(
+        [&container["env"], &container["volumeMounts"], &pod["volumes"]].map(last),
+        ["SSL_CERT_FILE", "ca", "ca"]
+    );
+    let webhooks = of_kind("ValidatingWebhookConfiguration")["webhooks"].as_array().unwrap();
+    assert!(webhooks.iter().all(|webhook| webhook["namespaceSelector"]["matchExpressions"][0]["key"] == "skip"));
+    assert!(
+        webhooks.iter().any(|webhook| webhook["namespaceSelector"]["matchLabels"].is_object()),
+        "its own part stays"
+    );
 }
 
 #[test]
@@ -109,10 +144,11 @@ fn manifests_registers_a_gate_outside_the_cluster_and_deleting_that_removes_it()
     let metrics = replica.api.get("/metrics").text;
     let alerts = fs::read_to_string(repository("deploy/alerts.yaml")).unwrap();
     for name in alerts.split(|c: char| !c.is_ascii_lowercase() && c != '_').filter(|it| it.starts_with("plimsoll_")) {
-        // No policy has failed here.
+        // No policy has failed here, and no finding is an error.
         let family = name.trim_end_matches("_total").trim_end_matches("_bucket");
         assert!(
-            metrics.contains(&format!("# TYPE {family} ")) || family == "plimsoll_policy_failures",
+            metrics.contains(&format!("# TYPE {family} "))
+                || ["plimsoll_policy_failures", "plimsoll_warn_mode_errors"].contains(&family),
             "an alert reads `{name}`, which is not served"
         );
     }

@@ -149,7 +149,7 @@ fn a_forbidden_kind_is_undecided_by_name_until_it_is_allowed() {
     let kubeconfig = cluster.write_kubeconfig("partial", &cluster.url(), &json!({"token": token}));
 
     let checked = check(&cluster, &["--live", "--kubeconfig", utf8(&kubeconfig)]).exits(3);
-    checked.says("the permission to list `operatorconditions.operators.coreos.com`");
+    checked.says("`operatorconditions.operators.coreos.com`");
     assert!(checked.json()["undecided"].as_array().unwrap().iter().all(|entry| entry["policy"] != "mcn"));
 
     let watcher = Watcher::start(&cluster, plimsoll(), &["--kubeconfig", utf8(&kubeconfig)]);

@@ -45,6 +45,8 @@ fn twenty_contexts_with_one_down_give_one_report() {
 fn a_live_cluster_gets_the_findings_of_its_dump() {
     let Some(cluster) = cluster() else { return };
     let example = "examples/update-readiness/faulty";
+    // A Pod needs its namespace's service account.
+    cluster.token("shop", "default");
     let files = ["version", "nodes", "workloads"].map(|name| repository(&format!("{example}/{name}.yaml")));
     for object in files.iter().flat_map(|file| read_objects(file)).filter(|object| object["metadata"].is_object()) {
         cluster.api.store(&object);

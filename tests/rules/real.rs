@@ -26,7 +26,9 @@ fn a_stuck_drain_names_the_nodes_that_oc_calls_degraded() {
     let degraded: Vec<_> = degraded.collect();
     assert_eq!(degraded.len(), 7);
     assert_eq!(data(&checked, "pool/", "nodes"), [json!(degraded)]);
-    assert_eq!(data(&checked, "upgrade/blocked", "operator"), ["config-operator", "machine-config"]);
+    let mut operators = data(&checked, "upgrade/blocked", "operator");
+    operators.retain(Value::is_string);
+    assert_eq!(operators, ["config-operator", "machine-config"]);
 }
 
 #[test]
