@@ -8,6 +8,7 @@ use tokio::{
 };
 
 use super::{
+    finding_log::{FindingLog, QUIET_PERIOD},
     options::{AuditOptions, replica_name},
     permissions::check_uncached_reads,
     registration::Registrar,
@@ -52,6 +53,7 @@ impl ClusterLoop {
         metrics.read_cache_ages_with(Box::new(move || ages.all()));
         let mut has_been_ready = false;
         let mut report_at = None;
+        let mut log = FindingLog::default();
         loop {
             let was_synced = session.is_synced();
             let changes = tokio::select! {
@@ -71,7 +73,7 @@ impl ClusterLoop {
                     report.sum_up();
                     metrics.set_findings(&report.findings);
                     reports.send_replace(Some(Arc::new(report)));
-                    report_at = Some(Instant::now() + MAX_REPORT_INTERVAL);
+                    report_at = Some(Instant::now() + if log.settle() { QUIET_PERIOD } else { MAX_REPORT_INTERVAL });
                     continue;
                 }
             };
@@ -91,7 +93,7 @@ impl ClusterLoop {
             if !changes.is_empty() {
                 report_at = report_at.map(|due| due.min(Instant::now() + REPORT_DELAY));
             }
-            record_changes(&changes, gate);
+            record_changes(&changes, gate, &mut log);
         }
     }
 
@@ -130,23 +132,20 @@ impl ClusterLoop {
 }
 
 /// Every replica logs each finding as it comes and goes, whatever else can be written.
-fn record_changes(changes: &[Change], gate: &Gate) {
+fn record_changes(changes: &[Change], gate: &Gate, log: &mut FindingLog) {
     let mut failures = 0;
     for change in changes {
-        let (event, finding) = match change {
-            Change::Raised(finding) => ("raised", finding),
-            Change::Cleared(finding) => ("cleared", finding),
+        match change {
+            Change::Raised(finding) => log.raise(finding),
+            Change::Cleared(finding) => log.clear(finding),
             Change::Failed { policy, problem } => {
                 gate.state().metrics.count_failure(policy);
                 failures += 1;
                 if failures <= MAX_FAILURES_LOGGED {
                     tracing::error!("{problem}");
                 }
-                continue;
             }
-            Change::Updated(_) | Change::Undecided(_) | Change::Decided(_) => continue,
-        };
-        let (severity, object) = (&finding.severity, &finding.object);
-        tracing::info!(event, policy = finding.policy, rule = finding.rule, %severity, %object, "{}", finding.message);
+            Change::Updated(_) | Change::Undecided(_) | Change::Decided(_) => {}
+        }
     }
 }

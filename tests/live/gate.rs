@@ -50,7 +50,7 @@ fn of_1000_races_none_gets_through_and_none_is_refused_while_the_gate_is_open() 
     assert_eq!(race(&upgrades, 250), (0, 1000));
     upgrades[0].attempt().ok();
     assert_eq!(replica.metric(r#"plimsoll_admission_decisions_total{endpoint="validate",decision="deny"}"#), 1000.0);
-    assert!(replica.process.log().len() < 100, "the denials flood the log");
+    assert!(replica.process.log().len() < 100, "denials, or findings that flap, flood the log");
     assert!(cluster.api.list("/api/v1/events").len() < 100, "the denials flood the cluster");
 }
 
