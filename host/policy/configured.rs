@@ -96,7 +96,7 @@ impl ConfiguredPolicy {
     }
 
     /// Whether it has anything to do.
-    pub(super) fn is_enabled(&self) -> bool {
+    pub fn is_enabled(&self) -> bool {
         let has_work = match &self.manifest.only_with {
             // Its checklist may rest on the rules of other policies.
             Some(parameter) => self.parameters.contains_key(parameter),

@@ -3,7 +3,10 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::objects::{Resolved, WantedObject};
+use super::{
+    objects::{Resolved, WantedObject},
+    widening::{NarrowWatches, WatchRights},
+};
 use crate::{
     model::{Problem, ProblemKind, Source},
     policy::{
@@ -42,18 +45,23 @@ pub(super) struct Refusal {
 }
 
 impl Assembly {
-    pub fn new(inputs: &Inputs, earlier: Option<&Self>) -> Self {
+    pub fn new(inputs: &Inputs, earlier: Option<&Self>, mut rights: Option<&mut WatchRights>) -> Self {
         let components = by_name(inputs.policies.iter().cloned());
         let none = Running::new();
         let mut refusals = Vec::new();
         let configured =
             configure(&components, &inputs.config, earlier.map_or(&none, |earlier| &earlier.configured), &mut refusals);
 
+        let watches = NarrowWatches::of(configured.values().map(Arc::as_ref));
         let mut of_objects = Running::new();
         let mut objects = BTreeMap::new();
         for WantedObject { name, uid, generation, resolved } in &inputs.objects {
             let is_taken = configured.contains_key(name);
-            let (latest, refusal) = match instantiate(resolved, &components, &inputs.config) {
+            let instance = instantiate(resolved, &components, &inputs.config).and_then(|(policy, outdated)| {
+                rights.as_mut().map_or(Ok(()), |rights| rights.check(&policy, &watches))?;
+                Ok((policy, outdated))
+            });
+            let (latest, refusal) = match instance {
                 _ if is_taken => (None, Some("a policy or an instance from the gate's own files has that name".into())),
                 Ok((policy, outdated)) => (Some(policy), outdated),
                 Err(cause) => (None, Some(cause)),

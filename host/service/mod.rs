@@ -2,6 +2,7 @@
 
 mod assembly;
 mod certificates;
+mod finding_log;
 mod findings;
 mod listener;
 mod objects;
@@ -10,6 +11,7 @@ mod permissions;
 mod registration;
 mod reload;
 mod run;
+mod widening;
 mod with_cluster;
 mod with_files;
 

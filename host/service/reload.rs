@@ -11,6 +11,7 @@ use super::{
     certificates::Certificates,
     objects::{ObjectSource, Resolved, WantedObject},
     options::replica_name,
+    widening::WatchRights,
 };
 use crate::{
     loader::{Loaded, Loader},
@@ -29,6 +30,7 @@ pub(super) struct Sources {
     pub read_config: ConfigReader,
     pub certificates: Option<Arc<Certificates>>,
     pub objects: Option<ObjectSource>,
+    pub rights: Option<WatchRights>,
     pub own_namespace: String,
 }
 
@@ -81,7 +83,7 @@ impl Reloader {
         sources.loader.verify_with(&config)?;
         let mut loaded = sources.loader.load();
         let inputs = Inputs { config, policies: std::mem::take(&mut loaded.policies), objects: Vec::new() };
-        let assembly = Assembly::new(&inputs, None);
+        let assembly = Assembly::new(&inputs, None, None);
         let mut reloader = Self {
             sources,
             inputs,
@@ -130,10 +132,10 @@ impl Reloader {
         let objects = objects.as_mut().map(|objects| objects.poll(loader)).unwrap_or_default();
         let inputs = Inputs { policies: std::mem::take(&mut loaded.policies), config, objects };
 
-        let has_changed = inputs != self.inputs;
+        let has_changed = self.sources.rights.as_mut().is_some_and(WatchRights::has_new_grant) || inputs != self.inputs;
         let mut notices = self.health.notices.clone();
         if has_changed {
-            self.assembly = Assembly::new(&inputs, Some(&self.assembly));
+            self.assembly = Assembly::new(&inputs, Some(&self.assembly), self.sources.rights.as_mut());
             self.inputs = inputs;
             notices = self.assembly.policies.notices(today());
         }

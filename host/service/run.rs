@@ -10,6 +10,7 @@ use super::{
     objects::{self, ObjectSource},
     options::{AuditOptions, DEFAULT_NAMESPACE},
     reload::{ConfigReader, Reloader, Sources},
+    widening::WatchRights,
     with_cluster::ClusterLoop,
     with_files,
 };
@@ -87,19 +88,20 @@ impl Service {
         stop: impl Future<Output = ()> + Send + 'static,
     ) -> Result<(), Problem> {
         let limits = self.loader.limits();
-        let (policy_objects, own_namespace) = match &self.objects {
+        let (policy_objects, rights, own_namespace) = match &self.objects {
             Objects::Cluster(cluster, audit) => {
                 let mirrored =
                     self.policy_objects.map(|registry| (mirror(cluster.clone(), objects::resource()), registry));
-                (mirrored, audit.own_namespace())
+                (mirrored, Some(WatchRights::new(cluster.clone(), audit.own_namespace())), audit.own_namespace())
             }
-            Objects::Files(_) => (None, DEFAULT_NAMESPACE),
+            Objects::Files(_) => (None, None, DEFAULT_NAMESPACE),
         };
         let reloader = Reloader::new(Sources {
             loader: self.loader,
             read_config: self.read_config,
             certificates: self.certificates.clone(),
             objects: policy_objects.clone().map(|(mirrored, registry)| ObjectSource::new(mirrored, registry)),
+            rights,
             own_namespace: own_namespace.into(),
         })?;
         let mut checker = Checker::of(reloader.policies());

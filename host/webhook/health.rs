@@ -148,14 +148,18 @@ impl Health {
         resources.sort();
         resources.dedup();
         if !resources.is_empty() {
-            let (role, account) = (format!("plimsoll-{}", policy.name), format!("{}:plimsoll", self.namespace));
-            reasons.push(format!(
-                "it may not read all that it audits and looks up; grant that with `oc create clusterrole {role} \
-                 --verb=get,list,watch --resource={}` and `oc create clusterrolebinding {role} --clusterrole={role} \
-                 --serviceaccount={account}`",
-                resources.join(",")
-            ));
+            let commands = grant_commands(&policy.name, &self.namespace, &resources);
+            reasons.push(format!("it may not read all that it audits and looks up; {commands}"));
         }
         reasons
     }
+}
+
+/// How to let the gate in a namespace read some resources, for one policy.
+pub(crate) fn grant_commands(policy: &str, namespace: &str, resources: &[String]) -> String {
+    let (role, resources) = (format!("plimsoll-{policy}"), resources.join(","));
+    format!(
+        "grant that with `oc create clusterrole {role} --verb=get,list,watch --resource={resources}` and \
+         `oc create clusterrolebinding {role} --clusterrole={role} --serviceaccount={namespace}:plimsoll`"
+    )
 }

@@ -121,7 +121,36 @@ fn a_bad_object_says_why_and_neither_replaces_a_working_one_nor_harms_another() 
         cluster.api.apply(&policy(name, spec)).ok();
         wait_for_status(&cluster, name, "NotLoaded", cause);
     }
+    push(&cluster, &registry.reference("labels:1"), &example_policy("required-labels"));
+    let (matching, parameters) = (json!({"kinds": ["Route.route.openshitf.io"]}), json!({"labels": ["a"]}));
+    let spec = json!({"module": registry.reference("labels:1"), "match": matching, "parameters": parameters});
+    cluster.api.apply(&policy("mistyped", spec)).ok();
+    wait_for_status(&cluster, "mistyped", "NotSynced", "does not serve");
     assert!(replica.api.get("/readyz").is_ok() && replica.policy("unique-hosts").unwrap()["upToDate"] == true);
     cluster.api.apply(&images(&tag, json!(["a.example"]))).ok();
     installation.replica("unhindered", &[]);
+}
+
+#[test]
+fn an_object_that_would_widen_a_watch_beyond_rbac_waits_for_the_grant() {
+    let (Some(cluster), Some(registry), Some(oc)) = (cluster(), Registry::start(), program("oc")) else { return };
+    let tag = registry.reference("labels:1");
+    push(&cluster, &tag, &example_policy("required-labels"));
+    let installation = plimsoll_testbed::Installation::new(&cluster, plimsoll(), &["--set=webhook.managed=true"]);
+    let replica = installation.replica("plimsoll-0", &[]);
+    installation.apply_registration(&replica);
+    let matching = json!({"kinds": ["Machine.machine.openshift.io"]});
+    cluster
+        .api
+        .apply(&policy("owners", json!({"module": tag, "match": matching, "parameters": {"labels": ["a"]}})))
+        .ok();
+
+    let status = wait_for_status(&cluster, "owners", "NotLoaded", "--resource=machines.machine.openshift.io");
+    assert_eq!(replica.policy("cpms").unwrap()["synced"], true);
+    for command in text(&status["conditions"][0]["message"]).split('`').filter_map(|quoted| quoted.strip_prefix("oc "))
+    {
+        CommandOutput::from(cluster.command(&oc).args(command.split(' '))).exits(0);
+    }
+    wait_for_status(&cluster, "owners", "Running", "");
+    assert_eq!(replica.policy("cpms").unwrap()["synced"], true);
 }

@@ -107,7 +107,9 @@ impl Reviewer {
         let unsynced = policy.views().filter(|view| view.usage.is_listed()).filter_map(|view| {
             let nothing = Query { name: Some("".into()), ..Query::list(view.usage.api.kind.clone(), None) };
             let why = store.look_up(&nothing, &view.spec).err()?;
-            (!matches!(why.cause, Cause::NotServed | Cause::NotCollected)).then_some((view, why))
+            // A kind that a user's match names, and that is not served, may well be mistyped.
+            let is_optional = why.cause == Cause::NotServed && !view.usage.api.is_guessed;
+            (!is_optional && why.cause != Cause::NotCollected).then_some((view, why))
         });
         unsynced.collect()
     }
