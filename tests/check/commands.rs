@@ -48,7 +48,7 @@ fn the_sound_examples_are_clean_and_an_empty_one_among_them_is_not() {
     assert_eq!(run(plimsoll().args(["check", "--each"]).args(examples("sound"))).code, 0);
     let empty = tempfile::tempdir().unwrap();
     let output = run(plimsoll().args(["check", "-o", "json", "--each", "examples/mcn-order/sound"]).arg(empty.path()));
-    assert!(output.code == 3 && output.each("undecided", "reason")[0].contains(empty.path().to_str().unwrap()));
+    assert!(output.code == 3 && output.each("undecided", "cluster") == [empty.path().to_str().unwrap()]);
 }
 
 #[test]

@@ -33,13 +33,15 @@ fn documents(text: &str) -> Vec<String> {
 
 fn wrap(document: &str, random: &mut Rng) -> String {
     let objects = parse_objects(document);
+    // An empty list has no fault to hide.
+    let Some(first) = objects.first() else { return document.into() };
     let wrapper = |kind| json!({"apiVersion": "wrap.example/v1", "kind": kind, "metadata": {"name": "w"}});
     let (mut wrapped, key, inner) = match random.u8(..7) {
         0 => (wrapper("Template"), "objects", json!(objects)),
         1 => (wrapper("ConfigMap"), "data", json!({"manifest.yaml": document})),
-        2 => (wrapper("Policy"), "spec", json!({"templates": [{"objectDefinition": objects[0]}]})),
+        2 => (wrapper("Policy"), "spec", json!({"templates": [{"objectDefinition": first}]})),
         3 => (wrapper("Bundle"), "items", json!(objects)),
-        4 => (json!({}), "result", json!(objects[0].to_string())),
+        4 => (json!({}), "result", json!(first.to_string())),
         5 => (json!({"apiVersion": "v1", "kind": "List"}), "items", json!(objects)),
         _ => return format!("Here it is:\n\n```yaml\n{document}```\n"),
     };
