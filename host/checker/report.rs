@@ -200,11 +200,17 @@ impl ReportBuilder<'_> {
     }
 }
 
-/// An entry for each policy that checks a kind which exists but cannot be listed.
+/// An entry for each policy that checks a kind which cannot be listed. One that is not served counts only if a match
+/// names it, since that name may be mistyped.
 pub(super) fn undecided_while_unavailable(environment: &Environment, kind: &GroupKind) -> Vec<Undecided> {
     match environment.store.why_unavailable(kind) {
-        Some(why) if !matches!(why.cause, Cause::NotServed | Cause::NotCollected) => {
-            let needs_list = |usage: &Usage| usage.is_checked() && !(usage.if_allowed && why.cause == Cause::Forbidden);
+        Some(why) if why.cause != Cause::NotCollected => {
+            let needs_list = |usage: &Usage| match why.cause {
+                _ if !usage.is_checked() => false,
+                Cause::NotServed => usage.api.is_guessed,
+                Cause::Forbidden => !usage.if_allowed,
+                _ => true,
+            };
             let policies = environment.policies.enabled.iter();
             let checking = policies.filter(|policy| policy.manifest.usage(kind).is_some_and(needs_list));
             checking.map(|policy| Undecided::by_policy(&policy.name, &why.message)).collect()

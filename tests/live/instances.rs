@@ -216,3 +216,15 @@ fn the_gate_runs_as_an_arbitrary_user_on_a_read_only_root_with_no_home() {
     wait_for_denial(&cluster, &pod("cell", "other.example/app"), "images/registry");
     assert_eq!(replica.api.get("/policies").ok()["errors"], json!([]));
 }
+
+#[test]
+fn a_matched_kind_that_is_not_served_leaves_a_live_check_undecided() {
+    let Some(cluster) = cluster() else { return };
+    let config = cluster.file("mistyped.yaml");
+    let instance = "{name: a, policy: required-labels, match: {kinds: [Namespace, Route.route.openshitf.io]}, parameters: {labels: []}}";
+    fs::write(&config, format!("instances: [{instance}]")).unwrap();
+    let component = plimsoll_testbed::example_policy("required-labels");
+    run(&cluster, &["check", "--live", "--no-bundled", "--policies", &component, "--config", utf8(&config)])
+        .exits(3)
+        .says("does not serve `routes.route.openshitf.io`");
+}
