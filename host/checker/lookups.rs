@@ -67,6 +67,11 @@ impl Lookups for LookupContext {
             .collect()
     }
 
+    fn stored_copy(&self) -> Option<ProjectedObject> {
+        let key = &self.object.as_ref().filter(|_| self.request.is_none())?.key;
+        Some(self.policy.view(&key.kind)?.project(&self.store.stored_copy(key)?))
+    }
+
     fn is_complete(&self, kind: &GroupKind) -> bool {
         self.policy.view(kind).is_some() && self.store.is_complete(kind)
     }

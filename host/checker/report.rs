@@ -207,7 +207,7 @@ pub(super) fn undecided_while_unavailable(environment: &Environment, kind: &Grou
         Some(why) if why.cause != Cause::NotCollected => {
             let needs_list = |usage: &Usage| match why.cause {
                 _ if !usage.is_checked() => false,
-                Cause::NotServed => usage.api.is_guessed,
+                Cause::NotServed => usage.may_be_mistyped,
                 Cause::Forbidden => !usage.if_allowed,
                 _ => true,
             };

@@ -19,7 +19,8 @@ pub(super) const REGISTRY_SCHEME: &str = "oci://";
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Policies")]
 pub(super) struct PolicyArgs {
-    /// Add the policies in a file, a folder or oci://REF; one replaces an earlier one of the same name
+    /// Add the policies in a file, a folder or oci://REF: components, Gatekeeper's YAML or
+    /// ValidatingAdmissionPolicies; one replaces an earlier one of the same name
     #[arg(long, value_name = "PLACE")]
     policies: Vec<String>,
     /// Leave out the policies that come with Plimsoll
@@ -46,6 +47,9 @@ pub(super) struct PolicyArgs {
     /// Run a pulled policy only with a cosign signature by this public key, or by another given so
     #[arg(long, value_name = "FILE")]
     verify_key: Vec<String>,
+    /// Run the Rego of a ConstraintTemplate that also has CEL
+    #[arg(long, hide_short_help = true)]
+    prefer_rego: bool,
     /// Allow plain HTTP to a registry that is not on this machine
     #[arg(long, hide_short_help = true)]
     registry_plain_http: bool,
@@ -76,6 +80,7 @@ impl PolicyArgs {
         let mut loader = Loader::new(Sandbox::builder().limits(self.limits()).build()?);
         loader.verify_with(config)?;
         let loader = if self.no_bundled { loader } else { loader.bundled()? };
+        let loader = if self.prefer_rego { loader.prefer_rego() } else { loader };
         Ok(add_places(loader, &self.policies, registry))
     }
 

@@ -6,6 +6,7 @@
 
 pub(crate) mod filter;
 pub(crate) mod json;
+pub(crate) mod kinds;
 pub(crate) mod listed;
 pub(crate) mod lookup;
 #[cfg(feature = "cli")]

@@ -4,11 +4,12 @@ use std::{collections::HashMap, fmt, mem, path::PathBuf};
 
 use super::{
     files::FileSource,
+    programs::{Part, Programs, mentions_policies},
     source::{Fetched, LoadContext, PolicySource},
 };
 use crate::{
     checker::Checker,
-    model::{Digest, InputSummary, Problem},
+    model::{Digest, InputSummary, Problem, ProblemKind, Source},
     policy::{Config, Policy},
     sandbox::Sandbox,
 };
@@ -29,6 +30,7 @@ pub struct Loader {
     context: LoadContext,
     bundled: Vec<Policy>,
     sources: Vec<TrackedSource>,
+    programs: Programs,
     precompiles: bool,
 }
 
@@ -44,6 +46,8 @@ pub struct Loaded {
     pub notices: Vec<Problem>,
     /// Where each of the errors is from.
     pub(crate) failed: Vec<FailedOrigin>,
+    /// The objects of the YAML files, until they are built into policies.
+    parts: Vec<Part>,
 }
 
 #[derive(Clone, Debug)]
@@ -73,7 +77,7 @@ impl Loaded {
 
 pub(crate) struct TrackedSource {
     source: Box<dyn PolicySource>,
-    by_origin: HashMap<String, TrackedComponent>,
+    by_origin: HashMap<String, TrackedFile>,
 }
 
 #[cfg(feature = "service")]
@@ -86,8 +90,10 @@ impl TrackedSource {
 }
 
 #[derive(Default)]
-struct TrackedComponent {
+struct TrackedFile {
     last_good: Option<Policy>,
+    /// What a YAML file held when it last parsed.
+    parts: Vec<Part>,
     last_tried: Option<Digest>,
     /// Why the bytes last tried did not load.
     load_error: Option<Problem>,
@@ -103,7 +109,7 @@ impl Loader {
             #[cfg(feature = "oci")]
             keys: Vec::new(),
         };
-        Self { context, bundled: Vec::new(), sources: Vec::new(), precompiles: false }
+        Self { context, bundled: Vec::new(), sources: Vec::new(), programs: Programs::default(), precompiles: false }
     }
 
     /// Adds the policies that come with Plimsoll. Any other policy of the same name replaces one.
@@ -111,7 +117,8 @@ impl Loader {
         Ok(Self { bundled: self.context.sandbox.bundled()?, ..self })
     }
 
-    /// Adds a component's file, or the `.wasm` files directly in a folder.
+    /// Adds a component's file, a YAML file of ConstraintTemplates, Constraints, ValidatingAdmissionPolicies and
+    /// bindings, or a folder: the `.wasm` files directly in it, and the YAML files at any depth.
     pub fn path(self, path: impl Into<PathBuf>) -> Self {
         self.with_source(FileSource::new(path.into()))
     }
@@ -128,6 +135,12 @@ impl Loader {
     pub fn verify_with(&mut self, config: &Config) -> Result<(), Problem> {
         self.context.keys = super::oci::PublicKey::read_all(&config.verify_keys)?;
         Ok(())
+    }
+
+    /// Runs the Rego of a ConstraintTemplate that also has CEL. Otherwise the CEL runs, as it does in Gatekeeper.
+    pub fn prefer_rego(mut self) -> Self {
+        self.programs.prefers_rego = true;
+        self
     }
 
     /// Counts a policy as loaded only once it has compiled. Otherwise compiling waits until the policy is first needed,
@@ -150,7 +163,20 @@ impl Loader {
             self.load_source(source, &mut loaded);
         }
         self.sources = sources;
+        self.load_programs(&mut loaded);
         loaded
+    }
+
+    /// The parts of a program may come from several sources, so it is built after all have been polled.
+    fn load_programs(&mut self, loaded: &mut Loaded) {
+        self.programs.update(mem::take(&mut loaded.parts), &self.context.sandbox);
+        loaded.notices.extend_from_slice(self.programs.notices());
+        for (name, built) in self.programs.built() {
+            loaded.policies.extend(built.last_good.clone());
+            if let Some(problem) = built.error.clone() {
+                loaded.add_error(name, problem, built.last_good.is_some());
+            }
+        }
     }
 
     #[cfg(feature = "service")]
@@ -177,20 +203,22 @@ impl Loader {
             match fetched {
                 Fetched::Unchanged => {}
                 Fetched::Bytes(bytes) => self.try_version(&mut component, &origin, bytes, source.as_ref()),
+                Fetched::Text { bytes, is_named } => self.try_text(&mut component, &origin, &bytes, is_named),
                 Fetched::Unreadable(problem) => component.read_error = Some(problem),
                 Fetched::Missing(problem) => {
-                    component = TrackedComponent { read_error: Some(problem), ..TrackedComponent::default() };
+                    component = TrackedFile { read_error: Some(problem), ..TrackedFile::default() };
                 }
             }
             loaded.policies.extend(component.last_good.clone());
+            loaded.parts.extend_from_slice(&component.parts);
             if let Some(problem) = component.read_error.clone().or(component.load_error.clone()) {
-                loaded.add_error(&origin, problem, component.last_good.is_some());
+                loaded.add_error(&origin, problem, component.last_good.is_some() || !component.parts.is_empty());
             }
             by_origin.insert(origin, component);
         }
     }
 
-    fn try_version(&self, component: &mut TrackedComponent, origin: &str, bytes: Vec<u8>, source: &dyn PolicySource) {
+    fn try_version(&self, component: &mut TrackedFile, origin: &str, bytes: Vec<u8>, source: &dyn PolicySource) {
         component.read_error = None;
         let digest = Digest::of(&bytes);
         if component.last_tried.replace(digest) == Some(digest) {
@@ -204,6 +232,28 @@ impl Loader {
             }
             Err(problem) => component.load_error = Some(problem),
         }
+    }
+
+    fn try_text(&self, file: &mut TrackedFile, origin: &str, bytes: &[u8], is_named: bool) {
+        file.read_error = None;
+        let digest = Digest::of(bytes);
+        if file.last_tried.replace(digest) == Some(digest) {
+            return;
+        }
+        let must_parse = is_named || file.parts.iter().any(Part::is_policy) || mentions_policies(bytes);
+        let parts = self.context.sandbox.check_size(origin, bytes);
+        file.load_error = match parts.and_then(|()| Part::read_all(origin, bytes, self.context.sandbox.limits())) {
+            // A file that is being written is empty for a moment.
+            Ok(parts) if parts.is_empty() && must_parse && (is_named || bytes.is_empty()) => {
+                Some(Problem::new(ProblemKind::Load, "it holds no policy").at(Source::file(origin)))
+            }
+            Ok(parts) => {
+                file.parts = parts;
+                file.parts.iter_mut().for_each(|part| part.is_named = is_named);
+                None
+            }
+            Err(problem) => must_parse.then_some(problem),
+        };
     }
 
     fn prepare(&self, policy: Policy) -> Result<Policy, Problem> {

@@ -32,7 +32,10 @@ pub(super) struct Polled {
 pub(super) enum Fetched {
     /// The same as last time.
     Unchanged,
+    /// A component.
     Bytes(Vec<u8>),
+    /// YAML or JSON. A file that was only found in a folder need not hold any policy.
+    Text { bytes: Vec<u8>, is_named: bool },
     /// It cannot be read just now, so its last good version stays.
     Unreadable(Problem),
     /// It does not exist, so its last good version goes.

@@ -41,6 +41,8 @@ pub(crate) struct AdmissionInfo {
     pub user: String,
     pub groups: Vec<String>,
     pub dry_run: bool,
+    /// The request as JSON, but for its objects.
+    pub json: String,
 }
 
 /// Subresources whose requests open a connection to a Pod. Policies see that as a creation, as RBAC does.

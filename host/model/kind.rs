@@ -58,7 +58,7 @@ pub struct ApiResource {
     pub(crate) namespaced: bool,
     pub(crate) versions: Vec<String>,
     /// Only the kind was named, so the plural and the scope are guesses, which discovery corrects.
-    #[serde(skip)]
+    #[serde(default, rename = "guessed", skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_guessed: bool,
 }
 

@@ -36,6 +36,23 @@ pub(crate) enum Occasion {
 /// The value of each parameter that has one. A list or a map is JSON.
 pub(crate) type Parameters = BTreeMap<String, String>;
 
+/// Why a policy cannot work with its parameters.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{reason}")]
+pub(crate) struct Refusal {
+    pub reason: String,
+    /// A JSON Pointer into the parameter at fault. It may be empty.
+    pub path: String,
+    /// The line and column within that field's text, counted from 1.
+    pub position: Option<(usize, usize)>,
+}
+
+impl From<String> for Refusal {
+    fn from(reason: String) -> Self {
+        Self { reason, path: String::new(), position: None }
+    }
+}
+
 /// One event for one policy. The fields are those of the contract's `event`.
 pub(crate) struct Call {
     pub occasion: Occasion,
@@ -81,6 +98,9 @@ pub(crate) trait Lookups: Send {
 
     /// The proposed changes to objects of a kind.
     fn changes(&self, kind: &GroupKind) -> Vec<ProposedChange<ProjectedObject>>;
+
+    /// The stored copy that the call's object is laid over, if it is a proposal.
+    fn stored_copy(&self) -> Option<ProjectedObject>;
 
     /// Whether the store holds every object of a kind, in every namespace.
     fn is_complete(&self, kind: &GroupKind) -> bool;

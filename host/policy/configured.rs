@@ -56,7 +56,7 @@ impl ConfiguredPolicy {
         // A command leaves a bundled policy uncompiled until it is needed, and its evaluation then refuses a bad value.
         let is_lazy = policy.is_bundled() && instance.is_none() && config.gate_namespace.is_none();
         let mut described = if mode != Mode::Off && !is_lazy && has_values_to_validate(policy.manifest(), &parameters) {
-            policy.with_parameters(&parameters)?
+            policy.with_parameters(&parameters).map_err(|refusal| refusal.reason)?
         } else {
             policy.clone()
         };
@@ -80,11 +80,15 @@ impl ConfiguredPolicy {
             name: described.name().into(),
             instance_of: instance.map(|_| policy.name().into()),
             mode,
-            on_failure: settings.on_failure.unwrap_or(config.on_failure),
+            on_failure: settings.on_failure.unwrap_or(if manifest.fails_closed {
+                OnFailure::Deny
+            } else {
+                config.on_failure
+            }),
             mutates: settings.mutate && mode == Mode::Enforce,
             mutates_service_accounts: settings.mutate_service_accounts,
             parameters,
-            spared_namespaces: if is_wide { spared_namespaces(&matching, config) } else { Vec::new() },
+            spared_namespaces: if is_wide { spared_namespaces(&manifest, &matching, config) } else { Vec::new() },
             views: declared.into_iter().map(|usage| (usage.api.kind.clone(), view(usage))).collect(),
             wildcard: wildcard.into_iter().map(view).next(),
             any_kind,
@@ -237,8 +241,8 @@ fn ineffective(manifest: &Manifest, settings: &PolicySettings) -> Vec<String> {
     found
 }
 
-fn spared_namespaces(matching: &Match, config: &Config) -> Vec<String> {
-    let mut spared = vec![SYSTEM_NAMESPACE.to_owned()];
+fn spared_namespaces(manifest: &Manifest, matching: &Match, config: &Config) -> Vec<String> {
+    let mut spared = Vec::from_iter((!manifest.reviews_kube_system).then(|| SYSTEM_NAMESPACE.to_owned()));
     spared.extend(config.gate_namespace.clone());
     spared.dedup();
     spared.retain(|name| {

@@ -4,7 +4,10 @@ use super::{
     names::{did_you_mean, is_dns_label, is_pattern, matches},
     validate::is_alphanumeric_or,
 };
-use crate::model::{ApiResource, GroupKind};
+use crate::{
+    common::kinds::{self, plural},
+    model::{ApiResource, GroupKind},
+};
 
 /// The group of `Policy` objects.
 pub(crate) const OWN_GROUP: &str = "plimsoll.dev";
@@ -15,29 +18,6 @@ pub(crate) const SPARED_GROUPS: [&str; 3] = ["authentication.k8s.io", "authoriza
 pub(crate) const SPARED_KINDS: [&str; 4] = ["Secret.", "Event.", "Event.events.k8s.io", "Lease.coordination.k8s.io"];
 /// Nor for kinds whose names end like this. In any group, such as OpenShift's OAuth server's, they hold tokens.
 pub(crate) const SPARED_ENDINGS: [&str; 2] = ["Review", "Token"];
-
-/// Kubernetes' own kinds, which need no group: the group, its namespaced kinds, and its cluster-scoped ones.
-const BUILT_IN: [(&str, &str, &str); 14] = [
-    (
-        "",
-        "ConfigMap Endpoints Event LimitRange PersistentVolumeClaim Pod PodTemplate ReplicationController \
-         ResourceQuota Secret Service ServiceAccount",
-        "Namespace Node PersistentVolume",
-    ),
-    ("apiextensions.k8s.io", "", "CustomResourceDefinition"),
-    ("apps", "DaemonSet Deployment ReplicaSet StatefulSet", ""),
-    ("autoscaling", "HorizontalPodAutoscaler", ""),
-    ("batch", "CronJob Job", ""),
-    ("certificates.k8s.io", "", "CertificateSigningRequest"),
-    ("coordination.k8s.io", "Lease", ""),
-    ("discovery.k8s.io", "EndpointSlice", ""),
-    ("networking.k8s.io", "Ingress NetworkPolicy", "IngressClass"),
-    ("node.k8s.io", "", "RuntimeClass"),
-    ("policy", "PodDisruptionBudget", ""),
-    ("rbac.authorization.k8s.io", "Role RoleBinding", "ClusterRole ClusterRoleBinding"),
-    ("scheduling.k8s.io", "", "PriorityClass"),
-    ("storage.k8s.io", "", "CSIDriver CSINode StorageClass VolumeAttachment"),
-];
 
 /// `Kind.group`, which for the core group ends in a dot.
 pub(crate) fn qualified(kind: &GroupKind) -> String {
@@ -86,7 +66,7 @@ fn resource(name: &str) -> Result<ApiResource, String> {
         (None, Some((kind, group)))
             if is_kind_name(kind) && group.contains('.') && group.split('.').all(is_dns_label) =>
         {
-            ApiResource { is_guessed: true, ..ApiResource::new(GroupKind::new(group, kind), plural(kind), true) }
+            resource_of(GroupKind::new(group, kind))
         }
         (None, _) => {
             let known: Vec<_> = built_in().map(|api| api.kind.name).collect();
@@ -113,25 +93,17 @@ fn is_kind_name(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_uppercase()) && is_alphanumeric_or(name, "")
 }
 
+/// Kubernetes' own kinds, which need no group.
 fn built_in() -> impl Iterator<Item = ApiResource> {
-    BUILT_IN.into_iter().flat_map(|(group, namespaced, cluster_scoped)| {
-        let with_scope = move |names: &'static str, is_namespaced| {
-            let api = move |name| ApiResource::new(GroupKind::new(group, name), plural(name), is_namespaced);
-            names.split_whitespace().map(api)
-        };
-        with_scope(namespaced, true).chain(with_scope(cluster_scoped, false))
-    })
+    kinds::built_in()
+        .map(|kind| ApiResource::new(GroupKind::new(kind.group, kind.name), plural(kind.name), kind.is_namespaced))
 }
 
-/// The plural that nearly every kind has.
-fn plural(kind: &str) -> String {
-    let singular = kind.to_lowercase();
-    match singular.strip_suffix('y') {
-        _ if singular == "endpoints" => singular,
-        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-        _ if ["s", "x", "ch", "sh"].iter().any(|ending| singular.ends_with(ending)) => format!("{singular}es"),
-        _ => format!("{singular}s"),
-    }
+/// The resource of a kind of which nothing else is known.
+pub(crate) fn resource_of(kind: GroupKind) -> ApiResource {
+    let guess =
+        |kind: GroupKind| ApiResource { is_guessed: true, ..ApiResource::new(kind.clone(), plural(&kind.name), true) };
+    built_in().find(|api| api.kind == kind).unwrap_or_else(|| guess(kind))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use super::{
-    call::{Call, CallResult, Parameters},
+    call::{Call, CallResult, Parameters, Refusal},
     manifest::Manifest,
 };
 use crate::model::{Digest, Problem};
@@ -17,7 +17,7 @@ pub(crate) trait Evaluator: Send + Sync {
     fn compile(&self) -> Result<(), Problem>;
 
     /// The manifest for these values, or why the policy refuses them.
-    fn describe(&self, parameters: &Arc<Parameters>) -> Result<Manifest, String>;
+    fn describe(&self, parameters: &Arc<Parameters>) -> Result<Manifest, Refusal>;
 
     /// Evaluates one event. No state may pass from one call to the next.
     fn call(&self, manifest: &Arc<Manifest>, call: Call) -> CallResult;
@@ -79,8 +79,23 @@ impl Policy {
     }
 
     /// The policy as it describes itself for these values, or why it refuses them.
-    pub(super) fn with_parameters(&self, parameters: &Arc<Parameters>) -> Result<Self, String> {
+    pub(super) fn with_parameters(&self, parameters: &Arc<Parameters>) -> Result<Self, Refusal> {
         Ok(Self { manifest: self.evaluator.describe(parameters)?.into(), ..self.clone() })
+    }
+
+    /// An interpreter with a program as the value of its one parameter, which makes a policy that has none.
+    pub(crate) fn with_program(&self, program: String, name: &str, origin: &str) -> Result<Self, Refusal> {
+        let digest = Digest::of(format!("{}{program}", self.digest).as_bytes());
+        let parameters = self.manifest.parameter_names().take(1).map(String::from).zip([program]).collect();
+        let manifest = Manifest {
+            name: name.into(),
+            parameters: Vec::new(),
+            validated: Vec::new(),
+            spares_system_namespaces: true,
+            reviews_kube_system: true,
+            ..self.evaluator.describe(&Arc::new(parameters))?
+        };
+        Ok(Self { manifest: manifest.into(), origin: origin.into(), digest, evaluator: self.evaluator.clone() })
     }
 
     /// The policy under an instance's name, which its findings then carry.

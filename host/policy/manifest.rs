@@ -38,6 +38,15 @@ pub(crate) struct Manifest {
     /// It leaves requests in `kube-system` and the gate's own namespace alone, unless its match asks for them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub spares_system_namespaces: bool,
+    /// It reviews `kube-system` even so, as the engine that it was written for does.
+    #[serde(skip)]
+    pub reviews_kube_system: bool,
+    /// Its `on-failure` is `deny`, unless the user sets that for this policy.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fails_closed: bool,
+    /// What it worked out from its settings, for each evaluation to start from.
+    #[serde(skip)]
+    pub kept: Vec<Arc<[u8]>>,
 }
 
 impl Manifest {
@@ -111,6 +120,12 @@ pub(crate) struct Usage {
     /// The fields by which it selects.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub indexes: Vec<Arc<str>>,
+    /// The patterns to which a wildcard is narrowed, if any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub only_kinds: Vec<String>,
+    /// A user's match names the kind, so a cluster that does not serve it leaves the policy undecided.
+    #[serde(skip)]
+    pub may_be_mistyped: bool,
     /// An object is judged if it passes any.
     pub judge: Vec<Filter>,
     pub admit: Vec<Admit>,
@@ -132,6 +147,8 @@ impl Usage {
             survey_proposals: false,
             if_allowed: false,
             indexes: Vec::new(),
+            only_kinds: Vec::new(),
+            may_be_mistyped: false,
             judge: Vec::new(),
             admit: Vec::new(),
             logs: Vec::new(),

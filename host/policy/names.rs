@@ -22,8 +22,14 @@ pub(crate) fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a s
     Some(format!("did you mean `{nearest}`?"))
 }
 
-/// Whether a name is a label of RFC 1123, as most names in Kubernetes must be.
+/// Whether a name is a label of RFC 1123, as a namespace's must be.
 pub(crate) fn is_dns_label(name: &str) -> bool {
+    name.len() <= 63 && !name.contains('.') && is_dns_subdomain(name)
+}
+
+/// Whether a name is one that most objects may have.
+pub(crate) fn is_dns_subdomain(name: &str) -> bool {
     let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    (1..=63).contains(&name.len()) && name.chars().all(is_allowed) && name.trim_matches('-') == name
+    let is_part = |part: &str| !part.is_empty() && part.chars().all(is_allowed) && part.trim_matches('-') == part;
+    name.len() <= 253 && name.split('.').all(is_part)
 }

@@ -29,7 +29,8 @@ pub(super) fn narrow(manifest: &mut Manifest, settings: &PolicySettings) -> Resu
 }
 
 fn expand(manifest: &mut Manifest, wildcard: Usage, named: Option<&Vec<String>>) -> Result<Option<AnyKind>, String> {
-    let (resources, any_kind) = match named {
+    let declared = Some(&wildcard.only_kinds).filter(|patterns| !patterns.is_empty());
+    let (resources, any_kind) = match named.or(declared) {
         Some(names) => kinds::resolve(names)?,
         None => (Vec::new(), Some(AnyKind { patterns: None })),
     };
@@ -41,7 +42,12 @@ fn expand(manifest: &mut Manifest, wildcard: Usage, named: Option<&Vec<String>>)
     }
     for api in resources {
         if manifest.usage(&api.kind).is_none() {
-            manifest.kinds.push(Usage { api, ..wildcard.clone() });
+            manifest.kinds.push(Usage {
+                may_be_mistyped: api.is_guessed,
+                api,
+                only_kinds: Vec::new(),
+                ..wildcard.clone()
+            });
         }
     }
     manifest.spares_system_namespaces = true;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{
     manifest::{Manifest, Usage},
-    names::is_dns_label,
+    names::{is_dns_label, is_dns_subdomain},
 };
 use crate::model::carries_other_kind;
 
@@ -24,7 +24,7 @@ impl Manifest {
         }
         let mut rule_names = HashSet::new();
         for rule in &self.rules {
-            if !rule.name.split_once('/').is_some_and(|(family, name)| is_dns_label(family) && is_dns_label(name)) {
+            if !rule.name.split_once('/').is_some_and(|(family, name)| is_dns_label(family) && is_dns_subdomain(name)) {
                 return Err(format!("its rule `{}` is not named like `family/rule`", rule.name));
             }
             if !rule_names.insert(&rule.name) {
@@ -91,8 +91,8 @@ impl Usage {
     }
 
     fn only_judges_and_reviews(&self) -> bool {
-        let Self { api, fields, judge, admit, .. } = self.clone();
-        let plain = Self { fields, judge, admit, ..Self::new(api) };
+        let Self { api, fields, judge, admit, only_kinds, .. } = self.clone();
+        let plain = Self { fields, judge, admit, only_kinds, ..Self::new(api) };
         plain == *self && self.admit.iter().all(|admit| admit.subresource.is_empty())
     }
 
@@ -102,6 +102,7 @@ impl Usage {
             && (api.kind.group.is_empty() || api.kind.group.split('.').all(is_dns_label))
             && is_dns_label(&api.plural);
         (is_named || api.kind.is_any())
+            && self.only_kinds.iter().all(|pattern| pattern.contains('*') && is_alphanumeric_or(pattern, "*.-"))
             && api.versions.iter().all(|version| is_dns_label(version))
             && self.namespace.as_deref().is_none_or(is_dns_label)
             && self.admit.iter().all(|admit| admit.subresource.is_empty() || is_dns_label(&admit.subresource))

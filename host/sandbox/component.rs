@@ -20,14 +20,14 @@ use crate::{
     model::{Digest, Problem, ProblemKind, Source},
     policy::{
         Evaluator,
-        call::{Call, CallError, CallResult, Parameters},
+        call::{Call, CallError, CallResult, Parameters, Refusal},
         manifest::Manifest,
     },
 };
 
 const PACKAGE: &str = "plimsoll:policy/";
 /// The version in `wit/policy.wit`.
-const CONTRACT: [u32; 3] = [0, 1, 2];
+const CONTRACT: [u32; 3] = [0, 1, 3];
 /// A tight time limit is meant for evaluations, and a cached manifest would not have been held to it either.
 const MIN_DESCRIBE_TIME: Duration = Duration::from_secs(1);
 
@@ -44,7 +44,7 @@ impl Evaluator for PolicyComponent {
         self.linked().map(drop).map_err(|cause| self.load_error(&cause))
     }
 
-    fn describe(&self, parameters: &Arc<Parameters>) -> Result<Manifest, String> {
+    fn describe(&self, parameters: &Arc<Parameters>) -> Result<Manifest, Refusal> {
         self.call_describe(Some(parameters.clone()))
     }
 
@@ -82,7 +82,7 @@ impl PolicyComponent {
         if let Some(manifest) = self.runtime.cache.manifest(self.digest) {
             return Ok(manifest);
         }
-        let manifest = self.call_describe(None).map_err(|cause| self.load_error(&cause))?;
+        let manifest = self.call_describe(None).map_err(|refusal| self.load_error(&refusal.reason))?;
         self.runtime.cache.store_manifest(self.digest, &manifest);
         Ok(manifest)
     }
@@ -91,15 +91,19 @@ impl PolicyComponent {
         Problem::new(ProblemKind::Load, format!("cannot load this policy: {cause}")).at(Source::file(&self.origin))
     }
 
-    fn call_describe(&self, settings: Option<Arc<Parameters>>) -> Result<Manifest, String> {
+    fn call_describe(&self, settings: Option<Arc<Parameters>>) -> Result<Manifest, Refusal> {
         let linked = self.linked()?;
         let mut limits = self.runtime.limits;
         limits.evaluation_time = limits.evaluation_time.max(MIN_DESCRIBE_TIME);
         let mut store = self.store(HostState::for_describe(limits, settings));
+        // What it keeps may be as large as its memory.
+        store.set_hostcall_fuel(limits.evaluation_memory.bytes());
         linked
             .instantiate(&mut store)
             .and_then(|instance| instance.call_describe(&mut store, Resource::new_borrow(0)))
-            .map_err(|error| call_error(&error, store.data()).to_string())?;
+            .map_err(|error| {
+                error.downcast().unwrap_or_else(|error| Refusal::from(call_error(&error, store.data()).to_string()))
+            })?;
         let manifest = store.into_data().declared;
         manifest.validate()?;
         Ok(manifest)

@@ -22,6 +22,16 @@ static BUNDLED: &[(Digest, &[u8])] = include!(concat!(env!("OUT_DIR"), "/bundled
 /// What the bundled components answer to `describe`, by digest, so that a first run compiles only those it needs.
 static BUNDLED_MANIFESTS: &str = include_str!("../bundled/manifests.json");
 
+static CEL: (Digest, &[u8]) = include!(concat!(env!("OUT_DIR"), "/cel.rs"));
+static REGO: (Digest, &[u8]) = include!(concat!(env!("OUT_DIR"), "/rego.rs"));
+
+/// A policy language for which Plimsoll comes with an interpreter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Language {
+    Cel,
+    Rego,
+}
+
 /// Loads policies. Each call to one runs in a fresh instance with no files, network, clock or randomness.
 #[derive(Clone)]
 pub struct Sandbox(Arc<Runtime>);
@@ -90,13 +100,17 @@ impl Sandbox {
 
     /// The policy in a component. `origin` says in messages where it came from.
     pub fn load_bytes(&self, origin: &str, component: Vec<u8>) -> Result<Policy, Problem> {
-        let limits = self.limits();
-        if component.len() > limits.component_size.bytes() {
-            let message = format!("the component is larger than {}", limits.component_size);
-            let help = format!("raise the limit with {}", limits.name(Limit::ComponentSize));
-            return Err(Problem::new(ProblemKind::Limit, message).at(Source::file(origin)).with_help(help));
-        }
+        self.check_size(origin, &component)?;
         self.policy(origin, Digest::of(&component), component.into(), None)
+    }
+
+    /// The component that interprets a language. It judges nothing until it is given a program.
+    pub(crate) fn interpreter(&self, language: Language) -> Result<Policy, Problem> {
+        let (digest, bytes) = match language {
+            Language::Cel => CEL,
+            Language::Rego => REGO,
+        };
+        self.policy(BUNDLED_ORIGIN, digest, Cow::Borrowed(bytes), None)
     }
 
     pub(crate) fn limits(&self) -> &Limits {
@@ -106,6 +120,18 @@ impl Sandbox {
     #[cfg(feature = "oci")]
     pub(crate) fn cache_folder(&self) -> Option<&Path> {
         self.0.cache_folder.as_deref()
+    }
+
+    /// Refuses a component, or a file of policies, that is over the limit.
+    pub(crate) fn check_size(&self, origin: &str, bytes: &[u8]) -> Result<(), Problem> {
+        let limits = self.limits();
+        if bytes.len() > limits.component_size.bytes() {
+            let what = if bytes.starts_with(b"\0asm") { "component" } else { "file" };
+            let message = format!("the {what} is larger than {}", limits.component_size);
+            let help = format!("raise the limit with {}", limits.name(Limit::ComponentSize));
+            return Err(Problem::new(ProblemKind::Limit, message).at(Source::file(origin)).with_help(help));
+        }
+        Ok(())
     }
 
     /// Reads a component's file, but no more of it than it takes to see that it is too large.

@@ -9,4 +9,5 @@ mod load;
 mod runtime;
 mod wasi;
 
+pub(crate) use load::Language;
 pub use load::{Sandbox, SandboxBuilder};

@@ -1,10 +1,15 @@
 //! The documents of a file that people write for Plimsoll itself: the configuration, or policy tests.
 
+use std::borrow::Cow;
+
 use super::{
     source_text::{SourceText, Syntax},
     writer::Converted,
 };
-use crate::model::{Limits, Problem, Source};
+use crate::{
+    common::json,
+    model::{Limits, Problem, Source},
+};
 
 /// One document of a YAML file.
 #[derive(Debug)]
@@ -18,9 +23,38 @@ impl Document {
         &self.json
     }
 
+    pub fn file(&self) -> &str {
+        &self.source.file
+    }
+
     /// The place of the field at a JSON Pointer or, if it is not written there, of its nearest parent that is.
     pub fn locate(&self, pointer: &str) -> Source {
         self.source.locate("", pointer)
+    }
+
+    /// The place of a line and column, counted from 1, within the string at a JSON Pointer. `None` if the string is not
+    /// written as it reads, as when it has escapes or is folded.
+    pub fn locate_within(&self, pointer: &str, line: usize, column: usize) -> Option<Source> {
+        let text = json::text(json::pointer(&self.json, pointer)?);
+        let spans = self.source.spans()?;
+        let span = spans.trail(pointer).last()?.value.span.clone();
+        // Each line of the string is looked for after the one before it.
+        let mut found = span.start..span.start;
+        for wanted in text.split('\n').take(line) {
+            let start = found.end + self.source.text.get(found.end..span.end)?.find(wanted)?;
+            found = start..start + wanted.len();
+        }
+        let in_line = self.source.text.get(found.clone())?.char_indices().nth(column.saturating_sub(1));
+        let at = in_line.map_or(found.end, |(offset, _)| found.start + offset);
+        Some(self.source.show(at..self.source.text.ceil_char_boundary(at + 1), 0..self.source.text.len()))
+    }
+}
+
+/// A file's text. It is UTF-8 unless a byte order mark says otherwise, as after `>` in Windows PowerShell.
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (_, encoding, true) => Err(format!("it is not {} text", encoding.name())),
     }
 }
 

@@ -15,7 +15,7 @@ pub(crate) mod tests;
 mod transcode;
 mod writer;
 
-pub(crate) use document::{Document, documents};
+pub(crate) use document::{Document, decode, documents};
 #[cfg(feature = "input")]
 pub(crate) use {
     document::is_separator,

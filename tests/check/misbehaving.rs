@@ -70,10 +70,10 @@ fn what_is_not_a_policy_gets_one_sentence_and_replaces_nothing() {
         (wat::parse_str(another_world).unwrap(), "it implements another world"),
         (wat::parse_str(wrong_types).unwrap(), "it does not fit the `plimsoll:policy` world"),
         (fs::read(TEST_POLICY).unwrap()[..5000].to_vec(), "it is not a valid component"),
-        (test_policy_with("@0.1.2", "@0.1.9"), "it was built for contract 0.1.9 and this host has 0.1.2"),
+        (test_policy_with("@0.1.3", "@0.1.9"), "it was built for contract 0.1.9 and this host has 0.1.3"),
         (
             test_policy_with("plimsoll:policy/cluster", "stranger:policy/cluster"),
-            "it imports `stranger:policy/cluster@0.1.2`",
+            "it imports `stranger:policy/cluster@0.1.3`",
         ),
         (test_policy_with("test/warning", "test warning"), "its rule `test warning` is not named like"),
     ] {

@@ -17,6 +17,7 @@ pub const FOLDER: &str = "host/bundled";
 struct Component {
     name: String,
     package: String,
+    profile: String,
     /// Where it is committed: in the bundle, unless the package names a `folder`.
     path: PathBuf,
 }
@@ -57,7 +58,7 @@ pub fn check(root: &Path) -> Result<()> {
 impl Component {
     fn build(&self, root: &Path) -> Result<Vec<u8>> {
         let toolchain = Toolchain::pinned().or_else(|_| Toolchain::install())?;
-        toolchain.build_component(root, &["--locked", "--profile", "component", "--package", &self.package])
+        toolchain.build_component(root, &["--locked", "--profile", &self.profile, "--package", &self.package])
     }
 }
 
@@ -66,7 +67,12 @@ fn components(root: &Path) -> Result<Vec<Component>> {
     let component = |package| {
         let name = text(package, "/metadata/plimsoll/component")?;
         let folder = text(package, "/metadata/plimsoll/folder").unwrap_or(FOLDER.into());
-        Some(Component { path: root.join(folder).join(format!("{name}.wasm")), name, package: text(package, "/name")? })
+        Some(Component {
+            path: root.join(folder).join(format!("{name}.wasm")),
+            name,
+            package: text(package, "/name")?,
+            profile: text(package, "/metadata/plimsoll/profile").unwrap_or("component".into()),
+        })
     };
     Ok(workspace(root)?.iter().filter_map(component).collect())
 }

@@ -3,11 +3,12 @@
 use std::{collections::BTreeMap, sync::mpsc::Receiver};
 
 use jiff::{SignedDuration, Timestamp};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{
     edit::merge_patched,
     format::{self, Admit, Target},
+    request::request_about,
 };
 use crate::{
     checker::{Checker, Trace, admission::Write},
@@ -126,12 +127,21 @@ impl FakeCluster {
         if let Some(merge) = &admit.merge {
             object = merge_patched(&object, merge)?;
         }
+        let user = admit.user.clone().unwrap_or("tester".into());
+        let mut request = request_about(&object);
+        request.extend([
+            ("operation".into(), json!(operation)),
+            ("userInfo".into(), json!({"username": user, "groups": admit.groups})),
+            ("dryRun".into(), json!(admit.dry_run)),
+        ]);
+        request.extend((!admit.subresource.is_empty()).then(|| ("subResource".into(), json!(admit.subresource))));
         let info = AdmissionInfo {
             operation,
             subresource: admit.subresource.clone(),
-            user: admit.user.clone().unwrap_or("tester".into()),
+            user,
             groups: admit.groups.clone(),
             dry_run: admit.dry_run,
+            json: Value::Object(request).to_string(),
         };
         let carried = |json: &Map<String, Value>| {
             Object::carried(object.key.clone(), &object.api_version, &Value::Object(json.clone()).to_string())

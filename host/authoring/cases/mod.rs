@@ -6,6 +6,7 @@
 //! | `expect`, `matching` | Compare a verdict with a case's `expect` |
 //! | `fake_cluster`, `edit` | The objects and the clock that a case acts on |
 //! | `run` | Runs one case |
+//! | `gator` | Runs a suite of Gatekeeper's `gator verify` |
 //! | `runner`, `results` | Run files of cases, and print how they went |
 //! | `cut`, `reads`, `transcript` | Turn an input into a case |
 
@@ -15,8 +16,10 @@ mod expect;
 mod failure;
 mod fake_cluster;
 mod format;
+mod gator;
 mod matching;
 mod reads;
+mod request;
 pub(crate) mod results;
 mod run;
 mod runner;

@@ -5,7 +5,7 @@
 
 use std::{borrow::Cow, fmt, sync::Arc};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::{
@@ -32,7 +32,8 @@ struct Envelope<'a> {
     request: RequestFields<'a>,
 }
 
-#[derive(Deserialize)]
+/// It serialises without its objects.
+#[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", expecting = "a request")]
 struct RequestFields<'a> {
     uid: String,
@@ -40,26 +41,41 @@ struct RequestFields<'a> {
     kind: RequestKind<'a>,
     #[serde(borrow, default)]
     resource: RequestResource<'a>,
-    name: Option<Cow<'a, str>>,
-    operation: Cow<'a, str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     sub_resource: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request_kind: Option<&'a RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request_resource: Option<&'a RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request_sub_resource: Option<&'a RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     namespace: Option<Cow<'a, str>>,
+    operation: Cow<'a, str>,
     #[serde(default)]
-    user_info: UserInfo,
+    user_info: UserInfo<'a>,
+    #[serde(skip_serializing)]
     object: Option<&'a RawValue>,
+    #[serde(skip_serializing)]
     old_object: Option<&'a RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     dry_run: Option<bool>,
+    options: Option<&'a RawValue>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 struct RequestKind<'a> {
     #[serde(borrow, default)]
     group: Cow<'a, str>,
+    #[serde(borrow, default)]
+    version: Cow<'a, str>,
     #[serde(borrow)]
     kind: Cow<'a, str>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
 struct RequestResource<'a> {
     #[serde(borrow)]
@@ -70,10 +86,16 @@ struct RequestResource<'a> {
     resource: Cow<'a, str>,
 }
 
-#[derive(Default, Deserialize)]
-struct UserInfo {
+#[derive(Default, Deserialize, Serialize)]
+struct UserInfo<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
     username: Option<String>,
+    #[serde(borrow, skip_serializing_if = "Option::is_none")]
+    uid: Option<&'a RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     groups: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extra: Option<&'a RawValue>,
 }
 
 /// A request with its objects parsed.
@@ -160,6 +182,7 @@ impl<'a> AdmissionRequest<'a> {
             user: fields.user_info.username.clone().unwrap_or_default(),
             groups: fields.user_info.groups.clone().unwrap_or_default(),
             dry_run: fields.dry_run.unwrap_or(false),
+            json: serde_json::to_string(fields).map_err(|error| error.to_string())?,
         };
         Ok(Some(Write::new(info, object, old)))
     }

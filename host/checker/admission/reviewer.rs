@@ -108,7 +108,7 @@ impl Reviewer {
             let nothing = Query { name: Some("".into()), ..Query::list(view.usage.api.kind.clone(), None) };
             let why = store.look_up(&nothing, &view.spec).err()?;
             // A kind that a user's match names, and that is not served, may well be mistyped.
-            let is_optional = why.cause == Cause::NotServed && !view.usage.api.is_guessed;
+            let is_optional = why.cause == Cause::NotServed && !view.usage.may_be_mistyped;
             (!is_optional && why.cause != Cause::NotCollected).then_some((view, why))
         });
         unsynced.collect()

@@ -100,6 +100,10 @@ impl KindCache {
         self.objects.get(&namespaced_name(key))
     }
 
+    pub fn stored_copy(&self, key: &ObjectKey) -> Option<&Arc<Object>> {
+        self.stored_copies.get(&namespaced_name(key))?.as_ref()
+    }
+
     pub fn matching(&self, query: &Query) -> Vec<Arc<Object>> {
         if let Some(field) = &query.field {
             let indexed = self.index.names(field).filter_map(|name| self.objects.get(name));

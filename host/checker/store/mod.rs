@@ -62,6 +62,11 @@ impl Store {
         self.read(&key.kind, |cache| cache.get(key).cloned())?
     }
 
+    /// What the cluster holds under a proposal.
+    pub fn stored_copy(&self, key: &ObjectKey) -> Option<Arc<Object>> {
+        self.read(&key.kind, |cache| cache.stored_copy(key).cloned())?
+    }
+
     /// Every stored object of a kind, in order of namespace and name.
     pub fn all(&self, kind: &GroupKind) -> Vec<Arc<Object>> {
         self.matching(&Query::list(kind.clone(), None))

@@ -113,8 +113,8 @@ impl<F: Fn(&mut FakeCall) -> Result<(), CallError> + Send + Sync> Evaluator for 
         Ok(())
     }
 
-    fn describe(&self, _: &Arc<crate::policy::call::Parameters>) -> Result<Manifest, String> {
-        Err("it has no parameters".into())
+    fn describe(&self, _: &Arc<crate::policy::call::Parameters>) -> Result<Manifest, crate::policy::call::Refusal> {
+        Err(String::from("it has no parameters").into())
     }
 
     fn call(&self, _: &Arc<Manifest>, call: Call) -> CallResult {

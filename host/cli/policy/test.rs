@@ -1,6 +1,6 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::registry::RegistryArgs;
 use crate::{
@@ -9,6 +9,7 @@ use crate::{
         results::{self, Totals},
     },
     cli::{exit::Exit, output},
+    loader::components_in,
     model::{Problem, ProblemKind},
     report::text,
 };
@@ -16,12 +17,15 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 2 if a file cannot be run or there are no cases, 1 if a case fails, otherwise 0")]
 pub(in crate::cli) struct Args {
-    /// Files of cases, or folders of them
+    /// Files of cases, suites of Gatekeeper's gator, or folders of them
     #[arg(value_name = "PATH", default_value = "tests")]
     paths: Vec<PathBuf>,
-    /// The policies to test: a file, a folder or oci://REF
-    #[arg(long, value_name = "PLACE", default_value = ".")]
+    /// The policies to test: a file, a folder or oci://REF [default: the components in this folder]
+    #[arg(long, value_name = "PLACE")]
     policies: Vec<String>,
+    /// In gator's suites, run the Rego of a ConstraintTemplate that also has CEL
+    #[arg(long)]
+    prefer_rego: bool,
     /// Run only the cases whose names contain this
     #[arg(long, value_name = "TEXT")]
     case: Option<String>,
@@ -44,7 +48,11 @@ enum ResultFormat {
     Junit,
 }
 
-pub(super) fn run(args: Args) -> Result<Exit> {
+pub(super) fn run(mut args: Args) -> Result<Exit> {
+    if args.policies.is_empty() {
+        let components = components_in(Path::new(".")).context("cannot list this folder")?;
+        args.policies.extend(components.iter().map(|path| path.display().to_string()));
+    }
     let sandbox = args.registry.sandbox()?;
     let loaded = args.registry.loader(&sandbox, &args.policies).load();
     // Otherwise a bundled policy could stand in for its own broken replacement, and pass.
@@ -54,7 +62,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     output::eprint(|out| loaded.notices.iter().try_for_each(|notice| text::notice(notice, out)));
     loaded.policies.iter().for_each(super::stale::warn_if_stale);
 
-    let runner = TestRunner { under_test: &loaded.policies, sandbox: &sandbox };
+    let runner = TestRunner { under_test: &loaded.policies, sandbox: &sandbox, prefers_rego: args.prefer_rego };
     let suites = runner.run(&args.paths, args.case.as_deref().unwrap_or_default());
     let totals = Totals::of(&suites);
     if totals.is_empty() {

@@ -9,7 +9,6 @@ mod settings;
 mod succession;
 mod waiver;
 
-#[cfg(feature = "service")]
 pub(crate) use file::MAX_INSTANCES;
 #[cfg(feature = "cli")]
 pub(crate) use file::deserialize_document;

@@ -12,7 +12,8 @@ use crate::{
     common::filter::{Condition, Filter, Test},
     model::ApiResource,
     policy::{
-        call::CallError,
+        call::{CallError, Refusal},
+        kinds::resource_of,
         manifest::{Admit, FollowedLog, Parameter, Rule, Usage},
     },
 };
@@ -91,10 +92,12 @@ impl wit::HostManifest for HostState {
         versions: Vec<String>,
     ) -> Result<Resource<wit::Usage>> {
         self.budget.charge_output(versions.iter().chain([&kind.group, &kind.name, &plural]))?;
-        push(
-            &mut self.declared.kinds,
-            Usage::new(ApiResource { versions, ..ApiResource::new(kind.into(), plural, namespaced) }),
-        )
+        let api = if plural.is_empty() {
+            resource_of(kind.into())
+        } else {
+            ApiResource::new(kind.into(), plural, namespaced)
+        };
+        push(&mut self.declared.kinds, Usage::new(ApiResource { versions, ..api }))
     }
 
     fn coalesce(&mut self, _: Resource<wit::Manifest>, milliseconds: u32) -> Result<()> {
@@ -132,6 +135,31 @@ impl wit::HostManifest for HostState {
     fn refuse(&mut self, _: Resource<wit::Manifest>, reason: String) -> Result<()> {
         self.budget.charge_output([&reason])?;
         Err(CallError::Failed(reason).into())
+    }
+
+    fn refuse_at(
+        &mut self,
+        _: Resource<wit::Manifest>,
+        reason: String,
+        path: String,
+        line: u32,
+        column: u32,
+    ) -> Result<()> {
+        self.budget.charge_output([&reason, &path])?;
+        let position = (line > 0).then_some((line as usize, column as usize));
+        Err(Refusal { reason, path, position }.into())
+    }
+
+    fn keep(&mut self, _: Resource<wit::Manifest>, bytes: Vec<u8>) -> Result<()> {
+        self.budget.charge_memory(bytes.len())?;
+        // A manifest without settings may come from the cache, which holds no such bytes.
+        self.declared.kept.extend(self.settings.is_some().then(|| bytes.into()));
+        Ok(())
+    }
+
+    fn fail_closed(&mut self, _: Resource<wit::Manifest>) -> Result<()> {
+        self.declared.fails_closed = true;
+        Ok(())
     }
 
     fn operator(&mut self, _: Resource<wit::Manifest>, user: String) -> Result<()> {
@@ -225,6 +253,11 @@ impl wit::HostUsage for HostState {
         let usage = self.usage(&usage, [&path])?;
         usage.indexes.push(path.into());
         usage.read = true;
+        Ok(())
+    }
+
+    fn only_kinds(&mut self, usage: Resource<wit::Usage>, patterns: Vec<String>) -> Result<()> {
+        self.usage(&usage, &patterns)?.only_kinds.extend(patterns);
         Ok(())
     }
 

@@ -1,5 +1,7 @@
 //! The `events` interface: what a policy is asked.
 
+use std::sync::Arc;
+
 use wasmtime::{Result, component::Resource};
 
 use super::{
@@ -17,6 +19,10 @@ type Request = Resource<wit::Request>;
 impl HostState {
     fn call(&mut self) -> Result<&Call> {
         Ok(&self.evaluation()?.call)
+    }
+
+    pub(super) fn shared_kept(&mut self, part: u32) -> Result<Option<Arc<[u8]>>> {
+        Ok(self.evaluation()?.manifest.kept.get(part as usize).cloned())
     }
 
     fn admission(&mut self) -> Result<&AdmissionInfo> {
@@ -41,6 +47,14 @@ impl wit::HostEvent for HostState {
 
     fn old_object(&mut self, _: Event) -> Result<Option<Resource<cluster::Object>>> {
         self.call()?.old.clone().map(|object| self.new_object_handle(object)).transpose()
+    }
+
+    fn stored_object(&mut self, _: Event) -> Result<Option<Resource<cluster::Object>>> {
+        self.call()?.lookups.stored_copy().map(|object| self.new_object_handle(object)).transpose()
+    }
+
+    fn kept(&mut self, _: Event, part: u32) -> Result<Option<Vec<u8>>> {
+        Ok(self.shared_kept(part)?.as_deref().map(Into::into))
     }
 
     fn request(&mut self, _: Event) -> Result<Option<Request>> {
@@ -108,6 +122,10 @@ impl wit::HostRequest for HostState {
 
     fn is_dry_run(&mut self, _: Request) -> Result<bool> {
         Ok(self.admission()?.dry_run)
+    }
+
+    fn json(&mut self, _: Request) -> Result<String> {
+        Ok(self.admission()?.json.clone())
     }
 
     fn drop(&mut self, _: Request) -> Result<()> {

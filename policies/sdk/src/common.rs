@@ -6,6 +6,8 @@
 pub(crate) mod filter;
 #[path = "../../../host/common/json/mod.rs"]
 pub(crate) mod json;
+#[path = "../../../host/common/kinds.rs"]
+pub(crate) mod kinds;
 #[path = "../../../host/common/listed.rs"]
 pub(crate) mod listed;
 #[path = "../../../host/common/lookup.rs"]

@@ -21,7 +21,7 @@ use crate::{
 
 /// One evaluation: its event, the policy's lookups and memory, and its outcome.
 pub struct Context<'host> {
-    host: &'host dyn Host,
+    pub(crate) host: &'host dyn Host,
     pub(crate) event: Event,
     pub(crate) outcome: Outcome,
 }

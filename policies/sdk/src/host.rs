@@ -28,4 +28,14 @@ pub(crate) trait Host {
     fn parameter(&self, name: &str) -> Option<String>;
     fn is_covered(&self, rule: &str) -> bool;
     fn log(&self, line: &str);
+
+    #[cfg_attr(not(feature = "prepared"), expect(dead_code, reason = "only a prepared policy asks"))]
+    fn stored_object(&self) -> Option<RawObject> {
+        None
+    }
+
+    #[cfg_attr(not(feature = "prepared"), expect(dead_code, reason = "only a prepared policy asks"))]
+    fn request_json(&self) -> Option<String> {
+        None
+    }
 }

@@ -39,7 +39,8 @@
 //! assert_eq!(Scenario::new(policy()).judge(web).rules(), ["replicas/single"]);
 //! ```
 //!
-//! The default feature, `arena`, sets the component's global allocator. Turn it off to bring your own.
+//! The default feature, `arena`, sets the component's global allocator. Turn it off to bring your own. The feature
+//! `prepared` adds the module of that name, for a policy that is built from its settings, such as an interpreter.
 
 mod checklist;
 mod common;
@@ -57,6 +58,8 @@ mod outcome;
 mod parameter;
 mod parse;
 mod policy;
+#[cfg(feature = "prepared")]
+pub mod prepared;
 mod resource;
 mod rule;
 mod severity;
@@ -103,7 +106,7 @@ macro_rules! export {
 
             impl bindings::Guest for Exported {
                 fn describe(manifest: &bindings::Manifest) {
-                    __private::describe(&$policy(), manifest);
+                    __private::describe($policy, manifest);
                 }
 
                 fn evaluate(event: &bindings::Event, outcome: &bindings::Outcome) -> ::std::result::Result<(), String> {

@@ -66,6 +66,11 @@ impl LabelSelector {
     pub fn matches(&self, labels: &BTreeMap<String, String>) -> bool {
         self.0.matches(|key| labels.get(key).map(String::as_str))
     }
+
+    /// The keys of the labels that it tests.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.0.iter().map(|requirement| &*requirement.key)
+    }
 }
 
 impl TryFrom<Value> for LabelSelector {

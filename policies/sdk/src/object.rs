@@ -76,6 +76,13 @@ impl<T: DeserializeOwned> Object<T> {
     }
 }
 
+#[cfg(feature = "prepared")]
+impl Object<()> {
+    pub(crate) fn untyped(raw: RawObject) -> Self {
+        Self { value: (), raw }
+    }
+}
+
 impl<T> Object<T> {
     /// Its kind, namespace and name.
     pub fn reference(&self) -> &Reference {

@@ -2,9 +2,11 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
+#[cfg(feature = "prepared")]
+use crate::stop::Refusal;
 use crate::{
     context::Context,
-    event::{AuditEntry, Event, LogLine, Operation, Request},
+    event::{AuditEntry, Event, LogLine, Occasion, Operation, Request},
     filter::{Filter, Requests},
     host::Host,
     object::{Object, RawObject},
@@ -18,6 +20,9 @@ use crate::{
     usage::{Handler, Role, Usage},
     workload::{PodTemplate, WORKLOADS},
 };
+
+#[cfg(feature = "prepared")]
+type Prepare = fn(&str) -> Result<Policy, Refusal>;
 
 /// A policy: its rules, the kinds that it needs, and a function for each thing that can happen.
 ///
@@ -37,7 +42,12 @@ pub struct Policy {
     pub(crate) collected_lines: &'static [&'static str],
     pub(crate) operators: Vec<&'static str>,
     pub(crate) spares_system_namespaces: bool,
-    survey: Option<fn(&mut Context) -> Result>,
+    pub(crate) fails_closed: bool,
+    #[cfg(feature = "prepared")]
+    #[cfg_attr(not(target_arch = "wasm32"), expect(dead_code, reason = "only a component is prepared"))]
+    pub(crate) prepare: Option<(Parameter, Prepare)>,
+    pub(crate) on_event: Option<Box<Handler>>,
+    pub(crate) survey: Option<fn(&mut Context) -> Result>,
 }
 
 impl Policy {
@@ -57,6 +67,10 @@ impl Policy {
             collected_lines: &[],
             operators: Vec::new(),
             spares_system_namespaces: false,
+            fails_closed: false,
+            #[cfg(feature = "prepared")]
+            prepare: None,
+            on_event: None,
             survey: None,
         }
     }
@@ -278,7 +292,7 @@ impl Policy {
         self.uses(api, Role::Admit(requests), Some(Box::new(handler)))
     }
 
-    fn uses(mut self, api: Api, role: Role, handler: Option<Box<Handler>>) -> Self {
+    pub(crate) fn uses(mut self, api: Api, role: Role, handler: Option<Box<Handler>>) -> Self {
         self.usages.push(Usage { api, role, handler });
         self
     }
@@ -292,6 +306,9 @@ impl Policy {
         let mut handlers: Vec<&Handler> = usages.iter().filter_map(|usage| usage.handler.as_deref()).collect();
         if let (Some(survey), None) = (&self.survey, &event.subject) {
             handlers.push(survey);
+        }
+        if !matches!(event.occasion, Occasion::Deleted | Occasion::Normalize) {
+            handlers.extend(self.on_event.as_deref());
         }
         let mut cx = Context::new(host, event);
         for handler in handlers {

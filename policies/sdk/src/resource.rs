@@ -24,12 +24,24 @@ pub struct Api {
     pub(crate) fields: &'static [&'static str],
     pub(crate) namespace: Option<&'static str>,
     pub(crate) labels: Option<&'static str>,
+    /// The patterns to which a wildcard is narrowed, if any.
+    pub(crate) only_kinds: &'static [&'static str],
 }
 
 impl Api {
     /// A cluster-scoped kind. The core group is `""`.
     pub const fn cluster(group: &'static str, kind: &'static str, plural: &'static str) -> Self {
-        Self { group, kind, plural, namespaced: false, versions: &[], fields: &[], namespace: None, labels: None }
+        Self {
+            group,
+            kind,
+            plural,
+            namespaced: false,
+            versions: &[],
+            fields: &[],
+            namespace: None,
+            labels: None,
+            only_kinds: &[],
+        }
     }
 
     /// A kind whose objects live in namespaces.

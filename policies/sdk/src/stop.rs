@@ -12,6 +12,35 @@ pub enum Stop {
     Failed(String),
 }
 
+/// Why a prepared policy cannot be built from its parameter.
+#[cfg(feature = "prepared")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// For the user.
+    pub reason: String,
+    /// The JSON Pointer of the field at fault.
+    pub path: String,
+    /// The line within that field's text, counted from 1; 0 for the field as a whole.
+    pub line: u32,
+    /// The column in that line, counted from 1.
+    pub column: u32,
+}
+
+#[cfg(feature = "prepared")]
+impl Refusal {
+    /// Refuses the field at a JSON Pointer.
+    pub fn new(path: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), path: path.into(), line: 0, column: 0 }
+    }
+
+    /// Points to a place within the field's text.
+    #[must_use]
+    pub fn at(self, line: u32, column: u32) -> Self {
+        Self { line, column, ..self }
+    }
+}
+
 /// A lookup that has no answer, which is never the same as "there is none". `?` makes the verdict undecided.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unknown {

@@ -8,7 +8,29 @@ use crate::{
 };
 
 /// Writes a policy's manifest.
-pub fn describe(policy: &Policy, manifest: &wit::Manifest) {
+pub fn describe(policy: fn() -> Policy, manifest: &wit::Manifest) {
+    #[cfg(all(feature = "prepared", target_arch = "wasm32"))]
+    let baseline = super::snapshot::Baseline::take();
+    let policy = policy();
+    #[cfg(all(feature = "prepared", target_arch = "wasm32"))]
+    if let Some((parameter, prepare)) = policy.prepare {
+        manifest.validates(parameter.name);
+        if let Some(setting) = manifest.setting(parameter.name) {
+            return match prepare(&setting) {
+                Ok(prepared) => {
+                    drop(setting);
+                    let prepared = prepared.parameter(parameter);
+                    declare(&prepared, manifest);
+                    baseline.save(prepared, manifest);
+                }
+                Err(refusal) => manifest.refuse_at(&refusal.reason, &refusal.path, refusal.line, refusal.column),
+            };
+        }
+    }
+    declare(&policy, manifest);
+}
+
+fn declare(policy: &Policy, manifest: &wit::Manifest) {
     manifest.identify(policy.name, policy.version, policy.summary);
     for rule in &policy.rules {
         let declared = manifest.rule(rule.name, rule.severity.into(), rule.summary, rule.documentation);
@@ -38,6 +60,9 @@ pub fn describe(policy: &Policy, manifest: &wit::Manifest) {
     if policy.spares_system_namespaces {
         manifest.spare_system_namespaces();
     }
+    if policy.fails_closed {
+        manifest.fail_closed();
+    }
     if let Some(window) = policy.coalesce {
         manifest.coalesce(milliseconds(window));
     }
@@ -66,6 +91,9 @@ fn declare_kind(declaration: &Declaration, manifest: &wit::Manifest) {
     }
     if let Some(labels) = declaration.labels() {
         declared.labelled(labels);
+    }
+    if !api.only_kinds.is_empty() {
+        declared.only_kinds(&owned(api.only_kinds));
     }
     for usage in &declaration.usages {
         match &usage.role {

@@ -21,8 +21,19 @@ use crate::{
 
 /// Runs a policy on one event from the host.
 pub fn evaluate(policy: fn() -> Policy, event: &events::Event, outcome: &outcomes::Outcome) -> Result<(), String> {
+    #[cfg(all(feature = "prepared", target_arch = "wasm32"))]
+    #[allow(unsafe_code, reason = "it overwrites the heap")]
+    // SAFETY: this is the first thing that the instance does.
+    if let Some(prepared) = unsafe { super::snapshot::restore(event) } {
+        return run(prepared, event, outcome);
+    }
+    // The instance ends with this call, so the policy is not worth dropping.
+    run(&ManuallyDrop::new(policy()), event, outcome)
+}
+
+fn run(policy: &Policy, event: &events::Event, outcome: &outcomes::Outcome) -> Result<(), String> {
     log_panics(outcome);
-    write_outcome(policy().evaluate(&Imports { event, outcome }, read_event(event)), outcome)
+    write_outcome(policy.evaluate(&Imports { event, outcome }, read_event(event)), outcome)
 }
 
 /// A panic aborts, and the host would otherwise see only the trap.
@@ -92,6 +103,14 @@ impl Host for Imports<'_> {
         cluster::lines().into_iter().map(convert).collect()
     }
 
+    fn stored_object(&self) -> Option<RawObject> {
+        self.event.stored_object().map(raw)
+    }
+
+    fn request_json(&self) -> Option<String> {
+        self.event.request().map(|request| ManuallyDrop::new(request).json())
+    }
+
     fn parameter(&self, name: &str) -> Option<String> {
         self.event.parameter(name)
     }
@@ -122,7 +141,7 @@ impl From<cluster::Unknown> for Unknown {
     }
 }
 
-fn raw(object: cluster::Object) -> RawObject {
+pub(crate) fn raw(object: cluster::Object) -> RawObject {
     // The host frees every handle with the instance, so dropping this one would only cost a call.
     let object = ManuallyDrop::new(object);
     let cluster::Contents { reference, json, proposal, excerpt, fresh } = object.contents();

@@ -1,11 +1,15 @@
 //! The glue between the SDK's plain types and the WIT contract.
 
-#[cfg(all(feature = "arena", any(test, target_arch = "wasm32")))]
+#[cfg(all(feature = "arena", any(test, all(target_arch = "wasm32", not(feature = "prepared")))))]
 mod arena;
 pub mod bindings;
 mod convert;
 mod describe;
-mod evaluate;
+pub(crate) mod evaluate;
+#[cfg(all(feature = "prepared", target_arch = "wasm32"))]
+mod heap;
+#[cfg(all(feature = "prepared", target_arch = "wasm32"))]
+mod snapshot;
 
 pub use describe::describe;
 pub use evaluate::evaluate;

@@ -1,0 +1,5 @@
+//! Compares the language and each built-in function with the real `opa`.
+
+mod builtins;
+mod language;
+mod support;
