@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
+use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 
 use super::{
+    offsets::Offsets,
+    quoted::fold_outdented,
     scalar,
     writer::{Converted, JsonWriter, ParseError},
 };
@@ -14,6 +16,15 @@ use crate::{
 };
 
 pub(super) fn convert(text: &str, limits: &Limits) -> Result<Converted, ParseError> {
+    convert_strictly(text, limits).or_else(|error| {
+        match (!error.is_over_limit).then(|| fold_outdented(text)).flatten() {
+            Some(folded) => convert_strictly(&folded, limits),
+            None => Err(error),
+        }
+    })
+}
+
+fn convert_strictly(text: &str, limits: &Limits) -> Result<Converted, ParseError> {
     let mut converter = Converter {
         writer: JsonWriter::new(text.len(), limits),
         open: Vec::new(),
@@ -161,31 +172,4 @@ pub(super) fn is_typed(style: ScalarStyle, tag: Option<&Tag>) -> bool {
     tag.map_or(style == ScalarStyle::Plain, |tag| {
         tag.is_yaml_core_schema() && matches!(&*tag.suffix, "int" | "float" | "bool" | "null" | "merge")
     })
-}
-
-/// Turns the parser's lines and columns into bytes, in linear time while they ascend.
-pub(super) struct Offsets<'a> {
-    text: &'a str,
-    line_starts: Vec<usize>,
-    /// The line, column and offset that were asked for last.
-    last: (usize, usize, usize),
-}
-
-impl<'a> Offsets<'a> {
-    pub fn of(text: &'a str) -> Self {
-        let bytes = text.as_bytes();
-        let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| bytes.get(at..at + 2) != Some(b"\r\n"));
-        Self { text, line_starts: [0].into_iter().chain(breaks.map(|at| at + 1)).collect(), last: (0, 0, 0) }
-    }
-
-    pub fn offset(&mut self, marker: Marker) -> usize {
-        let (column, from) = match self.last {
-            (line, column, offset) if line == marker.line() && column <= marker.col() => (column, offset),
-            _ => (0, self.line_starts.get(marker.line().saturating_sub(1)).copied().unwrap_or(self.text.len())),
-        };
-        let rest = self.text.get(from..).unwrap_or_default();
-        let offset = from + rest.char_indices().nth(marker.col() - column).map_or(rest.len(), |(at, _)| at);
-        self.last = (marker.line(), marker.col(), offset);
-        offset
-    }
 }

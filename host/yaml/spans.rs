@@ -4,10 +4,7 @@ use std::ops::Range;
 
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
-use super::{
-    parser::{Offsets, is_typed},
-    scalar,
-};
+use super::{offsets::Offsets, parser::is_typed, quoted::fold_outdented, scalar};
 use crate::common::json;
 
 /// A value in the source text.
@@ -39,7 +36,12 @@ pub(crate) struct Entry {
 
 impl SpanTree {
     pub(super) fn of_yaml(text: &str) -> Option<Self> {
-        let mut reader = YamlReader { text, parser: Parser::new_from_str(text), offsets: Offsets::of(text) };
+        Self::read_yaml(text, text).or_else(|| Self::read_yaml(text, &fold_outdented(text)?))
+    }
+
+    /// `parsed` has every value at the same offset as `text`.
+    fn read_yaml(text: &str, parsed: &str) -> Option<Self> {
+        let mut reader = YamlReader { text, parser: Parser::new_from_str(parsed), offsets: Offsets::of(parsed) };
         // The stream and the document each start with an event of their own.
         reader.next()?;
         reader.next()?;

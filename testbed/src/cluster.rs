@@ -131,7 +131,7 @@ impl Cluster {
             .args(["--tls-cert-file=tls.crt", "--tls-private-key-file=tls.key", "--token-auth-file=tokens.csv"])
             .args(["--service-account-signing-key-file=accounts.key", "--service-account-key-file=accounts.pub"])
             .args(["--service-account-issuer", &self.url(), "--service-cluster-ip-range=10.0.0.0/24"])
-            .arg("--authorization-mode=RBAC");
+            .args(["--authorization-mode=RBAC", "--allow-privileged=true"]);
         let ready = || self.api.get("/readyz").is_ok().then_some(());
         server.insert(Process::start(command.args(flags))).until("the API server is ready", ready);
     }
@@ -192,6 +192,7 @@ impl Cluster {
     pub fn clear(&self) {
         let built_in = [
             ("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration"),
+            ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding"),
             ("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration"),
             ("apps/v1", "Deployment"),
             ("apps/v1", "StatefulSet"),

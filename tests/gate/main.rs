@@ -5,6 +5,7 @@
 mod answers;
 mod fuzz;
 mod mutation;
+mod programs;
 mod server;
 mod settings;
 mod strain;

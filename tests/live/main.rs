@@ -18,6 +18,7 @@ mod plan;
 mod platform;
 mod repair;
 mod swap;
+mod vap;
 mod watch;
 
 use std::{

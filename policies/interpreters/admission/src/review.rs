@@ -108,11 +108,30 @@ impl Metadata {
     }
 }
 
+impl Request {
+    /// A review that someone has written by hand leaves out what its object says, and must match all the same.
+    fn complete(&mut self, object: &Reference) {
+        let (group, version) = object.api_version.rsplit_once('/').unwrap_or(("", &object.api_version));
+        let named = |name| Named { group: group.into(), version: version.into(), name };
+        if self.kind.name.is_empty() {
+            self.kind = named(object.kind.clone());
+        }
+        if self.resource.name.is_empty() {
+            self.resource = named(prepared::plural(&object.kind));
+            self.name.clone_from(&object.name);
+        }
+        if self.namespace.is_empty() {
+            self.namespace = object.namespace.clone().unwrap_or_default();
+        }
+    }
+}
+
 impl Review {
     /// The request under review, at admission.
     pub(crate) fn of_request(json: String, object: Untyped, old: Option<Untyped>) -> Result<Self> {
-        let request =
+        let mut request: Request =
             serde_json::from_str(&json).map_err(|error| Stop::Failed(format!("cannot read the request: {error}")))?;
+        request.complete(object.reference());
         Ok(Self {
             origin: Origin::Request,
             json,

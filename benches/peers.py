@@ -2,26 +2,22 @@
 """Measures Plimsoll, with all its bundled policies, beside conftest, OPA and tar. Needs those, wrk and GNU time."""
 
 import argparse
-import contextlib
 import json
 import os
-import re
 import shutil
-import socket
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
-import urllib.request
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import inputs
+import servers
+from servers import Command, require, row
 
 HERE = Path(__file__).resolve().parent
-Command = Sequence[str | Path]
 
 
 @dataclass
@@ -49,15 +45,6 @@ def measure(commands: Sequence[Command], runs: int) -> list[Cost]:
     ]
 
 
-def row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def require(holds: bool, otherwise: str) -> None:
-    if not holds:
-        sys.exit(f"error: {otherwise}")
-
-
 def found(cost: Cost) -> list[str]:
     report = json.loads(cost.output)
     require(not report["errors"] and report["summary"]["checked"] > 0, f"plimsoll did not check: {report['errors']}")
@@ -65,7 +52,7 @@ def found(cost: Cost) -> list[str]:
 
 
 def beside_conftest(work: str, plimsoll: Command, file: Path, runs: int) -> None:
-    conftest: Command = ["conftest", "test", "-o", "json", "-p", HERE / "order.rego", file]
+    conftest: Command = ["conftest", "test", "-o", "json", "-p", HERE / "rego/order.rego", file]
     ours, theirs = measure([[*plimsoll, file], conftest], runs)
     denied = sorted(failure["msg"] for result in json.loads(theirs.output) for failure in result.get("failures", []))
     require(bool(denied) and found(ours) == denied, f"the answers differ on {work}")
@@ -92,57 +79,23 @@ def tenfold(work: str, plimsoll: Command, small: Path, large: Path) -> None:
     row(f"Ten times the {work}", ten, f"a tenth: {one}", f"{ten.seconds / one.seconds:.1f} times the time")
 
 
-def post(url: str, body: str) -> bool:
-    """Whether the answer carries a warning."""
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with opener.open(urllib.request.Request(url, body.encode(), {"Content-Type": "application/json"})) as reply:
-        response = json.load(reply)["response"]
-    require(response["allowed"], "a review was denied")
-    return bool(response.get("warnings"))
-
-
-@contextlib.contextmanager
-def serving(command: Command, path: str) -> Iterator[str]:
-    """Runs a server on loopback, with its address as the command's last argument."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{probe.getsockname()[1]}"
-    with subprocess.Popen([*command, address], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-        try:
-            for _ in range(600):
-                with contextlib.suppress(OSError):
-                    post(f"http://{address}{path}", inputs.review(faulty=False))
-                    break
-                time.sleep(0.1)
-            yield f"http://{address}{path}"
-        finally:
-            server.terminate()
-
-
-def load(url: str, folder: Path, seconds: int) -> tuple[float, float]:
-    """Requests a second, and the 99th percentile in milliseconds."""
-    require([post(url, inputs.review(faulty=it)) for it in (False, True)] == [False, True], f"{url} answers wrongly")
-    script = folder / "post.lua"
-    script.write_text(f"wrk.method = 'POST'\nwrk.body = [==[{inputs.review(faulty=False)}]==]\n")
-    output = subprocess.check_output(["wrk", "-t1", "-c16", f"-d{seconds}s", "--latency", "-s", script, url], text=True)
-    rate, slow = re.search(r"Requests/sec:\s*([\d.]+)", output), re.search(r"99%\s*([\d.]+)(us|ms|s)", output)
-    if not rate or not slow or "Non-2xx" in output or "Socket errors" in output:
-        sys.exit(f"error: the load failed:\n{output}")
-    return float(rate[1]), float(slow[1]) * {"us": 0.001, "ms": 1, "s": 1000}[slow[2]]
+def load(command: Command, path: str, folder: Path, seconds: int) -> servers.Load:
+    sound, faulty = inputs.review(faulty=False), inputs.review(faulty=True)
+    with servers.serving(command, path, sound) as server:
+        answers = [(it["allowed"], bool(it.get("warnings"))) for it in map(server.post, (sound, faulty))]
+        require(answers == [(True, False), (True, True)], f"{command[0]} answers wrongly")
+        return server.load(sound, folder, seconds)
 
 
 def beside_opa(binary: Path, folder: Path, seconds: int) -> None:
     objects = inputs.write_documents(folder / "none.yaml", 0)
-    with serving([binary, "serve", "--plain-http", "--objects", objects, "--listen"], "/validate") as url:
-        ours = load(url, folder, seconds)
-    # OPA otherwise asks the internet for its newest version.
-    quiet = [it for it in ("--skip-version-check", "--disable-telemetry") if it in subprocess.getoutput("opa run -h")]
-    with serving(
-        ["opa", "run", "--server", "--log-level=error", *quiet, HERE / "admission.rego", "--addr"], "/"
-    ) as url:
-        theirs = load(url, folder, seconds)
-    cells = [f"{rate:,.0f} requests/s, p99 {slow:.1f} ms" for rate, slow in (ours, theirs)]
-    ratios = f"{ours[0] / theirs[0]:.1f} times the requests, 1/{theirs[1] / ours[1]:.1f} of the p99"
+    ours = load([binary, "serve", "--plain-http", "--objects", objects, "--listen"], "/validate", folder, seconds)
+    theirs = load(servers.opa([HERE / "rego/admission.rego"]), "/", folder, seconds)
+    cells = [
+        f"{it.rate:,.0f} requests/s, p99 {it.p99_ms:.1f} ms, {it.processor_ms * 1000:.0f} µs of processor time each"
+        for it in (ours, theirs)
+    ]
+    ratios = f"{ours.rate / theirs.rate:.1f} times the requests, 1/{theirs.p99_ms / ours.p99_ms:.1f} of the p99"
     row("`serve`, 16 connections", cells[0], f"OPA: {cells[1]}", ratios)
 
 
@@ -156,9 +109,7 @@ def main() -> None:
     args = parser.parse_args()
     missing = [tool for tool in ("conftest", "opa", "wrk", "time", "tar", "xz") if not shutil.which(tool)]
     require(not missing, f"install {', '.join(missing)}")
-    if not args.binary:
-        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=HERE, check=True)
-    binary = (args.binary or HERE / "../../target/release/plimsoll").resolve()
+    binary = servers.release_binary(args.binary)
     check: Command = [binary, "check", "-o", "json"]
     chosen = args.only or parts
 

@@ -79,12 +79,12 @@ def yaml_lines(value: Json | list[Any]) -> Iterator[str]:
                 yield ("  " if number else "- ") + line
         return
     for key, field in value.items():
-        if isinstance(field, dict | list):
+        if isinstance(field, dict | list) and field:
             yield f"{key}:"
             yield from (("  " if isinstance(field, dict) else "") + line for line in yaml_lines(field))
         else:
-            ambiguous = isinstance(field, str) and (field in ("True", "False") or field[0].isdigit())
-            yield f"{key}: {json.dumps(field) if ambiguous else field}"
+            ambiguous = isinstance(field, str) and (field in ("True", "False", "") or field[0].isdigit() or ": " in field)
+            yield f"{key}: {json.dumps(field) if ambiguous or not isinstance(field, str) else field}"
 
 
 def yaml(value: Json) -> str:
