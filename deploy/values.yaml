@@ -7,7 +7,7 @@ imagePullSecrets: []
 config:
   mode: warn
 
-# ConfigMaps in the release's namespace whose *.wasm keys are further policies. They need not exist yet.
+# ConfigMaps in the release's namespace whose *.wasm and *.yaml keys are further policies. They need not exist yet.
 policyConfigMaps: [plimsoll-policies]
 
 # Installs the definition of `Policy` objects, and runs them.

@@ -50,6 +50,8 @@ pub struct Checker {
     tracer: Option<Tracer>,
     /// Its objects come from a cluster, of which only the declared kinds are listed.
     is_live: bool,
+    /// Nobody sees the findings until the input has ended, so a stateless survey need not run before.
+    is_replaying: bool,
 }
 
 impl Checker {
@@ -70,6 +72,7 @@ impl Checker {
             refusals: Refusals::default(),
             tracer: None,
             is_live: false,
+            is_replaying: false,
         }
     }
 
@@ -156,6 +159,16 @@ impl Checker {
     #[cfg(feature = "live")]
     pub(crate) fn mark_live(&mut self) {
         self.is_live = true;
+    }
+
+    /// Takes in the events that `read` gives. A survey of the whole cluster after each would take quadratic time.
+    #[cfg(feature = "input")]
+    pub(crate) fn replay<T>(&mut self, read: impl FnOnce(&mut dyn FnMut(EventKind)) -> T) -> T {
+        self.is_replaying = !self.results.is_followed();
+        let result = read(&mut |event| self.handle_uncounted(event));
+        self.is_replaying = false;
+        self.scheduler.resume_deferred();
+        result
     }
 
     /// Has each evaluation from now on described to a function, for debugging a policy.
@@ -258,6 +271,9 @@ impl Checker {
 
     /// Returns whether anything became due.
     fn advance_clock(&mut self, time: Timestamp) -> bool {
+        if self.context.time.is_none() {
+            self.environment.store.forget_times_before(None, time);
+        }
         let now = self.context.time.map_or(time, |earlier| earlier.max(time));
         self.context.time = Some(now);
         self.scheduler.advance_to(now)
@@ -265,6 +281,11 @@ impl Checker {
 
     /// Returns whether that was the last answer that evaluations were waiting for.
     fn accept_answer(&mut self, query: Query, answer: Result<Vec<Object>, Unknown>) -> bool {
+        // A recorded answer may be for a deferred survey, and holds only now.
+        if self.is_replaying && !self.scheduler.pending_reads().contains(&query) {
+            self.scheduler.resume_deferred();
+            self.run_due(Unanswered::Suspend);
+        }
         if !self.scheduler.complete_read(&query) {
             return false;
         }
@@ -279,6 +300,16 @@ impl Checker {
     }
 
     fn run(&mut self, unanswered: Unanswered) {
+        if self.is_replaying && self.context.answers.is_empty() {
+            let policies = &self.environment.policies;
+            let is_stateless =
+                |name: &str| policies.get(name).is_some_and(|policy| policy.manifest.has_stateless_survey);
+            self.scheduler.defer(|key| key.object.is_none() && is_stateless(&key.policy));
+        }
+        self.run_due(unanswered);
+    }
+
+    fn run_due(&mut self, unanswered: Unanswered) {
         let context = EvalContext { unanswered, ..self.context.clone() };
         let Self { environment, scheduler, results, tracer, .. } = self;
         Runner { environment, scheduler, results, context, tracer: tracer.as_ref() }.run();

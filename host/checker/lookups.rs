@@ -2,13 +2,15 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use jiff::Timestamp;
+
 use super::{
     evaluation::{EvalContext, Unanswered},
     store::Store,
 };
 use crate::{
     common::lookup::not_collected_message,
-    model::{ApiResource, Cause, CollectedLine, GroupKind, Object, Query, Unknown},
+    model::{ApiResource, Cause, CollectedLine, GroupKind, Object, ObjectKey, Query, Unknown},
     policy::{
         ConfiguredPolicy, KindView, PolicySet,
         call::{CallError, Freshness, Lookup, Lookups, ProjectedObject, ProposedChange},
@@ -47,6 +49,13 @@ impl Lookups for LookupContext {
             }
         };
         Ok(Lookup { query, freshness, answer })
+    }
+
+    fn unchanged_since(&self, mut key: ObjectKey, path: &Arc<str>) -> Option<Timestamp> {
+        let spec = &self.policy.view(&key.kind)?.spec;
+        key.namespace = spec.resolve_namespace(key.namespace);
+        let object = self.store.get(&key).filter(|object| spec.selects(object))?;
+        self.store.unchanged_since(&object, path)
     }
 
     fn changes(&self, kind: &GroupKind) -> Vec<ProposedChange<ProjectedObject>> {

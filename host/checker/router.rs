@@ -53,7 +53,7 @@ impl Router<'_> {
             lay_over(&mut object, &stored);
         }
         let new = Arc::new(object);
-        let Some(Inserted { old, newly_listed, follows_gap }) = store.insert(&new) else { return };
+        let Some(Inserted { old, newly_listed, follows_gap }) = store.insert(&new, self.now) else { return };
         if newly_listed {
             self.invalidate_kind(&new.key.kind, new.key.namespace.as_deref());
         }
@@ -178,6 +178,9 @@ impl Router<'_> {
 
     /// Flags the evaluations that missed events of a kind, or with `None` of any, may affect.
     pub fn mark_gap(&mut self, kind: Option<&GroupKind>) {
+        if let Some(now) = self.now {
+            self.environment.store.forget_times_before(kind, now);
+        }
         let mut affected: HashSet<_> =
             self.results.keys().filter(|key| kind.is_none_or(|kind| is_about(key, kind))).cloned().collect();
         if let Some(kind) = kind {

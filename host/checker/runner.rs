@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    mem,
     sync::{
         Arc,
         atomic::{AtomicU32, Ordering},
@@ -28,7 +29,7 @@ use crate::{
 /// Fewer calls than this are quicker on one thread.
 const MIN_PARALLEL_CALLS: usize = 32;
 /// Bounds the results held at once, with all that they looked up.
-const MAX_BATCH: usize = 1024;
+const MAX_BATCH: usize = 512;
 /// A policy that asks for a recheck at once must not spin the watcher.
 const MIN_RECHECK_DELAY: Duration = Duration::from_millis(50);
 
@@ -44,12 +45,7 @@ impl Runner<'_> {
     /// Runs until nothing is due, or all that is waits for an uncached read.
     pub fn run(&mut self) {
         loop {
-            let mut due = self.scheduler.take_due().into_iter().peekable();
-            while due.peek().is_some() {
-                let batch = due.by_ref().take(MAX_BATCH).filter_map(|(key, trigger)| self.prepare(key, trigger));
-                let batch = batch.collect();
-                self.run_batch(batch);
-            }
+            self.run_due();
             if !self.scheduler.start_final_round() {
                 return;
             }
@@ -61,20 +57,40 @@ impl Runner<'_> {
         self.environment.prepare(key, trigger)
     }
 
-    fn run_batch(&mut self, batch: Vec<Evaluation>) {
-        let budget = self.prepare_policies(&batch);
-        let call = |evaluation: &Evaluation| match budget.check(evaluation) {
-            Ok(()) => budget.charge(evaluation, self.environment.evaluate(evaluation, &self.context)),
-            Err(error) => CallResult::not_run(error),
+    fn run_due(&mut self) {
+        let due = self.scheduler.take_due();
+        let budget = self.prepare_policies(due.keys());
+        let (environment, context) = (self.environment, self.context.clone());
+        let call = |evaluation: Evaluation| {
+            let result = match budget.check(&evaluation) {
+                Ok(()) => budget.charge(&evaluation, environment.evaluate(&evaluation, &context)),
+                Err(error) => CallResult::not_run(error),
+            };
+            (evaluation, result)
         };
-        let results: Vec<_> = if batch.len() < MIN_PARALLEL_CALLS {
-            batch.iter().map(call).collect()
-        } else {
-            batch.par_iter().map(call).collect()
-        };
+        let mut due = due.into_iter().peekable();
+        let mut called = Vec::new();
+        while due.peek().is_some() {
+            let batch = due.by_ref().take(MAX_BATCH).filter_map(|(key, trigger)| self.prepare(key, trigger));
+            let batch = Vec::from_iter(batch);
+            let earlier = mem::take(&mut called);
+            if batch.len() < MIN_PARALLEL_CALLS {
+                self.record_batch(earlier, &budget);
+                called.extend(batch.into_iter().map(call));
+            } else {
+                // Recording takes one thread, to keep its order, so the others call the next batch meanwhile.
+                rayon::in_place_scope(|scope| {
+                    scope.spawn(|_| called.par_extend(batch.into_par_iter().map(call)));
+                    self.record_batch(earlier, &budget);
+                });
+            }
+        }
+        self.record_batch(called, &budget);
+    }
 
+    fn record_batch(&mut self, batch: Vec<(Evaluation, CallResult)>, budget: &TimeoutBudget) {
         let mut finished = Vec::with_capacity(batch.len());
-        for (evaluation, result) in batch.into_iter().zip(results) {
+        for (evaluation, result) in batch {
             if let Err(CallError::NeedsUncachedRead(query)) = &result.outcome {
                 self.scheduler.suspend(evaluation.key, evaluation.trigger, query);
             } else {
@@ -83,16 +99,16 @@ impl Runner<'_> {
             }
         }
         // A fix is tried on every evaluation that reads what it patches, so all the dependencies must be known first.
-        self.complete_findings(&mut finished, &budget);
+        self.complete_findings(&mut finished, budget);
         for (evaluation, result) in finished {
             self.record(&evaluation, result);
         }
     }
 
-    /// Compiles a batch's policies, and gives each its budget.
-    fn prepare_policies(&self, batch: &[Evaluation]) -> TimeoutBudget {
+    /// Compiles the policies that are due, and gives each its budget.
+    fn prepare_policies<'k>(&self, due: impl Iterator<Item = &'k EvalKey>) -> TimeoutBudget {
         let mut timeouts_left = BTreeMap::new();
-        for Evaluation { policy, .. } in batch {
+        for policy in due.filter_map(|key| self.environment.policies.get(&key.policy)) {
             if !timeouts_left.contains_key(&policy.name) {
                 // Compiling uses every core by itself, so it comes before the calls spread out. A failure shows in the call.
                 drop(policy.policy.compile());
@@ -287,7 +303,7 @@ fn tell_apart(findings: &mut Vec<Finding>) {
     });
 }
 
-/// How many more timeouts each policy may have in a batch. The threads share it.
+/// How many more timeouts each policy may have among the calls that are due. The threads share it.
 struct TimeoutBudget(BTreeMap<Arc<str>, AtomicU32>);
 
 impl TimeoutBudget {

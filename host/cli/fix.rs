@@ -1,8 +1,10 @@
 //! `plimsoll fix`.
 
 use std::{
+    collections::HashSet,
     io::{self, Write},
     path::PathBuf,
+    ptr,
 };
 
 use anyhow::Result;
@@ -118,7 +120,8 @@ impl Printer<'_> {
     }
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let is_left = |finding: &&Finding| self.has_written() || !self.plan.chosen.contains(finding);
+        let chosen: HashSet<_> = self.plan.chosen.iter().copied().map(ptr::from_ref).collect();
+        let is_left = |finding: &&Finding| !chosen.contains(&ptr::from_ref(*finding));
         let result = json!({
             "format": 1,
             "written": self.has_written(),

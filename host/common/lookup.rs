@@ -40,9 +40,15 @@ impl NamespaceScope<'_> {
 /// Whether an object's `status.conditions` has any of these pairs of a type and a status.
 pub(crate) fn has_condition(object: &str, any: &[(String, String)]) -> bool {
     json::members(json::pointer(object, "/status/conditions").unwrap_or_default()).any(|(_, condition)| {
-        let field = |path| json::pointer(condition, path).map(json::text).unwrap_or_default();
-        let own_type = field("/type");
-        any.iter().any(|(r#type, status)| *r#type == own_type && *status == field("/status"))
+        let (mut own_type, mut own_status) = Default::default();
+        for (key, value) in json::members(condition) {
+            match key {
+                "\"type\"" => own_type = json::text(value),
+                "\"status\"" => own_status = json::text(value),
+                _ => {}
+            }
+        }
+        any.iter().any(|(r#type, status)| *r#type == own_type && *status == own_status)
     })
 }
 

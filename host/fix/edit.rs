@@ -1,7 +1,8 @@
 //! Works out what patches make of the files that their objects were read from. Every other byte stays as it is.
 
 use std::{
-    collections::BTreeMap,
+    borrow::Cow,
+    collections::{BTreeMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -29,7 +30,7 @@ pub(super) struct FileEdit {
 
 /// A document or list item that is being edited.
 struct EditedSource<'a> {
-    original: &'a SourceText,
+    original: Cow<'a, SourceText>,
     edited: SourceText,
     /// The JSON Pointers of the patched objects in it.
     roots: Vec<&'a str>,
@@ -37,7 +38,7 @@ struct EditedSource<'a> {
 
 /// Writes nothing. A file is edited for all of its patches or for none, and the files come in the order of the patches.
 pub(super) fn plan<'a>(patches: impl IntoIterator<Item = &'a Patch>) -> (Vec<FileEdit>, Vec<Problem>) {
-    let mut problems = Vec::new();
+    let (mut problems, mut refused) = (Vec::new(), HashSet::new());
     let mut files = BTreeMap::<PathBuf, (usize, &Path, Vec<_>)>::new();
     for (index, patch) in patches.into_iter().enumerate() {
         match editable_origin(patch) {
@@ -46,8 +47,8 @@ pub(super) fn plan<'a>(patches: impl IntoIterator<Item = &'a Patch>) -> (Vec<Fil
                 let (_, _, patches) = files.entry(identity).or_insert((index, path, Vec::new()));
                 patches.push((origin, patch));
             }
-            Err(problem) if problems.contains(&problem) => {}
-            Err(problem) => problems.push(problem),
+            Err(problem) if refused.insert(problem.to_string()) => problems.push(problem),
+            Err(_) => {}
         }
     }
     let mut files = Vec::from_iter(files.into_values());
@@ -84,15 +85,13 @@ fn edit_file(path: &Path, patches: &[(&FileOrigin, &Patch)]) -> Result<FileEdit,
 
     let mut sources = BTreeMap::new();
     for (origin, patch) in patches {
-        let original = &*origin.source;
-        let source = sources.entry((original.line, original.column)).or_insert_with(|| EditedSource {
-            original,
-            edited: original.clone(),
-            roots: Vec::new(),
+        let source = sources.entry((origin.source.line, origin.source.column)).or_insert_with(|| {
+            let original = origin.unpacked();
+            EditedSource { edited: SourceText::clone(&original), original, roots: Vec::new() }
         });
         apply(&mut source.edited, &origin.root, &patch.patch, has_crlf).map_err(|cause| {
             let message = format!("{} cannot be patched here: {cause}", patch.object);
-            Problem::input(original.locate(&origin.root, ""), message)
+            Problem::input(source.original.locate(&origin.root, ""), message)
         })?;
         if !source.roots.contains(&&*origin.root) {
             source.roots.push(&origin.root);
@@ -121,7 +120,7 @@ fn assemble<'a>(file: &str, sources: impl Iterator<Item = EditedSource<'a>>) -> 
 
         edited.line = edited.line.saturating_add_signed(added_lines);
         added_lines += edited.text.lines().count().cast_signed() - original.text.lines().count().cast_signed();
-        diffs.extend(roots.iter().filter_map(|root| Diff::of_file(original, &edited, root)));
+        diffs.extend(roots.iter().filter_map(|root| Diff::of_file(&original, &edited, root)));
     }
     Some((after + rest, diffs))
 }

@@ -1,6 +1,6 @@
 //! Chooses the fixes that can be applied together.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     diff::Diff,
@@ -21,15 +21,17 @@ pub(crate) struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn of(report: &'a Report) -> Self {
         let mut chosen = Vec::<&Finding>::new();
-        let mut touched = BTreeSet::new();
+        // Each object that is to change, with the steps that change it.
+        let mut touched = BTreeMap::new();
         let mut deferred = 0;
         for finding in report.findings.iter().filter(|finding| finding.fix.is_some()) {
             let mut targets: BTreeSet<_> = steps(finding).iter().map(|step| step.object.key()).collect();
             targets.insert(finding.object.key());
-            if touched.is_disjoint(&targets) {
-                touched.extend(targets);
+            let earlier = Vec::from_iter(targets.iter().filter_map(|target| touched.get(target).copied()));
+            if earlier.is_empty() {
+                touched.extend(targets.into_iter().map(|target| (target, steps(finding))));
                 chosen.push(finding);
-            } else if !chosen.iter().any(|other| steps(other) == steps(finding)) {
+            } else if !earlier.contains(&steps(finding)) {
                 deferred += 1;
             }
         }

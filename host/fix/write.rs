@@ -1,7 +1,7 @@
 //! Carries a plan out: the cluster first, since applying a file before its fix is in place may start what the fix was
 //! to prevent.
 
-use std::path::PathBuf;
+use std::{collections::HashSet, path::PathBuf};
 
 use tokio::runtime::Runtime;
 
@@ -13,7 +13,7 @@ use super::{
 use crate::{
     checker::Checker,
     cluster::{Cluster, write_step},
-    model::{Problem, ProblemKind},
+    model::{Patch, Problem, ProblemKind},
     policy::Requirements,
 };
 
@@ -102,15 +102,9 @@ impl Plan<'_> {
             return vec![advice.into()];
         }
         // The order of the objects in a file need not be the one in which the fix was verified.
-        let mut parts = Vec::new();
-        for step in self.steps() {
-            if let Some(origin) = &step.origin {
-                let part = format!("{} from `{}`", step.object, origin.locate("").file);
-                if !parts.contains(&part) {
-                    parts.push(part);
-                }
-            }
-        }
+        let mut seen = HashSet::new();
+        let describe = |step: &Patch| Some(format!("{} from `{}`", step.object, step.origin.as_ref()?.locate("").file));
+        let mut parts = Vec::from_iter(self.steps().filter_map(describe).filter(|part| seen.insert(part.clone())));
         parts.extend(edited.iter().map(|file| format!("anything else in `{file}`")));
         if is_live {
             let others = paths.iter().map(|path| path.to_string_lossy().into_owned());

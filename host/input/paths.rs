@@ -61,7 +61,7 @@ impl Input {
     pub fn read_into(&self, checker: &mut Checker) -> Vec<Problem> {
         let policies = checker.policies().clone();
         let options = self.options(&policies.requirements);
-        let summary = read_paths(&self.paths, &options, &mut |event| checker.handle_uncounted(event));
+        let summary = checker.replay(|sink| read_paths(&self.paths, &options, sink));
         let errors = summary.errors.clone();
         checker.add_input_summary(summary);
         errors

@@ -12,8 +12,8 @@ use serde_json::Value;
 use crate::{
     common::json::Projection,
     model::{
-        AdmissionInfo, Checklist, CollectedLine, Finding, GroupKind, Object, ProblemKind, Query, Reference, Table,
-        Unknown,
+        AdmissionInfo, Checklist, CollectedLine, Finding, GroupKind, Object, ObjectKey, ProblemKind, Query, Reference,
+        Table, Unknown,
     },
 };
 
@@ -95,6 +95,9 @@ pub(crate) enum Freshness {
 pub(crate) trait Lookups: Send {
     /// An error ends the call.
     fn look_up(&self, query: Query, freshness: Freshness) -> Result<Lookup, CallError>;
+
+    /// Since when an indexed field of an object has certainly had its value.
+    fn unchanged_since(&self, object: ObjectKey, path: &Arc<str>) -> Option<Timestamp>;
 
     /// The proposed changes to objects of a kind.
     fn changes(&self, kind: &GroupKind) -> Vec<ProposedChange<ProjectedObject>>;

@@ -20,6 +20,9 @@ pub(crate) struct Manifest {
     pub parameters: Vec<Parameter>,
     pub kinds: Vec<Usage>,
     pub coalesce_milliseconds: Option<u32>,
+    /// Only the last result of its survey matters.
+    #[serde(default, rename = "statelessSurvey", skip_serializing_if = "std::ops::Not::not")]
+    pub has_stateless_survey: bool,
     /// The parameter without which the policy does not run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub only_with: Option<String>,

@@ -12,7 +12,7 @@ use wasmtime::{
 };
 
 use super::{
-    imports::{HostState, PolicyPre},
+    imports::{CONTRACT, HostState, PACKAGE, PolicyPre, contract_version},
     runtime::Runtime,
     wasi,
 };
@@ -25,9 +25,6 @@ use crate::{
     },
 };
 
-const PACKAGE: &str = "plimsoll:policy/";
-/// The version in `wit/policy.wit`.
-const CONTRACT: [u32; 3] = [0, 1, 3];
 /// A tight time limit is meant for evaluations, and a cached manifest would not have been held to it either.
 const MIN_DESCRIBE_TIME: Duration = Duration::from_secs(1);
 
@@ -174,7 +171,7 @@ fn check_contract(import: &str) -> Result<(), String> {
     };
     let numbers: Vec<u32> = version.split(['.', '-', '+']).map_while(|number| number.parse().ok()).collect();
     if numbers.as_slice() > CONTRACT.as_slice() {
-        let own = CONTRACT.map(|number| number.to_string()).join(".");
+        let own = contract_version();
         Err(format!("it was built for contract {version} and this host has {own}; upgrade Plimsoll"))
     } else {
         Ok(())

@@ -54,7 +54,7 @@ fn pool(limits: &Limits) -> PoolingAllocationConfig {
         .max_tables_per_module(MAX_TABLES)
         .table_elements(MAX_TABLE_ELEMENTS)
         // Clearing a small instance's pages is cheaper than giving them back and faulting them in again.
-        .linear_memory_keep_resident(512 << 10)
+        .linear_memory_keep_resident(1 << 20)
         .table_keep_resident(16 << 10)
         .pagemap_scan(Enabled::Auto);
     pool

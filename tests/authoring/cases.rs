@@ -49,6 +49,19 @@ fn a_component_built_against_contract_0_1_2_still_runs() {
 }
 
 #[test]
+fn a_component_built_against_contract_0_1_3_still_runs() {
+    let policy = repository("tests/authoring/contract-0.1.3/new-imports.wasm");
+    let dir = TestDir::new();
+    let node = r#"{"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a"}, "spec": {"fuse": "blown"}}"#;
+    let event = format!(r#"{{"type": "added", "at": "1970-01-01T00:00:07Z", "object": {node}}}"#);
+    dir.write("a.jsonl", format!("{{\"plimsoll\":\"recording\",\"version\":1}}\n{event}\n"));
+    let check =
+        |code, asked| dir.run(code, &["check", "--no-bundled", "--policies", &policy, "--set", asked, "a.jsonl"]);
+    assert_contains(&check(1, "asked=yes"), "a: YES, Some(7000000), None, false");
+    assert_contains(&check(2, "asked=rudely"), "ask nicely");
+}
+
+#[test]
 fn any_difference_fails_and_is_named() {
     assert_contains(&run(0, "objects: [MAP], expect: {findings: [{ECHO}]}", &[]), "1 passed, 0 failed");
     for (expect, failure) in [

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use serde_json::{Value, json};
+
 use crate::support::*;
 
 const RECORDING: &str = include_str!("../data/recording-v1.jsonl");
@@ -56,4 +58,36 @@ fn in_an_outage_findings_stand_and_the_kind_is_undecided() {
         (output.each("findings", "rule").len(), output.each("undecided", "reason")),
         (3, vec!["it is down".into()])
     );
+}
+
+#[test]
+fn a_long_replay_surveys_once_and_still_times_a_node_from_the_start_of_its_update() {
+    let event = |minute: u32, name: &str, desired: &str, state: &str| {
+        let own = [("currentConfig", "rendered-worker-a"), ("desiredConfig", desired), ("state", state)];
+        let annotations = own.map(|(key, value)| (format!("machineconfiguration.openshift.io/{key}"), value));
+        let metadata = json!({"name": name, "resourceVersion": "1", "annotations": Value::from_iter(annotations)});
+        let status = json!({"conditions": [{"type": "Ready", "status": "True"}]});
+        let object = json!({"apiVersion": "v1", "kind": "Node", "metadata": metadata, "status": status});
+        let at = format!("2026-03-02T{:02}:{:02}:00Z", minute / 60, minute % 60);
+        format!("{}\n", json!({"type": "modified", "at": at, "object": object}))
+    };
+    let replay_until = |end: u32| {
+        let mut text = RECORDING[..=RECORDING.find('\n').unwrap()].to_owned();
+        for minute in 0..=end {
+            text += &event(minute, &format!("idle-{minute}"), "rendered-worker-a", "Done");
+            text += &match minute {
+                0 => event(minute, "slow", "rendered-worker-a", "Done"),
+                10 => event(minute, "slow", "rendered-worker-b", "Working"),
+                40 => event(minute, "slow", "rendered-worker-c", "Working"),
+                _ => String::new(),
+            };
+        }
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, text).unwrap();
+        run(plimsoll().args(["check", "-o", "json", "--trace", "--only", "pool/stuck"]).arg(file.path()))
+    };
+    assert_eq!(replay_until(69).each("findings", "rule"), [""; 0]);
+    let late = replay_until(70);
+    assert_eq!(late.json()["findings"][0]["data"]["since"], "2026-03-02T00:10:00Z");
+    assert!(late.stderr.matches("survey").count() <= 3 && late.stderr.contains("survey"), "{}", late.stderr);
 }

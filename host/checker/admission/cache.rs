@@ -18,7 +18,7 @@ impl AdmissionCache {
             for event in events {
                 match event {
                     EventKind::Snapshot(object) | EventKind::Added(object) | EventKind::Modified(object) => {
-                        store.insert(&object.clone().into());
+                        store.insert(&object.clone().into(), None);
                     }
                     EventKind::Deleted(object) => drop(store.remove(&object.key)),
                     EventKind::ListStarted(scope) => store.start_list(scope),

@@ -12,15 +12,18 @@ use crate::{
 /// Caps the dependencies kept from a failed call, which may have looped over thousands of lookups.
 const MAX_READS_AFTER_FAILURE: usize = 256;
 
+/// Most objects have one dependent, for which a `BTreeSet` would take a kilobyte.
+type Dependents = HashSet<EvalKey>;
+
 #[derive(Default)]
 pub(in crate::checker) struct DependencyIndex {
     reads: HashMap<EvalKey, Vec<Query>>,
     /// The evaluations that got an object by name.
-    by_object: HashMap<ObjectKey, BTreeSet<EvalKey>>,
+    by_object: HashMap<ObjectKey, Dependents>,
     /// The evaluations that listed a scope, with any selector.
-    by_scope: HashMap<Scope, BTreeSet<EvalKey>>,
+    by_scope: HashMap<Scope, Dependents>,
     /// The evaluations that selected by the value of a field, in any namespace.
-    by_field: HashMap<(GroupKind, FieldValue), BTreeSet<EvalKey>>,
+    by_field: HashMap<(GroupKind, FieldValue), Dependents>,
     /// The fields by which each kind has been selected. Manifests bound their number.
     selected_paths: HashMap<GroupKind, BTreeSet<Arc<str>>>,
 }
@@ -105,7 +108,7 @@ fn scope_of(query: &Query) -> Scope {
     Scope { kind: query.kind.clone(), namespace: query.namespace.clone() }
 }
 
-fn remove_from<K: Hash + Eq>(index: &mut HashMap<K, BTreeSet<EvalKey>>, target: &K, key: &EvalKey) {
+fn remove_from<K: Hash + Eq>(index: &mut HashMap<K, Dependents>, target: &K, key: &EvalKey) {
     let Some(dependents) = index.get_mut(target) else { return };
     dependents.remove(key);
     if dependents.is_empty() {

@@ -23,6 +23,8 @@ const FINAL_ROUNDS: u8 = 2;
 pub(super) struct Scheduler {
     /// These do not depend on one another, so they may run in any order.
     due: BTreeMap<EvalKey, Trigger>,
+    /// These were due during a replay, and wait for its end.
+    deferred: BTreeMap<EvalKey, Trigger>,
     timers: TimerQueue,
     dependencies: DependencyIndex,
     /// The uncached reads that suspended evaluations wait for.
@@ -107,6 +109,17 @@ impl Scheduler {
     pub fn take_due(&mut self) -> BTreeMap<EvalKey, Trigger> {
         self.pending_reads.clear();
         mem::take(&mut self.due)
+    }
+
+    /// Sets aside the due evaluations that pass a test, until [`Self::resume_deferred`].
+    pub fn defer(&mut self, may_wait: impl Fn(&EvalKey) -> bool) {
+        self.deferred.extend(self.due.extract_if(.., |key, _| may_wait(key)));
+    }
+
+    pub fn resume_deferred(&mut self) {
+        for (key, trigger) in mem::take(&mut self.deferred) {
+            self.enqueue(key, trigger);
+        }
     }
 
     pub fn due_keys(&self) -> impl Iterator<Item = &EvalKey> {

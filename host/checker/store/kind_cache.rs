@@ -6,6 +6,8 @@ use std::{
     sync::Arc,
 };
 
+use jiff::Timestamp;
+
 use super::index::{FieldIndex, NamespacedName};
 use crate::{
     common::listed::ListedNamespaces,
@@ -90,8 +92,7 @@ impl KindCache {
             self.stale_specs.push(old.clone());
         }
         if old.indexes != new.indexes {
-            self.index = FieldIndex::on(&new.indexes);
-            self.objects.iter().for_each(|(name, object)| self.index.add(name, object));
+            self.index.move_to(&new.indexes, self.objects.iter());
         }
         self
     }
@@ -137,6 +138,14 @@ impl KindCache {
         }
     }
 
+    pub fn unchanged_since(&self, object: &Object, path: &Arc<str>) -> Option<Timestamp> {
+        self.index.unchanged_since(&namespaced_name(&object.key), object, path)
+    }
+
+    pub fn forget_times_before(&mut self, time: Timestamp) {
+        self.index.forget_times_before(time);
+    }
+
     pub fn changes(&self) -> Vec<ProposedChange> {
         let sides = self.stored_copies.iter().map(|(name, stored)| (stored.clone(), self.objects.get(name).cloned()));
         sides.map(|(stored, proposed)| ProposedChange { stored, proposed }).collect()
@@ -169,7 +178,7 @@ impl KindCache {
         }
     }
 
-    pub fn insert(&mut self, object: Arc<Object>) -> Inserted {
+    pub fn insert(&mut self, object: Arc<Object>, now: Option<Timestamp>) -> Inserted {
         let name = namespaced_name(&object.key);
         let newly_listed = self.assume_listed(&object.key);
         let follows_gap = match (&mut self.unconfirmed, self.objects.get(&name)) {
@@ -188,13 +197,16 @@ impl KindCache {
             self.is_complete |= object.key.namespace.is_none() && self.unconfirmed.is_none();
         }
         let old = self.objects.insert(name.clone(), object.clone());
-        old.iter().for_each(|old| self.index.remove(&name, old));
-        self.index.add(&name, &object);
+        // A value may have gone and come back in a gap, or with an object that was made again.
+        if old.as_ref().is_some_and(|old| follows_gap || old.uid != object.uid) {
+            self.index.update(&name, old.as_deref(), None, now);
+        }
+        self.index.update(&name, old.as_deref(), Some(&object), now);
         Inserted { old, newly_listed, follows_gap }
     }
 
     fn take(&mut self, name: &NamespacedName) -> Option<Arc<Object>> {
-        self.objects.remove(name).inspect(|old| self.index.remove(name, old))
+        self.objects.remove(name).inspect(|old| self.index.update(name, Some(old), None, None))
     }
 
     /// Hides an object from lookups, and returns it.
@@ -283,7 +295,7 @@ fn namespaced_name(key: &ObjectKey) -> NamespacedName {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::checker::tests::fixtures::{object, usage, widget, widget_kind};
+    use crate::checker::tests::fixtures::{object, second, usage, widget, widget_kind};
 
     fn spec(fields: &[&str]) -> WatchSpec {
         let mut usage = usage("Widget");
@@ -301,7 +313,7 @@ mod tests {
         let mut cache = KindCache::default();
         cache.start_list(None);
         for name in names {
-            assert!(!cache.insert(widget("shop", name, 1).into()).follows_gap);
+            assert!(!cache.insert(widget("shop", name, 1).into(), None).follows_gap);
         }
         cache.finish_list(None);
         cache
@@ -320,7 +332,7 @@ mod tests {
             match random.u8(..8) {
                 0 | 1 => drop(cache.remove(&widget.key)),
                 2 => cache = cache.carry_over(&indexed, &spec(&["/spec"])).carry_over(&spec(&["/spec"]), &indexed),
-                _ => drop(cache.insert(widget.into())),
+                _ => drop(cache.insert(widget.into(), None)),
             }
             let field = crate::model::FieldValue { path: path.clone(), value: random.u8(..4).to_string().into() };
             let query = Query { field: Some(field), ..Query::list(widget_kind(), None) };
@@ -330,10 +342,32 @@ mod tests {
     }
 
     #[test]
+    fn a_value_keeps_its_time_until_it_changes_or_events_are_missed() {
+        let path: Arc<str> = "/spec/host".into();
+        let indexed = WatchSpec { indexes: [path.clone()].into(), ..spec(&["/spec"]) };
+        let wider = WatchSpec { indexes: [path.clone(), "/spec/port".into()].into(), ..indexed.clone() };
+        let write = |cache: &mut KindCache, host: &str, time: i64| {
+            let spec = serde_json::json!({"host": host, "port": time});
+            let widget = Arc::new(object("Widget", "shop", "a", time.try_into().unwrap(), spec));
+            cache.insert(widget.clone(), Some(second(time)));
+            cache.unchanged_since(&widget, &path)
+        };
+        let mut cache = KindCache::new(&indexed);
+        assert_eq!([write(&mut cache, "x", 1), write(&mut cache, "x", 2)], [Some(second(1)); 2]);
+        assert_eq!([write(&mut cache, "y", 3), write(&mut cache, "x", 4)], [3, 4].map(|time| Some(second(time))));
+        cache = cache.carry_over(&indexed, &wider);
+        assert_eq!(write(&mut cache, "x", 5), Some(second(4)));
+        cache.forget_times_before(second(6));
+        assert_eq!(write(&mut cache, "x", 7), Some(second(6)));
+        cache.start_list(None);
+        assert_eq!(write(&mut cache, "x", 8), Some(second(8)));
+    }
+
+    #[test]
     fn an_object_from_a_file_lists_its_own_namespace_only() {
         let mut cache = KindCache::default();
-        assert!(cache.insert(widget("shop", "a", 1).into()).newly_listed);
-        assert!(!cache.insert(widget("shop", "b", 1).into()).newly_listed);
+        assert!(cache.insert(widget("shop", "a", 1).into(), None).newly_listed);
+        assert!(!cache.insert(widget("shop", "b", 1).into(), None).newly_listed);
         assert_eq!([count(&cache, "shop"), count(&cache, "lab")], [Ok(Some(2)), Ok(None)]);
     }
 
@@ -342,7 +376,7 @@ mod tests {
         let mut cache = KindCache::default();
         cache.start_list(None);
         let object = Arc::new(widget("shop", "a", 1));
-        cache.insert(object.clone());
+        cache.insert(object.clone(), None);
         assert_eq!(count(&cache, "shop"), Ok(None));
         assert_eq!(cache.look_up(&Query::get(&object.key), &spec(&[])).unwrap().unwrap().len(), 1);
         assert!(cache.finish_list(None).newly_listed);
@@ -352,7 +386,7 @@ mod tests {
     #[test]
     fn only_a_list_of_all_namespaces_is_complete() {
         let mut cache = KindCache::default();
-        cache.insert(widget("shop", "a", 1).into());
+        cache.insert(widget("shop", "a", 1).into(), None);
         cache.finish_list(Some(&"lab".into()));
         assert!(!cache.is_complete());
         cache.finish_list(None);
@@ -370,10 +404,10 @@ mod tests {
         };
         let mut cache = listed_with(&["a"]);
         for object in [proposal("a", 2), proposal("a", 3), proposal("new", 4)] {
-            cache.insert(object);
+            cache.insert(object, None);
         }
         assert_eq!(versions(&cache), [[Some("1".into()), Some("3".into())], [None, Some("4".into())]]);
-        cache.insert(widget("shop", "a", 5).into());
+        cache.insert(widget("shop", "a", 5).into(), None);
         cache.remove(&widget("shop", "new", 4).key);
         assert!(cache.changes().is_empty());
     }
@@ -383,7 +417,7 @@ mod tests {
         let mut cache = listed_with(&["same", "changed", "deleted"]);
         cache.start_list(None);
         let gaps = [("same", 1), ("changed", 2), ("new", 1)]
-            .map(|(name, version)| cache.insert(widget("shop", name, version).into()).follows_gap);
+            .map(|(name, version)| cache.insert(widget("shop", name, version).into(), None).follows_gap);
         assert_eq!(gaps, [false, true, true]);
         let list = cache.finish_list(None);
         assert_eq!(list.missing.iter().map(|object| &*object.key.name).collect::<Vec<_>>(), ["deleted"]);
@@ -417,7 +451,7 @@ mod tests {
         assert_eq!(count(&cache, "shop"), Err(Cause::NotSynced));
         assert!(!cache.finish_list(None).has_more_fields);
         cache.start_list(None);
-        cache.insert(widget("shop", "a", 1).into());
+        cache.insert(widget("shop", "a", 1).into(), None);
         assert!(cache.finish_list(None).has_more_fields);
         assert_eq!(count(&cache, "shop"), Ok(Some(1)));
     }

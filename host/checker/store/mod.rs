@@ -12,6 +12,7 @@ use std::{
 };
 
 use foldhash::HashMap;
+use jiff::Timestamp;
 use kind_cache::KindCache;
 pub(super) use kind_cache::{FinishedList, Inserted, Loss, Removed};
 use lines::LineLog;
@@ -82,6 +83,18 @@ impl Store {
         self.read(&query.kind, |cache| cache.look_up(query, spec)).unwrap_or(Ok(None))
     }
 
+    /// Since when an indexed field of a stored object has certainly had its value.
+    pub fn unchanged_since(&self, object: &Object, path: &Arc<str>) -> Option<Timestamp> {
+        self.read(&object.key.kind, |cache| cache.unchanged_since(object, path))?
+    }
+
+    /// Says that the objects of a kind, or with `None` of any, may have had other values until a time.
+    pub fn forget_times_before(&self, kind: Option<&GroupKind>, time: Timestamp) {
+        for kind in self.kinds.keys().filter(|own| kind.is_none_or(|kind| kind == *own)) {
+            self.write(kind, |cache| cache.forget_times_before(time));
+        }
+    }
+
     /// The proposed changes to objects of a kind, in order of namespace and name.
     pub fn changes(&self, kind: &GroupKind) -> Vec<ProposedChange> {
         self.read(kind, KindCache::changes).unwrap_or_default()
@@ -112,7 +125,7 @@ impl Store {
     }
 
     /// The object must be one that the policies want.
-    pub fn insert(&self, object: &Arc<Object>) -> Option<Inserted> {
+    pub fn insert(&self, object: &Arc<Object>, now: Option<Timestamp>) -> Option<Inserted> {
         if !self.kinds.contains_key(&object.key.kind) {
             self.other_kinds
                 .write()
@@ -120,7 +133,7 @@ impl Store {
                 .entry(object.key.kind.clone())
                 .or_default();
         }
-        self.write(&object.key.kind, |cache| cache.insert(object.clone()))
+        self.write(&object.key.kind, |cache| cache.insert(object.clone(), now))
     }
 
     pub fn remove(&self, key: &ObjectKey) -> Option<Removed> {

@@ -1,6 +1,6 @@
 //! Cuts an object down to the fields that a policy declares.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use super::{
     read::{segments, text},
@@ -27,8 +27,7 @@ impl Projection {
     pub fn of(fields: &[String]) -> Self {
         let mut projection = Self { whole: fields.is_empty(), ..Self::default() };
         for field in fields.iter().map(String::as_str).chain(IDENTITY) {
-            let path: Vec<_> = segments(field).collect();
-            projection.merge(&path.iter().rev().fold(Self::everything(), |below, segment| below.under(segment)));
+            projection.add(&Vec::from_iter(segments(field)));
         }
         projection
     }
@@ -37,11 +36,25 @@ impl Projection {
         Self { whole: true, ..Self::default() }
     }
 
-    fn under(self, segment: &str) -> Self {
-        match segment {
-            "*" => Self { any: Some(self.into()), ..Self::default() },
-            key => Self { keys: vec![(key.into(), self)], ..Self::default() },
+    fn add(&mut self, path: &[Cow<str>]) {
+        match path {
+            _ if self.whole => {}
+            [] => *self = Self::everything(),
+            [step, rest @ ..] if step == "*" => {
+                self.keys.iter_mut().for_each(|(_, below)| below.add(rest));
+                self.any.get_or_insert_default().add(rest);
+            }
+            [key, rest @ ..] => self.named(key).into_iter().for_each(|below| below.add(rest)),
         }
+    }
+
+    /// What is wanted of a key, which starts as what is wanted of any.
+    fn named(&mut self, key: &str) -> Option<&mut Self> {
+        let at = self.keys.binary_search_by(|(own, _)| own.as_str().cmp(key)).unwrap_or_else(|at| {
+            self.keys.insert(at, (key.into(), self.any.as_deref().cloned().unwrap_or_default()));
+            at
+        });
+        self.keys.get_mut(at).map(|(_, below)| below)
     }
 
     /// Adds the fields of another projection.
@@ -51,11 +64,7 @@ impl Projection {
             return;
         }
         for (key, below) in &other.keys {
-            let at = self.keys.binary_search_by(|(own, _)| own.cmp(key)).unwrap_or_else(|at| {
-                self.keys.insert(at, (key.clone(), self.any.as_deref().cloned().unwrap_or_default()));
-                at
-            });
-            if let Some((_, own)) = self.keys.get_mut(at) {
+            if let Some(own) = self.named(key) {
                 own.merge(below);
             }
         }

@@ -70,9 +70,11 @@ pub(crate) fn segments(pointer: &str) -> impl Iterator<Item = Cow<'_, str>> {
 }
 
 /// A value as text: a string without its quotes, null as nothing, anything else as it is written.
+#[inline]
 pub(crate) fn text(value: &str) -> Cow<'_, str> {
     match value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(plain) if !plain.contains('\\') => plain.into(),
+        // Most are keys, which are too short for a search to pay.
+        Some(plain) if !plain.bytes().fold(false, |found, byte| found | (byte == b'\\')) => plain.into(),
         Some(_) => serde_json::from_str::<String>(value).unwrap_or_default().into(),
         None if value == "null" => "".into(),
         None => value.into(),

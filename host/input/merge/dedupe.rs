@@ -1,6 +1,7 @@
 //! Chooses among the copies of each object in one folder or archive, and says when the choice was a guess.
 
 use std::{
+    cmp::Ordering,
     collections::{BTreeMap, btree_map::Entry},
     path::Path,
 };
@@ -33,7 +34,17 @@ pub(crate) enum Conflict {
 }
 
 impl Deduplicator {
-    pub fn add(&mut self, mut object: Object) {
+    pub fn add(&mut self, object: Object) {
+        self.add_preferring(Ordering::Greater, object);
+    }
+
+    /// As [`Self::add`], but of equal copies it keeps the one in the first file by name. In a must-gather that is the
+    /// list of a namespace's Pods, whose copies share their labels and so take less memory.
+    pub fn add_on_demand(&mut self, object: Object) {
+        self.add_preferring(Ordering::Less, object);
+    }
+
+    fn add_preferring(&mut self, file_order: Ordering, mut object: Object) {
         let kept = match self.objects.entry(object.key.clone()) {
             Entry::Vacant(place) => {
                 place.insert(Box::new(object));
@@ -41,7 +52,8 @@ impl Deduplicator {
             }
             Entry::Occupied(kept) => kept.into_mut().as_mut(),
         };
-        if (rank(&object), FileOrigin::file_name(&object)) > (rank(kept), FileOrigin::file_name(kept)) {
+        let has_better_file = || FileOrigin::file_name(&object).cmp(FileOrigin::file_name(kept)) == file_order;
+        if rank(&object) > rank(kept) || rank(&object) == rank(kept) && has_better_file() {
             std::mem::swap(kept, &mut object);
         }
         let conflicts = self.conflicts.remove(&kept.key).map(|(_, dropped)| dropped).into_iter().chain([object]);

@@ -88,7 +88,11 @@ impl<'a> Layer<'a> {
             }
         }
         for object in on_demand {
-            if object.proposal { self.pending.on_demand.push(object) } else { self.on_demand.stored.add(object) }
+            if object.proposal {
+                self.pending.on_demand.push(object)
+            } else {
+                self.on_demand.stored.add_on_demand(object)
+            }
         }
         if summary.is_typed_by_path {
             self.pending.proven_insights_roots.extend(insights_root);
@@ -174,10 +178,10 @@ impl<'a> Layer<'a> {
     }
 
     /// In the order of [`Self::keys`].
-    pub fn take_objects(&mut self) -> impl Iterator<Item = Object> + use<> {
+    pub fn take_objects(&mut self) -> impl Iterator<Item = Box<Object>> + use<> {
         let OnDemand { stored, proposed } = &mut self.on_demand;
         let all = [&mut self.stored, &mut self.insights, &mut self.proposed, stored, proposed].map(mem::take);
-        all.into_iter().flat_map(|newest| newest.objects.into_values()).map(|object| *object)
+        all.into_iter().flat_map(|newest| newest.objects.into_values())
     }
 
     pub fn conflicts(&self) -> impl Iterator<Item = (Conflict, Problem)> {

@@ -204,14 +204,20 @@ impl<'a> Reader<'a> {
                 return None;
             }
         };
+        let is_event = stream.is_some();
         let edit_target = if object.excerpt { EXCERPT } else { stream.unwrap_or_else(|| self.edit_target()) };
         let origin = self.locator.origin(root, edit_target);
         let is_on_demand = requirements.is_on_demand(&kind);
-        // A large cluster's Pods would not fit in memory with their text, which no finding shows. A plan needs it to
-        // find the stored copy of what it changes.
+        // A plan needs the text to find the stored copy of what it changes, and a stream's is soon dropped.
         let is_tapped = self.file.options.tap.is_some_and(|tap| tap.wants(&name));
-        let keeps_text = !is_on_demand || object.proposal || is_tapped;
-        object.origin = Some(Arc::new(if keeps_text { origin } else { origin.without_text() }));
+        object.origin = Some(Arc::new(if is_tapped || is_event && !is_on_demand {
+            origin
+        } else if is_on_demand && !object.proposal {
+            // A large cluster's Pods would not fit in memory with their text, which no finding shows.
+            origin.without_text()
+        } else {
+            origin.packed_if_due()
+        }));
         self.push(Diagnostic::Read);
         if !is_on_demand && self.may_be_edited(&object) {
             self.extend(unjudged.miscased_key(Some(&kind)));

@@ -34,7 +34,13 @@ impl Locator {
 
     /// `root` is the JSON Pointer of an object in the text.
     pub fn origin(&self, root: &str, edit_target: EditTarget) -> FileOrigin {
-        FileOrigin { source: self.source.clone(), root: root.into(), edit_target, spans: self.spans.clone() }
+        FileOrigin {
+            source: self.source.clone(),
+            packed: None,
+            root: root.into(),
+            edit_target,
+            spans: self.spans.clone(),
+        }
     }
 
     /// Finds a field of the object at `root`, unless so many have been found that its diagnostic will only be counted.

@@ -16,6 +16,8 @@ const PARALLEL_BYTES: usize = 64 << 10;
 
 pub(crate) struct Records<'a, R> {
     splitter: Splitter<'a, R>,
+    /// The next batch, if it has been split already.
+    ahead: Option<Vec<Chunk>>,
     file: InputFile<'a>,
     diagnostics: FileDiagnostics,
     list: List,
@@ -28,6 +30,7 @@ impl<'a, R: Read> Records<'a, R> {
     pub fn new(cursor: Cursor<R>, file: InputFile<'a>) -> Self {
         Self {
             splitter: Splitter::new(cursor, file.clone()),
+            ahead: None,
             file,
             diagnostics: FileDiagnostics::default(),
             list: List::default(),
@@ -38,22 +41,22 @@ impl<'a, R: Read> Records<'a, R> {
 
     /// The next records, which may be none. `None` is the end of the file.
     pub fn batch(&mut self) -> Option<Vec<Record>> {
-        let (mut chunks, mut bytes) = (Vec::new(), 0);
-        while bytes < BATCH_BYTES
-            && let Some(chunk) = self.splitter.next()
-        {
-            bytes += size_of::<Chunk>() + chunk.text_len();
-            chunks.push(chunk);
-        }
+        let Self { splitter, ahead, file, .. } = self;
+        let chunks = ahead.take().unwrap_or_else(|| split_batch(splitter));
         if chunks.is_empty() {
             return None;
         }
-        let parse = |chunk| chunk::read(chunk, &self.file);
-        let outcomes: Vec<_> = if bytes > PARALLEL_BYTES && chunks.len() > 1 {
-            chunks.into_par_iter().map(parse).collect()
+        let parse = |chunk| chunk::read(chunk, file);
+        let mut outcomes = Vec::new();
+        if chunks.len() > 1 && chunks.iter().map(weight).sum::<usize>() > PARALLEL_BYTES {
+            // Splitting takes one thread, so it goes on while the others parse.
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| outcomes.par_extend(chunks.into_par_iter().map(parse)));
+                *ahead = Some(split_batch(splitter));
+            });
         } else {
-            chunks.into_iter().map(parse).collect()
-        };
+            outcomes.extend(chunks.into_iter().map(parse));
+        }
         let mut records = Vec::new();
         outcomes.into_iter().flatten().for_each(|outcome| self.settle(outcome, &mut records));
         if records.iter().any(|record| !matches!(record, Record::Gap)) {
@@ -97,4 +100,19 @@ impl<'a, R: Read> Records<'a, R> {
     pub fn finish(self) -> ReadSummary {
         ReadSummary { read_only: self.splitter.read_only_reason(), ..self.diagnostics.close(&self.file) }
     }
+}
+
+fn split_batch(splitter: &mut Splitter<impl Read>) -> Vec<Chunk> {
+    let (mut chunks, mut bytes) = (Vec::new(), 0);
+    while bytes < BATCH_BYTES
+        && let Some(chunk) = splitter.next()
+    {
+        bytes += weight(&chunk);
+        chunks.push(chunk);
+    }
+    chunks
+}
+
+fn weight(chunk: &Chunk) -> usize {
+    size_of::<Chunk>() + chunk.text_len()
 }

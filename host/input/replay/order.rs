@@ -1,6 +1,6 @@
 //! Decides when each object is given, and drives the replay.
 
-use foldhash::{HashMap, HashSet, HashSetExt};
+use foldhash::{HashMap, HashSet};
 
 use super::{queue::Queue, replayer::Replayer};
 use crate::{
@@ -32,7 +32,7 @@ pub(crate) fn replay(mut layers: Vec<Layer>, options: &Options, sink: &mut dyn F
     }
     for object in snapshots {
         replay.note_time(&object);
-        (replay.sink)(EventKind::Snapshot(object));
+        (replay.sink)(EventKind::Snapshot(*object));
     }
     for (kind, namespace) in listed {
         (replay.sink)(EventKind::ListFinished(Scope { kind, namespace }));
@@ -42,10 +42,10 @@ pub(crate) fn replay(mut layers: Vec<Layer>, options: &Options, sink: &mut dyn F
     }
     replay.histories(&mut streams);
     for object in late {
-        replay.catch_up(object);
+        replay.catch_up(*object);
     }
     for object in overlays {
-        (replay.sink)(EventKind::Proposed(object));
+        (replay.sink)(EventKind::Proposed(*object));
     }
     replay.entries(&mut streams, time);
     replay.summary
@@ -53,11 +53,12 @@ pub(crate) fn replay(mut layers: Vec<Layer>, options: &Options, sink: &mut dyn F
 
 /// The objects that stand by themselves, by when they are to be given.
 #[derive(Default)]
+#[expect(clippy::vec_box, reason = "a large cluster's objects would be held twice while they moved here")]
 struct Copies {
-    snapshots: Vec<Object>,
+    snapshots: Vec<Box<Object>>,
     /// Newer than the start of their own history, which would seem to go backwards if they came first.
-    late: Vec<Object>,
-    overlays: Vec<Object>,
+    late: Vec<Box<Object>>,
+    overlays: Vec<Box<Object>>,
 }
 
 impl Copies {
@@ -70,14 +71,14 @@ impl Copies {
                 starts.entry(object.key.clone()).or_insert((index, revision(object)));
             }
         }
-        // Growing these would set the peak of memory for a large cluster.
-        let count = layers.iter().flat_map(Layer::keys).count();
-        let mut copies = Self { snapshots: Vec::with_capacity(count), ..Self::default() };
-        let mut seen = HashSet::with_capacity(count);
+        let mut seen = HashSet::default();
+        let mut are_new = Vec::from_iter(layers.iter().flat_map(Layer::keys).map(|key| seen.insert(key))).into_iter();
+        drop(seen);
+        let mut copies = Self::default();
         for (index, layer) in layers.iter_mut().enumerate() {
             for object in layer.take_objects() {
                 let list = match starts.get(&object.key) {
-                    _ if over_cluster || !seen.insert(object.key.clone()) => &mut copies.overlays,
+                    _ if over_cluster || are_new.next() == Some(false) => &mut copies.overlays,
                     Some((layer, _)) if *layer < index || *layer == index && object.proposal => &mut copies.overlays,
                     Some((_, start @ Some(_))) if revision(&object) > *start => &mut copies.late,
                     _ => &mut copies.snapshots,

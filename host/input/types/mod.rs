@@ -9,6 +9,7 @@ pub(super) mod layout;
 mod log_entry;
 mod options;
 mod origin;
+mod packed;
 mod record;
 pub(crate) mod resource;
 mod summary;

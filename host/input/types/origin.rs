@@ -2,11 +2,13 @@
 
 use std::{
     any::Any,
+    borrow::Cow,
     ops::Range,
     path::Path,
     sync::{Arc, OnceLock},
 };
 
+use super::packed::PackedText;
 use crate::{
     model::{Object, Origin, Source},
     yaml::{SourceText, SpanTree},
@@ -21,7 +23,9 @@ pub(crate) const EXCERPT: EditTarget = Err("an excerpt");
 /// The text that an object was read from.
 #[derive(Clone, Debug)]
 pub(crate) struct FileOrigin {
+    /// Its text is empty if that is `packed`, or was not kept.
     pub source: Arc<SourceText>,
+    pub(in crate::input) packed: Option<Arc<PackedText>>,
     /// The JSON Pointer of the object within the text.
     pub root: Box<str>,
     pub edit_target: EditTarget,
@@ -36,8 +40,30 @@ impl FileOrigin {
 
     /// Knows only the place where the text starts.
     pub(in crate::input) fn without_text(self) -> Self {
-        let source = SourceText { file: self.source.file.clone(), text: String::new(), ..*self.source };
-        Self { source: Arc::new(source), edit_target: EXCERPT, spans: None, ..self }
+        Self { source: self.with_text(String::new()).into(), edit_target: EXCERPT, spans: None, ..self }
+    }
+
+    /// Compresses the text if the input is large, and no other object shares it.
+    pub(in crate::input) fn packed_if_due(self) -> Self {
+        let is_alone = self.spans.is_none() && matches!(&*self.root, "" | "/0");
+        if is_alone && PackedText::is_due(self.source.text.len()) { self.packed() } else { self }
+    }
+
+    fn packed(self) -> Self {
+        match PackedText::new(&self.source.text) {
+            Some(packed) => Self { source: self.with_text(String::new()).into(), packed: Some(packed.into()), ..self },
+            None => self,
+        }
+    }
+
+    /// The source with its text.
+    pub fn unpacked(&self) -> Cow<'_, SourceText> {
+        let text = self.packed.as_deref().and_then(PackedText::unpack);
+        text.map_or(Cow::Borrowed(&*self.source), |text| Cow::Owned(self.with_text(text)))
+    }
+
+    fn with_text(&self, text: String) -> SourceText {
+        SourceText { file: self.source.file.clone(), text, ..*self.source }
     }
 
     /// Replaces the edit target of an object that seemed editable when it was parsed.
@@ -60,10 +86,11 @@ impl FileOrigin {
 
 impl Origin for FileOrigin {
     fn locate(&self, pointer: &str) -> Source {
-        match self.spans.as_ref().and_then(|cache| cache.get_or_init(|| self.source.spans()).as_ref()) {
-            Some(spans) => self.source.locate_in(spans, &self.root, pointer),
-            None if self.source.text.is_empty() => self.source.place(0),
-            None => self.source.locate(&self.root, pointer),
+        let source = self.unpacked();
+        match self.spans.as_ref().and_then(|cache| cache.get_or_init(|| source.spans()).as_ref()) {
+            Some(spans) => source.locate_in(spans, &self.root, pointer),
+            None if source.text.is_empty() => source.place(0),
+            None => source.locate(&self.root, pointer),
         }
     }
 }
@@ -78,5 +105,23 @@ pub(super) struct LineOrigin {
 impl Origin for LineOrigin {
     fn locate(&self, _pointer: &str) -> Source {
         self.source.show(self.underlined.clone(), 0..self.source.text.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::yaml::Syntax;
+
+    #[test]
+    fn packed_text_gives_the_same_places() {
+        let text = "kind: Pod\nspec:\n  naïve: [a, b]\n".into();
+        let source = SourceText { file: "a.yaml".into(), text, line: 7, column: 1, syntax: Syntax::Yaml };
+        let plain =
+            FileOrigin { source: source.into(), packed: None, root: "".into(), edit_target: EXCERPT, spans: None };
+        let packed = plain.clone().packed();
+        assert!(packed.source.text.is_empty() && packed.unpacked().text == plain.source.text);
+        assert_eq!(packed.locate("/spec/naïve/1"), plain.locate("/spec/naïve/1"));
+        assert_eq!(packed.locate("/spec/naïve/1").to_string(), "a.yaml:9:14");
     }
 }

@@ -8,6 +8,14 @@ use crate::{
     policy::call::{Freshness, Occasion},
 };
 
+pub(in crate::sandbox) const PACKAGE: &str = "plimsoll:policy/";
+/// The version in `wit/policy.wit`.
+pub(in crate::sandbox) const CONTRACT: [u32; 3] = [0, 1, 3];
+
+pub(in crate::sandbox) fn contract_version() -> String {
+    CONTRACT.map(|number| number.to_string()).join(".")
+}
+
 #[allow(clippy::restriction, reason = "generated")]
 mod generated {
     wasmtime::component::bindgen!({ path: "wit", world: "policy", imports: { default: trappable } });

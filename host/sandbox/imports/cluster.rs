@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     common::lookup::MAX_CONDITIONS,
-    model::{Cause, CollectedLine, FieldValue, GroupKind, Query, Unknown},
+    model::{Cause, CollectedLine, FieldValue, GroupKind, ObjectKey, Query, Unknown},
     policy::call::{Freshness, Lookup, ProjectedObject, ProposedChange},
     sandbox::budget::ensure,
 };
@@ -40,6 +40,13 @@ impl HostState {
             }
             Err(unknown) => Ok(Err(unknown.into())),
         }
+    }
+
+    fn ensure_indexed(&mut self, kind: &GroupKind, path: &str) -> Result<()> {
+        let usage = self.evaluation()?.manifest.usage(kind);
+        ensure(usage.is_some_and(|usage| usage.indexes.iter().any(|indexed| **indexed == *path)), || {
+            format!("it selected {kind} objects by `{path}`, which its manifest does not index")
+        })
     }
 
     /// Checks and records a question about a kind as a whole, so that a proposal or a list brings another evaluation.
@@ -111,11 +118,20 @@ impl wit::Host for HostState {
         self.budget.charge_output([&path, &value])?;
         let field = FieldValue { path: path.into(), value: value.into() };
         let query = list(kind, namespace);
-        let usage = self.evaluation()?.manifest.usage(&query.kind);
-        ensure(usage.is_some_and(|usage| usage.indexes.contains(&field.path)), || {
-            format!("it selected {} objects by `{}`, which its manifest does not index", query.kind, field.path)
-        })?;
+        self.ensure_indexed(&query.kind, &field.path)?;
         self.look_up(Query { field: Some(field), ..query }, Freshness::Cached)
+    }
+
+    fn unchanged_since(
+        &mut self,
+        kind: types::Kind,
+        namespace: Option<String>,
+        name: String,
+        path: String,
+    ) -> Result<Option<i64>> {
+        let key = ObjectKey { kind: kind.into(), namespace: namespace.map(Into::into), name: name.into() };
+        self.ensure_indexed(&key.kind, &path)?;
+        Ok(self.evaluation()?.call.lookups.unchanged_since(key, &path.into()).map(Timestamp::as_microsecond))
     }
 
     fn changes(&mut self, kind: types::Kind) -> Result<Vec<wit::Change>> {

@@ -105,6 +105,11 @@ impl wit::HostManifest for HostState {
         Ok(())
     }
 
+    fn stateless_survey(&mut self, _: Resource<wit::Manifest>) -> Result<()> {
+        self.declared.has_stateless_survey = true;
+        Ok(())
+    }
+
     fn only_with(&mut self, _: Resource<wit::Manifest>, parameter: String) -> Result<()> {
         self.budget.charge_output([&parameter])?;
         self.declared.only_with = Some(parameter);

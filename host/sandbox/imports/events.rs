@@ -2,10 +2,16 @@
 
 use std::sync::Arc;
 
-use wasmtime::{Result, component::Resource};
+use wasmtime::{
+    Result, StoreContextMut,
+    component::{Linker, Resource},
+};
 
 use super::{
-    bindings::wit::{cluster, events as wit, types},
+    bindings::{
+        PACKAGE, contract_version,
+        wit::{cluster, events as wit, types},
+    },
     state::HostState,
 };
 use crate::{
@@ -16,12 +22,19 @@ use crate::{
 type Event = Resource<wit::Event>;
 type Request = Resource<wit::Request>;
 
+/// Links `event.kept` again. The generated binding returns a `Vec`, which would copy a snapshot once more for each call.
+pub(super) fn share_kept(linker: &mut Linker<HostState>) -> Result<()> {
+    let kept =
+        |mut store: StoreContextMut<HostState>, (_, part): (Event, u32)| Ok((store.data_mut().shared_kept(part)?,));
+    linker.instance(&format!("{PACKAGE}events@{}", contract_version()))?.func_wrap("[method]event.kept", kept)
+}
+
 impl HostState {
     fn call(&mut self) -> Result<&Call> {
         Ok(&self.evaluation()?.call)
     }
 
-    pub(super) fn shared_kept(&mut self, part: u32) -> Result<Option<Arc<[u8]>>> {
+    fn shared_kept(&mut self, part: u32) -> Result<Option<Arc<[u8]>>> {
         Ok(self.evaluation()?.manifest.kept.get(part as usize).cloned())
     }
 

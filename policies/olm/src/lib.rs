@@ -23,6 +23,7 @@ pub fn policy() -> Policy {
         .rule(gate_bypassed::RULE.answers(question::FAULT))
         .rule(gate_closed::RULE.answers(question::STUCK))
         .parameter(gate_bypassed::SKEW)
+        .index::<Csv>(gate_closed::REPLACES)
         .reads_fresh::<Csv>()
         .reads_fresh::<OperatorCondition>()
         .judge(gate_bypassed::check)

@@ -51,11 +51,12 @@ pub fn policy() -> Policy {
         .collect_lines(logs::PHRASES)
         .coalesce(Duration::from_secs(5))
         .survey(survey)
+        .stateless_survey()
         .judge(incomplete::check_pool)
         .judge_if([incomplete::without_conditions(), incomplete::without_daemon_state()], incomplete::check_node)
         .judge_if([incomplete::without_conditions()], incomplete::check_mcn)
         .judge_if([Filter::new().is("/metadata/name", &[MACHINE_CONFIG])], stuck::check_operator);
-    eviction::declare_lookups(policy)
+    eviction::declare_lookups(diagnose::TIMED_FIELDS.into_iter().fold(policy, Policy::index::<Node>))
 }
 
 fn survey(cx: &mut Context) -> Result {

@@ -141,6 +141,12 @@ impl Context<'_> {
             .collect()
     }
 
+    /// Since when an [indexed](crate::Policy::index) field has certainly had its value: from the host's first sight of
+    /// that, or from the last gap in the kind's events. `None` if the field is absent or the input has no clock.
+    pub fn unchanged_since<T>(&self, object: &Object<T>, path: &str) -> Option<Time> {
+        self.host.unchanged_since(object.reference(), path)
+    }
+
     /// The Namespace of the subject or the request, or `None` for a cluster-scoped one. The policy must
     /// [read](crate::Policy::reads) [`Namespace`]s.
     pub fn namespace(&self) -> Result<Option<Object<Namespace>>, Unknown> {

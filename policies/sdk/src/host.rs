@@ -1,8 +1,9 @@
 use crate::{
     line::Line,
-    object::{RawChange, RawObject},
+    object::{RawChange, RawObject, Reference},
     resource::Api,
     stop::Unknown,
+    time::Time,
 };
 
 /// What an evaluation asks of its host: the real one through the WIT imports, or the test host.
@@ -22,6 +23,7 @@ pub(crate) trait Host {
         path: &str,
         value: &str,
     ) -> Result<Vec<RawObject>, Unknown>;
+    fn unchanged_since(&self, object: &Reference, path: &str) -> Option<Time>;
     fn changes(&self, api: &Api) -> Vec<RawChange>;
     fn is_complete(&self, api: &Api) -> bool;
     fn lines(&self) -> Vec<Line>;
@@ -29,12 +31,12 @@ pub(crate) trait Host {
     fn is_covered(&self, rule: &str) -> bool;
     fn log(&self, line: &str);
 
-    #[cfg_attr(not(feature = "prepared"), expect(dead_code, reason = "only a prepared policy asks"))]
+    #[cfg(feature = "prepared")]
     fn stored_object(&self) -> Option<RawObject> {
         None
     }
 
-    #[cfg_attr(not(feature = "prepared"), expect(dead_code, reason = "only a prepared policy asks"))]
+    #[cfg(feature = "prepared")]
     fn request_json(&self) -> Option<String> {
         None
     }

@@ -36,6 +36,7 @@ pub struct Policy {
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) usages: Vec<Usage>,
     pub(crate) coalesce: Option<Duration>,
+    pub(crate) has_stateless_survey: bool,
     pub(crate) question: Option<&'static str>,
     pub(crate) only_with: Option<&'static str>,
     pub(crate) identifies_cluster: bool,
@@ -61,6 +62,7 @@ impl Policy {
             parameters: Vec::new(),
             usages: Vec::new(),
             coalesce: None,
+            has_stateless_survey: false,
             question: None,
             only_with: None,
             identifies_cluster: false,
@@ -181,6 +183,12 @@ impl Policy {
     /// Lets the host gather changes to looked-up objects for this long, and call once.
     pub fn coalesce(self, window: Duration) -> Self {
         Self { coalesce: Some(window), ..self }
+    }
+
+    /// Promises that the [survey](Self::survey) keeps no memory and reports nothing historical, so that a replay need
+    /// not call it until the input ends. [`Context::unchanged_since`] tells it how long a state has lasted.
+    pub fn stateless_survey(self) -> Self {
+        Self { has_stateless_survey: true, ..self }
     }
 
     /// Reviews the admission requests that match any of these. A finding is a warning unless it

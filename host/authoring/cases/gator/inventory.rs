@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use crate::{
     common::json::Projection,
-    model::{CollectedLine, GroupKind, Object, Query},
+    model::{CollectedLine, GroupKind, Object, ObjectKey, Query},
     policy::call::{CallError, Freshness, Lookup, Lookups, ProjectedObject, ProposedChange},
 };
 
@@ -18,6 +20,10 @@ impl Lookups for Inventory {
     fn look_up(&self, query: Query, freshness: Freshness) -> Result<Lookup, CallError> {
         let found = self.0.iter().filter(|object| query.matches(object)).cloned().map(whole).collect();
         Ok(Lookup { query, freshness, answer: Ok(found) })
+    }
+
+    fn unchanged_since(&self, _: ObjectKey, _: &Arc<str>) -> Option<Timestamp> {
+        None
     }
 
     fn changes(&self, _: &GroupKind) -> Vec<ProposedChange<ProjectedObject>> {

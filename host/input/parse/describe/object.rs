@@ -47,8 +47,13 @@ pub(in crate::input::parse) fn read(document: &Document, file: &InputFile) -> Ve
     if let Ok(Some(mut object)) = builder.finish(requirements, false) {
         spans.span = 0..source.text.trim_end().len();
         let spans = Some(Arc::new(Some(spans).into()));
-        object.origin =
-            Some(Arc::new(FileOrigin { source: source.clone(), root: "".into(), edit_target: EXCERPT, spans }));
+        object.origin = Some(Arc::new(FileOrigin {
+            source: source.clone(),
+            packed: None,
+            root: "".into(),
+            edit_target: EXCERPT,
+            spans,
+        }));
         return vec![Diagnostic::Read.into(), Record::Bare(object).into()];
     }
 

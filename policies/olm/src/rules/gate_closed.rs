@@ -13,6 +13,8 @@ pub const RULE: Rule =
     Rule::new("olm/gate-closed", Severity::Note, "An OperatorCondition holds back its operator's upgrade")
         .documented(include_str!("gate_closed.md"));
 
+pub const REPLACES: &str = "/spec/replaces";
+
 pub fn check(gate: &Object<OperatorCondition>, cx: &mut Context) -> Result {
     let Some(block) = gate.upgrade_block() else {
         if gate.is_excerpt() && gate.effective_entry().is_none() {
@@ -23,7 +25,7 @@ pub fn check(gate: &Object<OperatorCondition>, cx: &mut Context) -> Result {
         return Ok(());
     };
     // The gate is closed whether or not the input shows what waits on it.
-    let csvs = cx.select::<Csv>(gate.namespace(), "").ok();
+    let csvs = cx.select_by_field::<Csv>(gate.namespace(), REPLACES, gate.name()).ok();
     let successors = csvs.iter().flatten().filter(|new| csv::predecessor(new) == Some(gate.name()));
     let (waiting, started): (Vec<_>, Vec<_>) = successors.partition(|new| new.status.is_waiting());
     let names: Vec<_> = waiting.iter().map(|new| new.name()).collect();

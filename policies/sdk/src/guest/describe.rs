@@ -1,4 +1,10 @@
-use super::{bindings::plimsoll::policy::declarations as wit, convert::milliseconds};
+use super::{
+    bindings::plimsoll::policy::{
+        compact::{self as wit, Declaration::*, declare},
+        declarations::Manifest,
+    },
+    convert::milliseconds,
+};
 use crate::{
     common::filter::{Condition, Test},
     declaration::Declaration,
@@ -8,131 +14,102 @@ use crate::{
 };
 
 /// Writes a policy's manifest.
-pub fn describe(policy: fn() -> Policy, manifest: &wit::Manifest) {
+pub fn describe(policy: fn() -> Policy, manifest: &Manifest) {
     #[cfg(all(feature = "prepared", target_arch = "wasm32"))]
     let baseline = super::snapshot::Baseline::take();
     let policy = policy();
     #[cfg(all(feature = "prepared", target_arch = "wasm32"))]
     if let Some((parameter, prepare)) = policy.prepare {
-        manifest.validates(parameter.name);
+        declare(&Validates(parameter.name.into()));
         if let Some(setting) = manifest.setting(parameter.name) {
             return match prepare(&setting) {
                 Ok(prepared) => {
                     drop(setting);
                     let prepared = prepared.parameter(parameter);
-                    declare(&prepared, manifest);
+                    declare_policy(&prepared, manifest);
                     baseline.save(prepared, manifest);
                 }
                 Err(refusal) => manifest.refuse_at(&refusal.reason, &refusal.path, refusal.line, refusal.column),
             };
         }
     }
-    declare(&policy, manifest);
+    declare_policy(&policy, manifest);
 }
 
-fn declare(policy: &Policy, manifest: &wit::Manifest) {
-    manifest.identify(policy.name, policy.version, policy.summary);
+fn declare_policy(policy: &Policy, manifest: &Manifest) {
+    declare(&Identify((policy.name.into(), policy.version.into(), policy.summary.into())));
     for rule in &policy.rules {
-        let declared = manifest.rule(rule.name, rule.severity.into(), rule.summary, rule.documentation);
-        if rule.off_by_default {
-            declared.off_by_default();
-        }
-        if rule.may_deny {
-            declared.may_deny();
-        }
-        if let Some(question) = rule.question.or(policy.question) {
-            declared.answers(question);
-        }
+        declare(&Rule(wit::DeclaredRule {
+            name: rule.name.into(),
+            severity: rule.severity.into(),
+            summary: rule.summary.into(),
+            documentation: rule.documentation.into(),
+            off_by_default: rule.off_by_default,
+            may_deny: rule.may_deny,
+            answers: rule.question.or(policy.question).map(Into::into),
+        }));
     }
     for parameter in &policy.parameters {
-        manifest.parameter(parameter.name, parameter.summary, parameter.default);
+        declare(&Parameter((parameter.name.into(), parameter.summary.into(), parameter.default.map(Into::into))));
         let Some(validate) = parameter.validator else { continue };
-        manifest.validates(parameter.name);
+        declare(&Validates(parameter.name.into()));
         if let Some(value) = manifest.setting(parameter.name)
             && let Err(cause) = validate(&value)
         {
-            manifest.refuse(&parameter.refusal(&value, &cause));
+            declare(&Refuse(parameter.refusal(&value, &cause)));
         }
     }
-    for user in &policy.operators {
-        manifest.operator(user);
-    }
-    if policy.spares_system_namespaces {
-        manifest.spare_system_namespaces();
-    }
-    if policy.fails_closed {
-        manifest.fail_closed();
-    }
-    if let Some(window) = policy.coalesce {
-        manifest.coalesce(milliseconds(window));
-    }
-    if let Some(parameter) = policy.only_with {
-        manifest.only_with(parameter);
-    }
-    if policy.identifies_cluster {
-        manifest.identifies_cluster();
-    }
-    for text in policy.collected_lines {
-        manifest.collect_lines(text);
-    }
-    for declaration in Declaration::group(&policy.usages) {
-        declare_kind(&declaration, manifest);
-    }
+    let options = [
+        policy.spares_system_namespaces.then_some(SpareSystemNamespaces),
+        policy.fails_closed.then_some(FailClosed),
+        policy.coalesce.map(|window| Coalesce(milliseconds(window))),
+        policy.has_stateless_survey.then_some(StatelessSurvey),
+        policy.only_with.map(|parameter| OnlyWith(parameter.into())),
+        policy.identifies_cluster.then_some(IdentifiesCluster),
+    ];
+    options.iter().flatten().for_each(declare);
+    policy.operators.iter().for_each(|&user| declare(&Operator(user.into())));
+    policy.collected_lines.iter().for_each(|&text| declare(&CollectLines(text.into())));
+    Declaration::group(&policy.usages).iter().for_each(|declaration| declare(&Uses(used_kind(declaration))));
 }
 
-fn declare_kind(declaration: &Declaration, manifest: &wit::Manifest) {
+fn used_kind(declaration: &Declaration) -> wit::UsedKind {
     let api = declaration.api;
-    let declared = manifest.uses(&api.into(), api.plural, api.namespaced, &owned(api.versions));
-    for field in declaration.fields() {
-        declared.field(field);
-    }
-    if let Some(namespace) = declaration.namespace() {
-        declared.in_namespace(namespace);
-    }
-    if let Some(labels) = declaration.labels() {
-        declared.labelled(labels);
-    }
-    if !api.only_kinds.is_empty() {
-        declared.only_kinds(&owned(api.only_kinds));
-    }
+    let mut roles = Vec::from_iter(declaration.fields().into_iter().map(|field| wit::Role::Field(field.into())));
+    roles.extend(declaration.namespace().map(|namespace| wit::Role::InNamespace(namespace.into())));
+    roles.extend(declaration.labels().map(|labels| wit::Role::Labelled(labels.into())));
+    roles.extend((!api.only_kinds.is_empty()).then(|| wit::Role::OnlyKinds(owned(api.only_kinds))));
     for usage in &declaration.usages {
         match &usage.role {
-            Role::Read => declared.read(),
-            Role::ReadFresh => declared.read_fresh(),
-            Role::ReadFreshNamed(name) => declared.read_fresh_named(name),
-            Role::Survey => declared.survey(),
-            Role::SurveyProposals => declared.survey_proposals(),
-            Role::IfAllowed => declared.if_allowed(),
-            Role::Index(path) => declared.index(path),
-            Role::Judge(filters) => {
-                for filter in filters {
-                    declare_filter(filter, &declared.judge());
-                }
-            }
-            Role::Admit(reviewed) => {
-                for requests in reviewed {
-                    let operations: Vec<_> = requests.operations.iter().map(|&operation| operation.into()).collect();
-                    declare_filter(&requests.filter, &declared.admit(requests.subresource, &operations));
-                }
-            }
+            Role::Read => roles.push(wit::Role::Read),
+            Role::ReadFresh => roles.push(wit::Role::ReadFresh),
+            &Role::ReadFreshNamed(name) => roles.push(wit::Role::ReadFreshNamed(name.into())),
+            Role::Survey => roles.push(wit::Role::Survey),
+            Role::SurveyProposals => roles.push(wit::Role::SurveyProposals),
+            Role::IfAllowed => roles.push(wit::Role::IfAllowed),
+            &Role::Index(path) => roles.push(wit::Role::Index(path.into())),
+            Role::Judge(filters) => roles.extend(filters.iter().map(conditions).map(wit::Role::Judge)),
+            Role::Admit(reviewed) => roles.extend(reviewed.iter().map(|requests| {
+                let operations = requests.operations.iter().map(|&operation| operation.into()).collect();
+                wit::Role::Admit((requests.subresource.into(), operations, conditions(&requests.filter)))
+            })),
             Role::Log { messages, name } => {
-                for message in *messages {
-                    declared.follow_log(message, *name);
-                }
+                roles.extend(messages.iter().map(|&text| wit::Role::FollowLog((text.into(), name.map(Into::into)))));
             }
-            Role::Audit { verbs } => declared.follow_audit(&owned(verbs)),
+            Role::Audit { verbs } => roles.push(wit::Role::FollowAudit(owned(verbs))),
             Role::Deleted | Role::Normalize => {}
         }
     }
+    let versions = owned(api.versions);
+    wit::UsedKind { kind: api.into(), plural: api.plural.into(), namespaced: api.namespaced, versions, roles }
 }
 
-fn declare_filter(filter: &Filter, declared: &wit::Filter) {
-    for Condition { path, test } in filter.conditions() {
-        match test {
-            Test::Is(values) => declared.is(path, values),
-            Test::IsNot(values) => declared.is_not(path, values),
-            Test::Was(values) => declared.was(path, values),
-            Test::Changed => declared.changed(path),
-        }
-    }
+fn conditions(filter: &Filter) -> Vec<wit::Condition> {
+    let convert = |Condition { path, test }| match test {
+        Test::Is(values) => wit::Condition::Is((path, values)),
+        Test::IsNot(values) => wit::Condition::IsNot((path, values)),
+        Test::Was(values) => wit::Condition::Was((path, values)),
+        Test::Changed => wit::Condition::Changed(path),
+    };
+    filter.0.0.iter().cloned().map(convert).collect()
 }

@@ -8,6 +8,7 @@ mod describe;
 pub(crate) mod evaluate;
 #[cfg(all(feature = "prepared", target_arch = "wasm32"))]
 mod heap;
+mod outcome;
 #[cfg(all(feature = "prepared", target_arch = "wasm32"))]
 mod snapshot;
 

@@ -17,6 +17,7 @@ use crate::{
     policy::Policy,
     resource::Api,
     stop::{Cause, Unknown},
+    time::Time,
 };
 
 #[derive(Default)]
@@ -35,6 +36,11 @@ pub(super) struct Cluster {
     pub parameters: BTreeMap<String, Option<String>>,
     /// In the order in which each was last logged.
     pub lines: Vec<Line>,
+    pub time: Option<Time>,
+    /// The start of the clock, or the last gap.
+    pub known_from: Option<Time>,
+    /// When each indexed field of each object last changed.
+    changed_at: BTreeMap<(ObjectKey, &'static str), Option<Time>>,
     pub has_excerpts: bool,
     pub is_live: bool,
     pub is_covered: bool,
@@ -86,6 +92,12 @@ impl Cluster {
         let key = object.key();
         self.listed.entry(key.kind.clone()).or_default().insert(key.namespace.as_ref());
         let is_proposal = self.whole(&object).proposal;
+        for path in self.view(&object).map(|view| view.indexes.clone()).unwrap_or_default() {
+            let earlier = self.objects.get(&key).map(|old| lookup::field_values(&old.json, path));
+            if earlier != Some(lookup::field_values(&object.json, path)) {
+                self.changed_at.insert((key.clone(), path), self.time);
+            }
+        }
         let old = self.objects.insert(key.clone(), object);
         if is_proposal {
             self.stored_copies.entry(key).or_insert_with(|| old.clone());
@@ -208,6 +220,14 @@ impl Host for Cluster {
         assert!(is_indexed, "the policy did not declare an index on {path} of {}", api.kind);
         let has_value = |object: &StoredObject| lookup::field_values(&object.json, path).iter().any(|own| own == value);
         self.look_up(Lookup { api, namespace, name: None, fresh: false }, has_value)
+    }
+
+    fn unchanged_since(&self, object: &Reference, path: &str) -> Option<Time> {
+        let indexed = self.view_of(object).and_then(|view| view.indexes.iter().find(|indexed| **indexed == path));
+        assert!(indexed.is_some(), "the policy did not declare an index on {path} of {}", object.kind);
+        let key = ObjectKey::from(object);
+        lookup::field_values(&self.objects.get(&key)?.json, path).first()?;
+        (*self.changed_at.get(&(key, *indexed?))?).max(self.known_from)
     }
 
     fn changes(&self, api: &Api) -> Vec<RawChange> {

@@ -28,7 +28,6 @@ pub struct Scenario {
     cluster: Cluster,
     /// By subject. A survey has none.
     memory: BTreeMap<Option<ObjectKey>, Vec<u8>>,
-    time: Option<Time>,
     gap: bool,
     order_guessed: bool,
 }
@@ -38,7 +37,7 @@ impl Scenario {
     /// An empty cluster with no clock.
     pub fn new(policy: Policy) -> Self {
         let cluster = Cluster::new(&policy);
-        Self { policy, cluster, memory: BTreeMap::new(), time: None, gap: false, order_guessed: false }
+        Self { policy, cluster, memory: BTreeMap::new(), gap: false, order_guessed: false }
     }
 
     /// Stores an object without judging it. One with no `resourceVersion` is a proposal.
@@ -124,19 +123,21 @@ impl Scenario {
 
     /// Sets the clock.
     pub fn at(&mut self, time: Time) -> &mut Self {
-        self.time = Some(time);
+        self.cluster.time = Some(time);
+        self.cluster.known_from.get_or_insert(time);
         self
     }
 
     /// Moves the clock on.
     pub fn wait(&mut self, delay: Duration) -> &mut Self {
-        let start = self.time.map_or(0, Time::micros);
+        let start = self.cluster.time.map_or(0, Time::micros);
         self.at(Time::from_micros(start.saturating_add(delay.as_micros().try_into().unwrap_or(i64::MAX))))
     }
 
     /// Tells the next call that events may have been missed.
     pub fn gap(&mut self) -> &mut Self {
         self.gap = true;
+        self.cluster.known_from = self.cluster.time;
         self
     }
 }
@@ -227,8 +228,8 @@ impl Scenario {
             subject: Some(parent),
             object: Some(object),
             admission,
-            time: self.time,
-            time_reached: self.time,
+            time: self.cluster.time,
+            time_reached: self.cluster.time,
             ..Event::default()
         };
         self.policy.evaluate(&self.cluster, event)
@@ -272,8 +273,8 @@ impl Scenario {
             object: event.object.map(|object| self.cluster.project(object)),
             old: event.old.map(|old| self.cluster.project(old)),
             memory: self.memory.get(&subject).filter(|memory| !memory.is_empty()).cloned(),
-            time: self.time,
-            time_reached: self.time,
+            time: self.cluster.time,
+            time_reached: self.cluster.time,
             gap: std::mem::take(&mut self.gap),
             order_guessed: self.order_guessed,
             ..event

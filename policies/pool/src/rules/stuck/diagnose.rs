@@ -2,9 +2,10 @@
 
 use openshift::{
     mco,
+    node::Node,
     timeout::{Age, age, has_lasted, is_overdue},
 };
-use plimsoll_sdk::{Context, Parameter, Result, Severity, Time};
+use plimsoll_sdk::{Context, Object, Parameter, Result, Severity, Time};
 
 use super::{
     RULE,
@@ -19,6 +20,9 @@ pub const STUCK_AFTER: Parameter =
 
 pub const REBOOT_TIMEOUT: Parameter =
     Parameter::new("pool-reboot-timeout", "How long an updating node may stay not ready").or("30m").duration();
+
+/// The fields of a Node whose last change the host is asked for.
+pub const TIMED_FIELDS: [&str; 3] = [mco::DESIRED_CONFIG, mco::DESIRED_IMAGE, mco::STATE];
 
 /// The error of an [`outage`] in which the Node is healthy, but cordoned.
 pub const CORDONED: &str = "cordoned";
@@ -121,12 +125,21 @@ pub fn in_logs<'a>(pool_node: &'a PoolNode<'a>, cx: &mut Context) -> Result<Opti
     Ok(Some(Blocker { since: drain.since, severity, ..Blocker::new(pool_node, Cause::Drain, "") }))
 }
 
-/// An update that has gone on for too long. `first_seen` is when this policy first saw it under way.
-pub fn delay<'a>(
-    pool_node: &'a PoolNode<'a>,
-    first_seen: Option<Time>,
-    cx: &mut Context,
-) -> Result<Option<Blocker<'a>>> {
+/// When the host first saw a Node's update under way, since the Node itself does not say.
+fn first_seen(node: &Object<Node>, cx: &Context) -> Option<Time> {
+    let since = |path| cx.unchanged_since(node, path);
+    let told = since(mco::DESIRED_CONFIG).max(since(mco::DESIRED_IMAGE));
+    let annotations = node.annotations();
+    let has_target = annotations.current_config != annotations.desired_config
+        || annotations.current_image != annotations.desired_image;
+    // The daemon goes on working through a change of target, and may also work with no new one.
+    let working = since(mco::STATE).filter(|_| matches!(&*annotations.state, "Working" | "Rebooting"));
+    told.filter(|_| has_target || working.is_none()).into_iter().chain(working).min()
+}
+
+/// An update that has gone on for too long.
+pub fn delay<'a>(pool_node: &'a PoolNode<'a>, cx: &mut Context) -> Result<Option<Blocker<'a>>> {
+    let first_seen = pool_node.node.and_then(|node| first_seen(node, cx));
     if let Some(reboot) = reboot(pool_node) {
         let state = format!("{} is away in the middle of its update", pool_node.describe());
         let age = age(reboot.since.or(first_seen), &REBOOT_TIMEOUT, cx)?;

@@ -12,7 +12,7 @@ pub mod pool;
 use std::collections::BTreeMap;
 
 use openshift::{cluster_operator::ClusterOperator, node::Node, pool::Pool, question};
-use plimsoll_sdk::{Context, Object, Result, Rule, Severity, Time, meta::escape};
+use plimsoll_sdk::{Context, Object, Result, Rule, Severity, meta::escape};
 
 use crate::{errors, nodes::PoolNode};
 use blocker::Blocker;
@@ -22,8 +22,6 @@ pub const RULE: Rule = Rule::new("pool/stuck", Severity::Error, "A MachineConfig
     .documented(include_str!("../stuck.md"))
     .answers(question::STUCK);
 
-/// How many updating nodes are timed, which keeps the memory under its limit whatever their names.
-const MAX_TIMED_NODES: usize = 200;
 /// How many sorts of error get a finding each, for one pool and cause. The rest share one.
 const MAX_GROUPS: usize = 5;
 
@@ -77,13 +75,6 @@ fn report(pools: &[Object<Pool>], blockers: Vec<Blocker>, cx: &mut Context) -> R
 }
 
 fn failed_or_slow_nodes<'a>(nodes: &'a [PoolNode<'a>], cx: &mut Context) -> Result<Vec<Blocker<'a>>> {
-    // A Node does not say when its update began, so the policy remembers when it first saw it. A gap may hide the end
-    // of one update and the start of the next.
-    let mut remembered: BTreeMap<String, Time> = cx.recall().unwrap_or_default();
-    if cx.follows_gap() {
-        remembered.clear();
-    }
-    let mut updating_since = BTreeMap::new();
     let mut blockers = Vec::new();
     for node in nodes {
         if let Some(failure) = diagnose::failure(node) {
@@ -91,13 +82,7 @@ fn failed_or_slow_nodes<'a>(nodes: &'a [PoolNode<'a>], cx: &mut Context) -> Resu
         } else if let Some(failure) = diagnose::in_logs(node, cx)? {
             blockers.push(failure);
         } else if node.is_updating() {
-            let first_seen = remembered.get(&node.name).copied().or(cx.time());
-            if let Some(time) = first_seen
-                && updating_since.len() < MAX_TIMED_NODES
-            {
-                updating_since.insert(&node.name, time);
-            }
-            match diagnose::delay(node, first_seen, cx)? {
+            match diagnose::delay(node, cx)? {
                 Some(delay) => blockers.push(delay),
                 None if node.is_draining() && node.condition_with("Updated", "False").is_none() => {
                     pool::report_untimed_cordon(node, cx);
@@ -108,6 +93,5 @@ fn failed_or_slow_nodes<'a>(nodes: &'a [PoolNode<'a>], cx: &mut Context) -> Resu
             blockers.extend(diagnose::slow_prefetch(node, cx)?);
         }
     }
-    cx.remember(&updating_since)?;
     Ok(blockers)
 }
