@@ -116,7 +116,9 @@ def compare(plimsoll: list[str | Path], opa: servers.Server, pods: list[Json], f
             failed.add(pod["metadata"]["name"])
     ours = {(it["object"]["name"], it["data"]["name"], it["message"]) for it in report["findings"]}
     ours = {it for it in ours if it[0] not in failed}
-    print(f"{len(pods)} Pods: {len(theirs)} violations, {len(ours ^ theirs)} differences, {len(failed)} failures in OPA")
+    print(
+        f"{len(pods)} Pods: {len(theirs)} violations, {len(ours ^ theirs)} differences, {len(failed)} failures in OPA"
+    )
     require(ours == theirs, f"only in OPA: {sorted(theirs - ours)[:5]}; only here: {sorted(ours - theirs)[:5]}")
     require(lacking <= failed, f"no verdict here on {sorted(lacking - failed)}")
     # A report names only a policy's first failures, so each of these Pods is checked alone.

@@ -142,8 +142,10 @@ def closed_gates(count: int) -> Iterator[Json]:
 def behind(count: int) -> Iterator[Json]:
     """MachineConfigNodes whose specs are behind their Nodes, which `fix` mends."""
     for number in range(count):
-        yield node(number, OLD, NEW, "Working")
-        yield machine_config_node(number, OLD, NEW, OLD)
+        yield node(number, OLD, OLD, "Done")
+        item = machine_config_node(number, NEW, OLD, OLD)
+        item["metadata"]["generation"] = 1
+        yield item
 
 
 def degraded(count: int) -> Iterator[Json]:
@@ -156,15 +158,25 @@ def degraded(count: int) -> Iterator[Json]:
 def write_must_gather(folder: Path, nodes: int) -> Path:
     """Thirty Pods to a Node. Each is in its namespace's list and in a file of its own, as `oc adm inspect` has it."""
     root, workloads, size = folder / "image", nodes * 2 // 5, 75
-    write_yaml(root / "cluster-scoped-resources/machineconfiguration.openshift.io/machineconfigpools.yaml", [pool(nodes, 0)])
+    write_yaml(
+        root / "cluster-scoped-resources/machineconfiguration.openshift.io/machineconfigpools.yaml", [pool(nodes, 0)]
+    )
     (root / "timestamp").write_text("2026-03-02 12:00:00.0 +0000 UTC m=+0.1\n")
     for name, items in [
-        ("core/nodes", (node(number, OLD, OLD if number else NEW, "Done" if number else "Working") for number in range(nodes))),
-        ("machineconfiguration.openshift.io/machineconfignodes", (machine_config_node(it, NEW, OLD, OLD) for it in range(nodes))),
+        (
+            "core/nodes",
+            (node(number, OLD, OLD if number else NEW, "Done" if number else "Working") for number in range(nodes)),
+        ),
+        (
+            "machineconfiguration.openshift.io/machineconfignodes",
+            (machine_config_node(it, NEW, OLD, OLD) for it in range(nodes)),
+        ),
     ]:
         (root / "cluster-scoped-resources" / name).mkdir(parents=True)
         for item in items:
-            (root / "cluster-scoped-resources" / name / f"{item['metadata']['name']}.yaml").write_text(inputs.yaml(item))
+            (root / "cluster-scoped-resources" / name / f"{item['metadata']['name']}.yaml").write_text(
+                inputs.yaml(item)
+            )
     for first in range(0, workloads, plan.BUDGETS_IN_A_NAMESPACE):
         own = range(first, first + plan.BUDGETS_IN_A_NAMESPACE)
         namespace = root / "namespaces" / plan.metadata(first)["namespace"]
@@ -219,9 +231,13 @@ def main() -> None:
             costs = []
             for size, runs in [(work.size, 8), (10 * work.size, args.runs)]:
                 path = (args.keep or Path(scratch)) / f"{index}-{size}"
-                cost = measure([binary, work.command, "-o", "json", path if path.exists() else work.write(path, size)], runs)
+                cost = measure(
+                    [binary, work.command, "-o", "json", path if path.exists() else work.write(path, size)], runs
+                )
                 is_right = bool(cost.output[work.expects or "findings"]) == bool(work.expects)
-                require(is_right and not cost.output["errors"], f"{work.name}, {size}: {json.dumps(cost.output)[:2000]}")
+                require(
+                    is_right and not cost.output["errors"], f"{work.name}, {size}: {json.dumps(cost.output)[:2000]}"
+                )
                 costs.append(cost)
             small, large = (f"{it.seconds:.2f} s, {it.megabytes:.0f} MB" for it in costs)
             growth = costs[1].seconds / costs[0].seconds

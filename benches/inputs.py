@@ -83,7 +83,9 @@ def yaml_lines(value: Json | list[Any]) -> Iterator[str]:
             yield f"{key}:"
             yield from (("  " if isinstance(field, dict) else "") + line for line in yaml_lines(field))
         else:
-            ambiguous = isinstance(field, str) and (field in ("True", "False", "") or field[0].isdigit() or ": " in field)
+            ambiguous = isinstance(field, str) and (
+                field in ("True", "False", "") or field[0].isdigit() or ": " in field
+            )
             yield f"{key}: {json.dumps(field) if ambiguous or not isinstance(field, str) else field}"
 
 

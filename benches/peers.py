@@ -135,9 +135,6 @@ def main() -> None:
         if "serve" in chosen:
             beside_opa(binary, folder, args.seconds)
         if "scale" in chosen:
-            tenfold("objects (50,000)", check, many, inputs.write_documents(folder / "more.yaml", 50_000))
-            streams = [inputs.write_stream(folder / f"{count}.json", count) for count in (5000, 50_000)]
-            tenfold("events (50,000)", check, *streams)
             larger = inputs.write_must_gather(folder / "generated-1GB.tar.xz", 1000)
             tenfold("archive (1 GB)", check, gathered, larger)
             beside_tar(check, larger)

@@ -48,6 +48,8 @@ pub struct Installation<'a> {
     pub config: Mount,
     /// The volume of further policies.
     pub policies: Mount,
+    /// The files that stay in that volume through each swap.
+    pub steady: Vec<(&'static str, Vec<u8>)>,
     /// The CA that signed the serving certificate.
     pub authority: Authority,
     /// Where replicas keep compiled code, if not in the user's cache.
@@ -100,6 +102,7 @@ impl<'a> Installation<'a> {
             tls,
             config,
             policies,
+            steady: Vec::new(),
             authority,
             cache: None,
             wrapper: Vec::new(),
@@ -181,7 +184,7 @@ impl<'a> Installation<'a> {
     /// Puts one file in the policies' volume, and waits until a replica serves it.
     pub fn swap(&self, replica: &Replica, component: Vec<u8>) {
         let before = replica.api.get("/policies").ok();
-        self.policies.project(&[("swapped.wasm", component)]);
+        self.project_beside_steady(component);
         let serves = |now: Value| digests(&now) != digests(&before) && now["errors"] == json!([]);
         replica.process.until("it serves the file", || serves(replica.api.get("/policies").ok()).then_some(()));
     }
@@ -189,10 +192,14 @@ impl<'a> Installation<'a> {
     /// Puts an invalid file in that volume, waits for the load error, and asserts that the loaded policies are unchanged.
     pub fn swap_broken(&self, replica: &Replica, component: Vec<u8>) {
         let before = replica.api.get("/policies").ok();
-        self.policies.project(&[("swapped.wasm", component)]);
+        self.project_beside_steady(component);
         replica.process.until("it refuses the file", || (replica.metric("plimsoll_load_errors") > 0.0).then_some(()));
         let after = replica.api.get("/policies").ok();
         assert!(digests(&after) == digests(&before) && after["errors"][0].is_object(), "{after}");
+    }
+
+    fn project_beside_steady(&self, component: Vec<u8>) {
+        self.policies.project(&[self.steady.as_slice(), &[("swapped.wasm", component)]].concat());
     }
 
     /// Whether a write gets an answer from the webhook.

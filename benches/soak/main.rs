@@ -2,15 +2,16 @@
 //!
 //! `cargo bench --bench soak -- [SECONDS]` fails on any wrong answer, and on memory that grows.
 
+mod platform;
+
 use std::{
     collections::VecDeque,
     process::ExitCode,
     time::{Duration, Instant},
 };
 
-use plimsoll_testbed::{
-    Cluster, Component, Crds, Installation, Load, Upgrade, Worker, measure, plimsoll_from_environment,
-};
+use platform::Platform;
+use plimsoll_testbed::{Cluster, Component, Crds, Load, Upgrade, Worker, measure, plimsoll_from_environment};
 
 const WORKERS: usize = 50;
 const RESTARTS: u32 = 4;
@@ -22,11 +23,13 @@ fn main() -> Result<ExitCode, String> {
     let duration = Duration::from_secs(seconds);
     let plimsoll = plimsoll_from_environment(env!("CARGO_BIN_EXE_plimsoll"));
     let cluster = Cluster::start(Crds::Minimal)?;
-    let mut installation = Installation::new(&cluster, &plimsoll, &["--set=config.mode=enforce"]);
+    let mut platform = Platform::new(&cluster, &plimsoll)?;
+    let mut installation = platform.install(&plimsoll);
     installation.cache = Some(cluster.file("cache"));
     let [olm, mcn] = ["olm", "mcn"].map(Component::bundled);
     let mut replica = installation.replica("soak", &[]);
     installation.register(&replica);
+    platform.wait_until_in_force(&replica);
     let mut workers: VecDeque<_> = (0..WORKERS).map(|n| Worker::create(&cluster.api, &format!("first-{n}"))).collect();
     let audited = Upgrade::create(&cluster.api, "audited");
     let load = Load::start(&cluster.api, &replica.api, Duration::from_millis(10));
@@ -50,6 +53,9 @@ fn main() -> Result<ExitCode, String> {
         }
         workers.push_back(Worker::create(&cluster.api, &format!("later-{rounds}")));
 
+        if rounds % 5 != 0 {
+            platform.change(&mut installation, rounds);
+        }
         let component = if open { &olm } else { &mcn };
         let swapping = Instant::now();
         match rounds % 5 {
@@ -57,6 +63,7 @@ fn main() -> Result<ExitCode, String> {
             _ => installation.swap(&replica, component.variant(rounds)),
         }
         swap_seconds.push(swapping.elapsed().as_secs_f64());
+        platform.wait_until_in_force(&replica);
         installation.rotate_certificate(&replica);
         if restarts < RESTARTS && start.elapsed() > duration / (RESTARTS + 1) * (restarts + 1) {
             restarts += 1;
@@ -89,11 +96,12 @@ fn main() -> Result<ExitCode, String> {
     let [median, max] = [0.5, 1.0].map(|fraction| measure::quantile(&swap_seconds, fraction));
     println!("seconds for a swap, compilation included: median {median:.2}, max {max:.2}");
     println!("answers: {} right, {} wrong, {} lost to a restart", stats.right, stats.wrong, stats.lost_in_outage);
+    println!("the instance, `Policy` object, Rego and CEL: {} right, {} wrong", platform.right, platform.wrong);
     println!("policy failures: {failures}; false findings in the audit: {}", false_findings.len());
     println!("resident MB, median of each quarter: {:.1?}", measure::quarters(&memory));
     for wrong in stats.examples.iter().chain(&false_findings) {
         println!("wrong: {wrong}");
     }
-    let passed = stats.wrong == 0 && false_findings.is_empty() && failures == 0.0 && exit == Some(0);
+    let passed = stats.wrong + platform.wrong == 0 && false_findings.is_empty() && failures == 0.0 && exit == Some(0);
     Ok(if passed && measure::is_flat(&memory) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
