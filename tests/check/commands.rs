@@ -33,14 +33,17 @@ fn the_readmes_command_diagnoses_all_four_reports() {
 }
 
 #[test]
-fn the_readmes_plan_prints_what_the_readme_shows() {
+fn the_readmes_commands_print_what_the_readme_shows() {
     let readme = fs::read_to_string(repository("README.md")).unwrap();
-    let command = readme.lines().find_map(|line| line.strip_prefix("cargo run -- ")).unwrap();
-    let output = run(plimsoll().args(command.split_whitespace().take_while(|word| *word != "#")));
-    let shown = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
-    for line in shown.lines() {
-        assert!(output.stdout.contains(line.trim_end_matches('…')), "not printed: {line}");
+    let session = readme.split("```console\n").nth(1).unwrap().split("```").next().unwrap();
+    let mut steps = session.split("$ plimsoll ").skip(1).map(|step| step.split_once('\n').unwrap());
+    for (command, shown) in steps.by_ref().take(2) {
+        let output = run(plimsoll().args(command.split_whitespace().take_while(|word| *word != "#")));
+        for line in shown.lines() {
+            assert!(output.stdout.contains(line.trim_end_matches('…')), "not printed: {line}");
+        }
     }
+    assert!(steps.next().unwrap().0.starts_with("serve"));
 }
 
 #[test]

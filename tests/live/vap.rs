@@ -52,7 +52,8 @@ fn probe(first: usize, expressions: &[&str]) -> Vec<Value> {
     let metadata = json!({"name": format!("probe-{first}")});
     let spec = json!({
         "failurePolicy": "Ignore", "matchConstraints": {"resourceRules": [rule]}, "validations": Value::from_iter(validations),
-        "paramKind": {"apiVersion": "v1", "kind": "ConfigMap"},
+        // Once its last policy with a built-in `paramKind` is deleted, the API server never reads that kind again.
+        "paramKind": {"apiVersion": "v1", "kind": "LimitRange"},
     });
     let binding = json!({"policyName": metadata["name"], "validationActions": ["Warn"]});
     vec![
@@ -63,7 +64,9 @@ fn probe(first: usize, expressions: &[&str]) -> Vec<Value> {
 
 fn messages(reply: &Reply) -> BTreeSet<String> {
     let own = reply.warnings.iter().filter_map(|warning| warning.split_once("with binding '")?.1.split_once("': "));
-    own.map(|(_, message)| message.trim_end_matches('"').replace("\\\"", "\"")).collect()
+    let unquoted = own.map(|(_, message)| message.trim_end_matches('"').replace("\\\"", "\""));
+    // The API server also names the variable in which an error arose.
+    unquoted.map(|message| message.replace(r#"composited variable "own" fails to evaluate: "#, "")).collect()
 }
 
 /// Each Pod with the messages that only the API server gave, and those that only Plimsoll did.

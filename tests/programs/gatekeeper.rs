@@ -153,11 +153,13 @@ fn a_policy_that_loops_or_hoards_costs_only_its_own_verdict() {
     };
     let policies = [
         named("Loops", r#"violation[{"msg": "x"}] { n := numbers.range(1, 2000); n[_] + n[_] + n[_] == 0 }"#),
-        named("Hoards", r#"violation[{"msg": "x"}] { count(numbers.range(1, 400000000)) == 0 }"#),
+        named("Hoards", r#"violation[{"msg": "x"}] { count(numbers.range(1, 40000000)) == 0 }"#),
+        named("Vast", r#"violation[{"msg": "x"}] { count(numbers.range(1, 400000000)) > 0 }"#),
         named("Sound", ALWAYS),
     ];
     let output = check(policies.as_flattened(), &[pod("shop/web", json!({}))]);
     assert_eq!(output.found(), ["gatekeeper/sound web"]);
     output.ends(2, "`loops.loops` failed on Pod shop/web: it ran for more than");
     output.ends(2, "`hoards.hoards` failed on Pod shop/web");
+    output.ends(2, "so long a range");
 }

@@ -60,12 +60,12 @@ fn a_fault_is_shown_in_the_users_yaml_and_the_others_still_run() {
             "expecting",
         ),
         ("registries", "strings.any_prefix_match", "http.send", ":26:19", "needs the network"),
-        ("registries", "input.review.object.spec", "input.review.object..spec", ":38:46", "expecting identifier"),
+        ("registries", "input.review.object.spec", "input.review.object..spec", ":37:33", "expecting"),
         ("registries", "[registry.example.com/]", "registry.example.com/", ":51:17", "schema expects a list"),
         ("registries", "    registries: [registry", "    registry: [registry", ":50:3", "requires `registries`"),
         ("registries", "excludedNamespaces", "excludeNamespaces", ":49:5", "unknown field `excludeNamespaces`"),
         ("registries", "kinds: [Pod]", "kinds: [Pod, Secret]", ":48:27", "matches Secrets"),
-        ("owner", "size(variables.missing)", "size(variables.lacking)", ":26:", "no variable `lacking`"),
+        ("owner", "size(variables.missing)", "size(variables.lacking)", ":25:43", "no variable `lacking`"),
         ("replicas", "orValue(1) <= 5", "orValue(1) <= ", ":10:", "Syntax error"),
         (
             "replicas",
@@ -74,6 +74,7 @@ fn a_fault_is_shown_in_the_users_yaml_and_the_others_still_run() {
             ":10:19",
             "`authorizer` asks the API server",
         ),
+        ("replicas", "object.spec.?replicas", "size('%.1f'.format([1.0])).?replicas", ":10:", "`%f` or `%e`"),
         ("replicas", "policyName: replicas.", "policyName: replica.", ":18:15", "did you mean `replicas.example.com`?"),
     ] {
         let (folder, text) = (Folder::new(), example(&format!("policies/{file}.yaml")));

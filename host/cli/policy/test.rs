@@ -20,8 +20,8 @@ pub(in crate::cli) struct Args {
     /// Files of cases, suites of Gatekeeper's gator, or folders of them
     #[arg(value_name = "PATH", default_value = "tests")]
     paths: Vec<PathBuf>,
-    /// The policies to test: a file, a folder or oci://REF [default: the components in this folder]
-    #[arg(long, value_name = "PLACE")]
+    /// The policies to test: a file, a folder or oci://REF. Of `.` only the components count
+    #[arg(long, value_name = "PLACE", default_value = ".")]
     policies: Vec<String>,
     /// In gator's suites, run the Rego of a ConstraintTemplate that also has CEL
     #[arg(long)]
@@ -49,9 +49,10 @@ enum ResultFormat {
 }
 
 pub(super) fn run(mut args: Args) -> Result<Exit> {
-    if args.policies.is_empty() {
+    // The YAML below this folder is cases and suites, and a suite loads its own templates.
+    if args.policies == ["."] {
         let components = components_in(Path::new(".")).context("cannot list this folder")?;
-        args.policies.extend(components.iter().map(|path| path.display().to_string()));
+        args.policies = components.iter().map(|path| path.display().to_string()).collect();
     }
     let sandbox = args.registry.sandbox()?;
     let loaded = args.registry.loader(&sandbox, &args.policies).load();

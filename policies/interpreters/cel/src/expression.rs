@@ -8,7 +8,7 @@ use cel::{
 };
 use plimsoll_sdk::prepared::Refusal;
 
-use crate::library::{HAS_FIELD, OPTIONAL_FIELD};
+use crate::library::{FORMAT_ARGUMENTS, HAS_FIELD, OPTIONAL_FIELD, formats_fraction};
 
 const GLOBALS: [&str; 6] = ["object", "oldObject", "request", "params", "namespaceObject", "variables"];
 const TYPES: [&str; 10] = ["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"];
@@ -144,12 +144,17 @@ impl Checker<'_> {
             return Err((id, format!("`{name}` is not among the functions that Plimsoll has")));
         }
         call.args.iter_mut().try_for_each(|argument| self.check(argument))?;
-        if let ([operand, _], operators::OPT_SELECT | operators::OPT_INDEX) = (call.args.as_mut_slice(), name.as_str())
-        {
-            let args = vec![std::mem::take(operand)];
-            *operand =
-                IdedExpr { id, expr: Expr::Call(CallExpr { func_name: OPTIONAL_FIELD.into(), target: None, args }) };
+        let format = call.target.as_deref().map(|target| &target.expr).filter(|_| name == "format");
+        if matches!(format, Some(Expr::Literal(LiteralValue::String(text))) if formats_fraction(text.inner())) {
+            return Err((id, "Plimsoll cannot write `%f` or `%e` as the API server does; use `string()`".into()));
         }
+        let (operand, wrapper) = match (call.args.as_mut_slice(), name.as_str()) {
+            ([operand, _], operators::OPT_SELECT | operators::OPT_INDEX) => (operand, OPTIONAL_FIELD),
+            ([list], "format") => (list, FORMAT_ARGUMENTS),
+            _ => return Ok(()),
+        };
+        let args = vec![std::mem::take(operand)];
+        *operand = IdedExpr { id, expr: Expr::Call(CallExpr { func_name: wrapper.into(), target: None, args }) };
         Ok(())
     }
 }

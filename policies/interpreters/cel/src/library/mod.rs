@@ -1,6 +1,7 @@
 //! The functions that the API server gives CEL. Those for URLs, semantic versions and named formats are left out.
 
 mod fields;
+mod format;
 mod lists;
 mod patterns;
 mod quantity;
@@ -8,6 +9,7 @@ mod support;
 
 use cel::{DeclarationError, Env, extensions};
 pub(crate) use fields::{HAS_FIELD, OPTIONAL_FIELD};
+pub(crate) use format::{FORMAT_ARGUMENTS, formats_fraction};
 pub(crate) use support::OWN_LIMIT;
 
 pub(crate) fn environment() -> Result<Env, DeclarationError> {
@@ -19,7 +21,7 @@ pub(crate) fn environment() -> Result<Env, DeclarationError> {
         extensions::strings,
         extensions::two_var_comprehensions,
     ];
-    for add in of_cel.into_iter().chain([fields::add, lists::add, patterns::add, quantity::add]) {
+    for add in of_cel.into_iter().chain([fields::add, format::add, lists::add, patterns::add, quantity::add]) {
         add(&mut env)?;
     }
     Ok(env)

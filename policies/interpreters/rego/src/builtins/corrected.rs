@@ -15,6 +15,12 @@ pub(super) const ALL: &[Builtin] = &[
     ("indexof_n", 2, |arguments| search("indexof_n", arguments)),
     ("json.is_valid", 1, |arguments| inherited("json.is_valid", arguments).or(Some(false.into()))),
     ("json.marshal", 1, marshal),
+    ("numbers.range", 2, |arguments| {
+        // regorus takes a range that it cannot allocate to be undefined.
+        let is_whole = |value: &Value| matches!(value, Value::Number(number) if number.is_integer());
+        let too_long = || arguments.iter().all(is_whole).then(|| unsure("numbers.range", "so long a range"))?;
+        inherited("numbers.range", arguments).or_else(too_long)
+    }),
     ("object.subset", 2, subset),
     ("replace", 3, replace),
     ("semver.compare", 2, |arguments| {

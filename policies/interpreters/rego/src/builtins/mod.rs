@@ -19,7 +19,7 @@ const OWN: [&[Builtin]; 6] =
 const INHERITED: &str = "abs array.concat array.reverse array.slice base64.encode base64url.encode \
     base64url.encode_no_pad bits.and bits.lsh bits.negate bits.or bits.rsh bits.xor concat contains count endswith \
     graph.reachable hex.decode hex.encode intersection is_array is_boolean is_null is_number is_object is_set is_string \
-    json.unmarshal lower max min numbers.range numbers.range_step object.filter object.get object.keys object.remove \
+    json.unmarshal lower max min numbers.range_step object.filter object.get object.keys object.remove \
     object.union object.union_n product round sort split startswith strings.any_prefix_match strings.any_suffix_match \
     strings.count strings.replace_n strings.reverse sum trim trim_left trim_prefix trim_right trim_space trim_suffix \
     type_name union upper walk";
