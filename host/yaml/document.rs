@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{
     source_text::{SourceText, Syntax},
-    writer::Converted,
+    writer::{Converted, ParseError},
 };
 use crate::{
     common::json,
@@ -63,7 +63,9 @@ pub(crate) fn documents(file: &str, text: &str, limits: &Limits) -> Result<Vec<D
     let start = |line| SourceText { file: file.into(), text: String::new(), line, column: 1, syntax: Syntax::Yaml };
     let mut sources = Vec::new();
     let mut current = start(1);
-    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').split_inclusive('\n')) {
+    // YAML counts a carriage return as a line break, with or without a line feed.
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
         if is_separator(line.as_bytes()) || line.starts_with("%YAML") {
             sources.push(std::mem::replace(&mut current, start(number + 1)));
         } else {
@@ -72,7 +74,7 @@ pub(crate) fn documents(file: &str, text: &str, limits: &Limits) -> Result<Vec<D
     }
     let mut documents = Vec::new();
     for source in sources.into_iter().chain([current]) {
-        let Converted { json, repeated } = source.convert(limits).map_err(|error| source.problem(error))?;
+        let Converted { json, repeated } = source.convert(limits).map_err(|error| problem(&source, error))?;
         if let Some(pointer) = repeated.first() {
             return Err(Problem::input(source.locate("", pointer), format!("the key `{pointer}` is written twice")));
         }
@@ -81,6 +83,16 @@ pub(crate) fn documents(file: &str, text: &str, limits: &Limits) -> Result<Vec<D
         }
     }
     Ok(documents)
+}
+
+fn problem(source: &SourceText, error: ParseError) -> Problem {
+    let problem = source.problem(error);
+    match source.text.find('\u{a0}').and_then(|at| source.place(at).line) {
+        Some(line) => {
+            problem.with_help(format!("line {line} has a no-break space, which YAML does not take as a space"))
+        }
+        None => problem,
+    }
 }
 
 /// Whether a line is `---`, with at most a comment after it.

@@ -34,12 +34,17 @@ fn parts_come_from_lists_folders_and_several_places() {
 }
 
 #[test]
-fn a_file_from_windows_gives_the_same_verdict() {
+fn a_file_as_another_system_saves_it_gives_the_same_verdict_or_names_the_cause() {
     let text = example("policies/registries.yaml").replace('\n', "\r\n");
     let folder = Folder::new();
     folder.write("objects.yaml", example("objects/pod.yaml"));
     let utf_16 = Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes));
     folder.write("policies/p.yaml", utf_16).run(CHECK).ends(1, "which is from none of");
+    folder.write("policies/p.yaml", text.replace('\n', "")).run(CHECK).ends(1, "which is from none of");
+    folder
+        .write("policies/p.yaml", text.replacen(": ", ":\u{a0}", 1))
+        .run(CHECK)
+        .ends(2, "line 1 has a no-break space");
 }
 
 #[test]
